@@ -2,8 +2,11 @@ FROM python:3.12-slim-bookworm AS build
 # Others are `matrix` and `embeddings`.
 ARG EXTRAS=postgres,e2e
 RUN python -m venv /opt/minutebook
+# The list covers every extra. The install takes what it needs from these checked files, and from nowhere else.
+COPY requirements.txt /source/
+RUN /opt/minutebook/bin/pip download --no-cache-dir --require-hashes -r /source/requirements.txt --dest /pinned
 COPY . /source
-RUN /opt/minutebook/bin/pip install --no-cache-dir "/source[${EXTRAS}]"
+RUN /opt/minutebook/bin/pip install --no-cache-dir --no-index --find-links /pinned "/source[${EXTRAS}]"
 
 FROM python:3.12-slim-bookworm
 # tini reaps what Git and SSH leave behind.

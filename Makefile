@@ -1,7 +1,9 @@
 PYTHON ?= python3
+UV ?= uv
 BIN := .venv/bin
+INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --editable
 
-.PHONY: run test lint format docs bench
+.PHONY: run test lint format docs picture pins bench
 
 run: .venv/installed
 	@$(BIN)/minutebook run
@@ -24,17 +26,28 @@ docs: .venv/installed
 	$(BIN)/python -m minutebook.adapters.cli.settings_page > docs/settings.md
 	$(BIN)/python -m minutebook.adapters.slack.manifest > manifest.yml
 
+picture: .venv/installed
+	$(BIN)/python -m scripts.picture docs/chat.svg
+
+# Keeps each pin that still fits. ARGS=--upgrade takes the newest. The image needs setuptools and wheel to build.
+pins:
+	printf 'setuptools>=77\nwheel\n' | $(UV) pip compile pyproject.toml - --quiet --universal --python-version 3.11 \
+		--extra postgres --extra e2e --extra mcp --extra embeddings --generate-hashes --no-annotate \
+		--custom-compile-command 'make pins' --output-file requirements.txt $(ARGS)
+
 bench: .venv/installed-dev
 	$(BIN)/python -m benchmarks.speed $(ARGS)
 
 $(BIN)/pip:
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "minutebook needs Python 3.11 or later. Try: make PYTHON=python3.11")'
-	$(PYTHON) -m venv .venv
+	@$(PYTHON) -m venv .venv
 
 .venv/installed: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable .
+	@echo 'Installing minutebook into .venv. The first time takes about a minute.' >&2
+	@$(INSTALL) .
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip
-	$(BIN)/pip install --quiet --editable '.[dev]'
+	@echo 'Installing minutebook and the test tools into .venv.' >&2
+	@$(INSTALL) '.[dev]'
 	@touch $@ .venv/installed
