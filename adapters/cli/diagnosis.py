@@ -10,7 +10,8 @@ from sqlalchemy.exc import DBAPIError
 from typer import echo
 
 from minutebook.adapters.cli.build import build_embedder, open_store, sqlite_file
-from minutebook.adapters.cli.guide import STEPS, check_model
+from minutebook.adapters.cli.guide import STEPS, as_typed, check_model
+from minutebook.adapters.cli.platforms import configured
 from minutebook.adapters.cli.problem import Problem
 from minutebook.adapters.cli.settings import Settings, variable
 from minutebook.bot.ports.model import ModelFailed
@@ -28,11 +29,14 @@ _LEAST_FREE_BYTES = 100_000_000
 
 
 async def diagnose(settings: Settings) -> bool:
+    echo(f"Settings are read in {Path.cwd()}, and data is kept in {settings.home}.")
     failures = 0
     async for name, problems in _results(settings):
         failures += bool(problems)
         echo("\n        ".join([f"{'FAILED' if problems else 'ok':8}{name}", *problems]))
     echo(f"{failures} failed." if failures else "Everything that is set up works.")
+    if not configured(settings):
+        echo(f"No platform is set up. Run `{as_typed('init')}`, or go to the folder where you ran it.")
     return not failures
 
 

@@ -6,7 +6,11 @@ from minutebook.adapters.cli import flags
 
 
 def doctor(home: flags.Home = None, model: flags.Model = None, pairs: flags.Set = None) -> None:
-    """Try the tokens, model, database and repositories, and name each remedy."""
+    """Find what is wrong with the set-up, and say how to mend it.
+
+    It tries the tokens, models, database, Git and the right to push, and exits 1 if any fails. It is safe beside a
+    running bot.
+    """
     import asyncio
 
     from minutebook.adapters.cli.build import open_settings

@@ -2,6 +2,8 @@
 
 import asyncio
 import getpass
+import shlex
+import shutil
 import sys
 from collections.abc import Callable, Coroutine, Mapping
 from dataclasses import dataclass
@@ -123,24 +125,40 @@ STEPS = (
 def guide() -> None:
     set_up_logs()
     given = gather(flags.given)
-    name = given.get(variable("name"))
+    name = str(entry.value) if (entry := given.get(variable("name"))) else Options().name
     echo(f"Settings are saved in {DOTENV.absolute()}. Enter skips a step, or keeps what is set.")
     failed = []
     for step in STEPS:
-        echo(f"\n== {step.title} ==\n{step.introduce(str(name.value) if name else Options().name)}\n")
+        echo(f"\n== {step.title} ==\n{step.introduce(name)}\n")
         if not _take(step, given):
             failed.append(step.title)
     if not _offer_pointers():
         failed.append("Coding agents")
     if failed:
-        raise Problem(f"\nNot set up: {', '.join(failed)}. Mend what is named above, and run `minutebook init` again.")
-    echo("\nDone. Start the bot from this folder with `minutebook run`.")
+        raise Problem(
+            f"\nNot set up: {', '.join(failed)}. Mend what is named above, and run `{as_typed('init')}` again."
+        )
+    echo(f"\n{_what_next(gather(flags.given), name)}")
+
+
+def as_typed(command: str) -> str:
+    """One of minutebook's commands, in a form that works even if its venv is not on the PATH."""
+    return shlex.join(["minutebook" if shutil.which("minutebook") else sys.argv[0], command])
+
+
+def _what_next(given: Mapping[str, Given], name: str) -> str:
+    run = as_typed("run")
+    if variable("slack_bot_token") in given:
+        return f"Done. Start the bot from this folder with `{run}`, then type `/invite @{name}` in a Slack channel."
+    if variable("discord_token") in given or variable("matrix_access_token") in given:
+        return f"Done. Start the bot from this folder with `{run}`."
+    return f"Done. No platform is set up, so `{run}` opens the practice chat."
 
 
 def _offer_pointers() -> bool:
-    """Only in a checkout, and only for the files that lack the line."""
+    """Only in a team's checkout, and only for the files that lack the line."""
     root = signposts.checkout_root(Path.cwd())
-    if not (root and (lacking := signposts.lacking(root))):
+    if not root or signposts.is_our_source(root) or not (lacking := signposts.lacking(root)):
         return True
     echo(f"\n== Coding agents ==\nOne line in {root} leads any coding agent to what the team has agreed:\n")
     echo(f"{layout.POINTER}\n")

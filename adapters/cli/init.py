@@ -2,7 +2,11 @@
 
 
 def init() -> None:
-    """Connect Slack, Discord, Matrix and a model, and point coding agents to the pack."""
+    """Connect Slack, Discord, Matrix and a model, step by step.
+
+    Each answer is tried, then saved in this folder's .env. Run in your team's checkout, it also offers to point
+    coding agents to the pack.
+    """
     from minutebook.adapters.cli.guide import guide
 
     guide()

@@ -29,7 +29,7 @@ def repo(
 
 @app.command()
 def reset_policy(project: Annotated[str, typer.Argument(help="The project that is locked out.")]) -> None:
-    """Publish the default change rule, for a team whose approvers have gone."""
+    """Restore the default policy of a locked-out team."""
     from minutebook.adapters.cli.build import open_settings, open_store
     from minutebook.adapters.cli.project_work import reset
 

@@ -15,6 +15,11 @@ def checkout_root(folder: Path) -> Path | None:
     return next((each.resolve() for each in (folder, *folder.parents) if (each / ".git").exists()), None)
 
 
+def is_our_source(root: Path) -> bool:
+    """A newcomer runs `init` in the clone of minutebook itself, where no team keeps its pack."""
+    return (root / "adapters" / "cli" / "signposts.py").is_file()
+
+
 def lacking(root: Path) -> list[str]:
     return [name for name in FILES if not _points(root / name)]
 

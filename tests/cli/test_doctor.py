@@ -34,6 +34,7 @@ def test_what_is_not_set_up_is_no_failure(doctor):
     result = doctor()
     assert result.failed == []
     assert "off     Slack (SLACK_BOT_TOKEN is not set)" in result.out
+    assert "No platform is set up. Run `minutebook init`" in result.out
 
 
 async def test_slacks_tokens_and_scopes(doctor):

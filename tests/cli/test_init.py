@@ -1,9 +1,11 @@
 import asyncio
+import sys
 from pathlib import Path
 
 import pytest
 
 from minutebook.adapters.cli import dotenv_file
+from minutebook.adapters.cli.guide import as_typed
 from minutebook.adapters.cli.sources import load_settings
 from tests.kit.model_server import ModelServer
 from tests.kit.slack.server import Slack
@@ -52,3 +54,16 @@ async def test_slack_tokens_are_tried_before_they_are_saved(minutebook, monkeypa
         assert "SLACK_BOT_TOKEN" in wrong.out
         right = await asyncio.to_thread(minutebook, "init", lines=[bot_token, app_token])
     assert (right.code, load_settings().slack_bot_token) == (0, bot_token)
+    assert "`/invite @Alex`" in right.out
+
+
+def test_the_next_step_can_be_typed_as_it_is_shown(monkeypatch, tmp_path):
+    monkeypatch.setenv("PATH", str(tmp_path))
+    monkeypatch.setattr(sys, "argv", [".venv/bin/minutebook", "init"])
+    assert as_typed("run") == ".venv/bin/minutebook run"
+    (tmp_path / "minutebook").touch(0o700)
+    assert as_typed("run") == "minutebook run"
+
+
+def test_with_every_step_skipped_it_points_to_the_practice_chat(minutebook):
+    assert "No platform is set up, so `minutebook run` opens the practice chat." in minutebook("init").out

@@ -2,7 +2,7 @@ from pathlib import Path
 
 import pytest
 
-from minutebook.adapters.cli.signposts import FILES, add_pointer
+from minutebook.adapters.cli.signposts import FILES, add_pointer, is_our_source
 from minutebook.bot.formats.layout import POINTER
 
 NO_SETTINGS = ["", "", "", ""]
@@ -26,6 +26,15 @@ def test_the_line_is_added_once_and_only_if_wanted(minutebook):
     assert after == {"AGENTS.md": rules, "CLAUDE.md": rules, ".cursorrules": f"{POINTER}\n".encode()}
     assert "Coding agents" not in minutebook("init", lines=[*NO_SETTINGS, "y"]).out
     assert contents() == after
+
+
+def test_nothing_is_offered_in_a_clone_of_minutebook_itself(minutebook):
+    assert is_our_source(Path(__file__).parents[2])
+    Path(".git").mkdir()
+    Path("adapters/cli").mkdir(parents=True)
+    Path("adapters/cli/signposts.py").touch()
+    assert "Coding agents" not in minutebook("init", lines=[*NO_SETTINGS, "y"]).out
+    assert contents() == {}
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
