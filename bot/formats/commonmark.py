@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.parser_inline import RuleFuncInlineType
+    from markdown_it.rules_block import StateBlock
     from markdown_it.rules_inline import StateInline
 
 _MOST_FALSE_STARTS = 200
@@ -20,6 +21,8 @@ def parser() -> "MarkdownIt":
     markdown = MarkdownIt("commonmark", {"html": False, "breaks": True, "maxNesting": 20})
     markdown.inline.ruler.at("link", _bounded(link, "["))
     markdown.inline.ruler.at("image", _bounded(image, "!["))
+    # A table ends where a quotation's rules say so.
+    markdown.block.ruler.before("paragraph", "short_row", _too_short_for_a_row, {"alt": ["blockquote"]})
     # A link definition would vanish from the text, and may land in another message than its use.
     return markdown.enable(["table", "strikethrough"]).disable("reference")
 
@@ -37,3 +40,12 @@ def _bounded(rule: "RuleFuncInlineType", opener: str) -> "RuleFuncInlineType":
         return found
 
     return bounded
+
+
+def _too_short_for_a_row(state: "StateBlock", line: int, _end: int, silent: bool) -> bool:
+    """A row is filled up with empty cells, so short lines under a wide head would cost their number times its width."""
+    if not silent or state.parentType != "table":
+        return False
+    # The row above is still the last: three tokens for each cell, within its own two.
+    above = next(back for back, token in enumerate(reversed(state.tokens)) if token.type == "tr_open")
+    return state.eMarks[line] - state.bMarks[line] < (above - 1) // 3

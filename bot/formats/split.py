@@ -1,10 +1,15 @@
-"""Cut Markdown into messages that fit, at the largest seams that will do."""
+"""Cut Markdown into messages that fit, at the largest seams that will do.
+
+Asking whether a text fits renders it, which is most of the work. So the text is passed once, by a window that keeps
+its size from one message to the next and grows or shrinks by a fixed ratio. The tries for a message then add up to
+a few times its length, however long the whole text is.
+"""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
-from itertools import pairwise
+from dataclasses import dataclass, replace
+from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 from minutebook.bot.formats.commonmark import parser
@@ -15,12 +20,16 @@ if TYPE_CHECKING:
 
 Fits = Callable[[str], bool]
 
+_FIRST_WINDOW = 4000
+_RATIO = 1.25
+# A head is rendered again with every try, so a longer one is not repeated.
+_LONGEST_HEAD = 1000
+_LONGEST_LABEL = 200
 _LINES = re.compile(r"[^\n]*\n|[^\n]+")
 # A link is one word, so that a mention keeps its target.
-_WORDS = re.compile(r"\s*(?:\[[^\[\]\n]{1,200}\]\(|\S)\S*\s*|\s+")
+_WORDS = re.compile(rf"\s*+(?:\[[^\[\]\n]{{1,{_LONGEST_LABEL}}}\]\(|\S)\S*\s*|\s+")
 # An escape, an accent or a joined emoji stays with its character.
 _CHARACTERS = re.compile(r"\\?.(?:[\u0300-\u036f\ufe0f\U0001f3fb-\U0001f3ff]|\u200d.){0,8}", re.DOTALL)
-_SEAMS = (_LINES, _WORDS, _CHARACTERS)
 
 
 def parts(reply: Reply, fits: Fits) -> list[Reply]:
@@ -34,19 +43,86 @@ def split(markdown: str, fits: Fits) -> list[str]:
 
     Code that is cut is closed and opened again with its language, and a table repeats its head.
     """
-    if fits(markdown):
+    if len(markdown) <= _FIRST_WINDOW and fits(markdown):
         return [markdown]
-
-    def trimmed_fits(text: str) -> bool:
-        return fits(_trim(text))
-
-    lines = _LINES.findall(re.sub(r"\r\n?", "\n", markdown))
-    pieces = [piece for block in _blocks(lines) for piece in _cut_block(block, trimmed_fits)]
-    return [text for part in _pack(pieces, trimmed_fits) if (text := _trim(part))] or [""]
+    text = _Text(list(_blocks(re.sub(r"\r\n?", "\n", markdown), fits)))
+    return [part for part in _cut(text, fits) if part] or [""]
 
 
-def _trim(text: str) -> str:
-    return text.lstrip("\n").rstrip()
+@dataclass(frozen=True, slots=True)
+class _Block:
+    body: str
+    # What opens and closes every piece of the body, in code and in a table.
+    head: str = ""
+    foot: str = ""
+
+    def framed(self, piece: str) -> str:
+        return self.head + piece.removesuffix("\n") + "\n" + self.foot if self.head else piece
+
+
+class _Text:
+    """The blocks' bodies, end to end. Positions count in that."""
+
+    def __init__(self, blocks: Sequence[_Block]) -> None:
+        self._blocks = [block for block in blocks if block.body]
+        self._starts = [0, *accumulate(len(block.body) for block in self._blocks)]
+        self._bodies = "".join(block.body for block in self._blocks)
+        self.length = len(self._bodies)
+
+    def part(self, start: int, end: int) -> str:
+        pieces = []
+        for index in range(bisect_right(self._starts, start) - 1, bisect_left(self._starts, min(end, self.length))):
+            block, offset = self._blocks[index], self._starts[index]
+            pieces.append(block.framed(block.body[max(start - offset, 0) : end - offset]))
+        return "".join(pieces).lstrip("\n").rstrip()
+
+    def seams(self, start: int, end: int) -> list[int]:
+        """Those of the largest kind that lie between the two."""
+        if between := self._starts[bisect_right(self._starts, start) : bisect_left(self._starts, end)]:
+            return between
+        for pattern in (_LINES, _WORDS, _CHARACTERS):
+            # It looks past the end, to know a link that starts before it.
+            units = pattern.finditer(self._bodies, start, end + _LONGEST_LABEL + 3)
+            if between := [unit.end() for unit in units if unit.end() < end]:
+                break
+        return between
+
+
+def _cut(text: _Text, fits: Fits) -> Iterator[str]:
+    start, window = 0, min(text.length, _FIRST_WINDOW)
+    while start < text.length:
+        end = min(start + int(window * _RATIO) + 1, text.length)
+        if fits(part := text.part(start, end)):
+            if end < text.length:
+                window = end - start
+                continue
+        else:
+            # Each turn starts from an end that is too far. A single character comes alone, fitting or not.
+            while seams := text.seams(start, end):
+                window = min(window, int((end - start) / _RATIO))
+                end = seams[max(bisect_right(seams, start + window) - 1, 0)]
+                if fits(part := text.part(start, end)):
+                    break
+        yield part
+        start = end
+
+
+def _blocks(markdown: str, fits: Fits) -> Iterator[_Block]:
+    lines, tokens = _LINES.findall(markdown), _outline(markdown)
+    tops = [index for index, token in enumerate(tokens) if token.map and token.level == 0]
+    done = 0
+    for first, after in pairwise([*tops, len(tokens)]):
+        end = _span(tokens[after])[0] if after < len(tokens) else len(lines)
+        framed = [each for each in tokens[first:after] if each.type == "fence" or _is_outer_table(each)]
+        if framed and framed[0].level and fits("".join(lines[done:end])):
+            framed = []
+        for token in framed:
+            block = _framed(token, lines)
+            if block.body and len(block.head) <= _LONGEST_HEAD and fits(block.framed("x" * len(block.head))):
+                yield from (_Block("".join(lines[done : _span(token)[0]])), block)
+                done = _span(token)[1]
+        yield _Block("".join(lines[done:end]))
+        done = end
 
 
 def _outline(text: str) -> list["Token"]:
@@ -56,71 +132,17 @@ def _outline(text: str) -> list["Token"]:
     return tokens
 
 
-def _blocks(lines: Sequence[str]) -> Iterator[str]:
-    starts = {token.map[0] for token in _outline("".join(lines)) if token.map and token.level == 0}
-    for start, end in pairwise(sorted({0, *starts, len(lines)})):
-        yield "".join(lines[start:end])
+def _span(token: "Token") -> list[int]:
+    return token.map or [0, 0]
 
 
-def _cut_block(block: str, fits: Fits) -> Iterator[str]:
-    if fits(block):
-        yield block
-        return
-    lines, done = _LINES.findall(block), 0
-    for token in _outline(block):
-        if not token.map:
-            continue
-        start, end = token.map
-        if token.type == "fence":
-            # Code leaves its list or quote, whose indentation would mean something else in a new message.
-            head, body, foot = f"{token.markup}{token.info}\n", token.content, f"{token.markup}\n"
-        elif token.type == "table_open" and token.level == 0:
-            head, body, foot = "".join(lines[start : start + 2]), "".join(lines[start + 2 : end]), "\n"
-        else:
-            continue
-        if framed := _cut_framed(head, body, foot, fits):
-            yield from _cut("".join(lines[done:start]), fits)
-            yield from framed
-            done = end
-    yield from _cut("".join(lines[done:]), fits)
+def _is_outer_table(token: "Token") -> bool:
+    return token.type == "table_open" and token.level == 0
 
 
-def _cut_framed(head: str, body: str, foot: str, fits: Fits) -> list[str]:
-    """Pieces of the body, each between head and foot. None at all if those leave no room."""
-
-    def frame(text: str) -> str:
-        return head + text.removesuffix("\n") + "\n" + foot
-
-    if not fits(frame("x" * (len(head) // 4))):
-        return []
-    return [frame(piece) for piece in _cut(body, lambda text: fits(frame(text))) or [""]]
-
-
-def _cut(text: str, fits: Fits, seams: Sequence[re.Pattern[str]] = _SEAMS) -> list[str]:
-    """Pieces that join to give the text back."""
-    pieces = []
-    for piece in _pack(seams[0].findall(text), fits):
-        pieces += [piece] if len(seams) == 1 or fits(piece) else _cut(piece, fits, seams[1:])
-    return pieces
-
-
-def _pack(units: Sequence[str], fits: Fits) -> Iterator[str]:
-    """Runs of units, each as long as fits. A unit that is too large comes alone."""
-    start = 0
-    while start < len(units):
-        count = _longest_run(units, start, fits)
-        yield "".join(units[start : start + count])
-        start += count
-
-
-def _longest_run(units: Sequence[str], start: int, fits: Fits) -> int:
-    # Doubling first keeps each try near the size of one message, however long the whole text is.
-    def overflows(count: int) -> bool:
-        return not fits("".join(units[start : start + count]))
-
-    left, good = len(units) - start, 1
-    while good < left and not overflows(longer := min(2 * good, left)):
-        good = longer
-    # Each try renders a whole message, so the last few units of a long run are not worth finding.
-    step = max(1, good // 8)
-    return good + step * bisect_left(range(good + step, min(2 * good, left), step), True, key=overflows)
+def _framed(token: "Token", lines: Sequence[str]) -> _Block:
+    if token.type == "fence":
+        # Code leaves a list or quote that must be cut, whose indentation would mean something else in a new message.
+        return _Block(token.content, f"{token.markup}{token.info}\n", f"{token.markup}\n")
+    start, end = _span(token)
+    return _Block("".join(lines[start + 2 : end]), "".join(lines[start : start + 2]))

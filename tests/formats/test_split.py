@@ -1,4 +1,5 @@
 import re
+from itertools import product
 
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -67,14 +68,29 @@ def test_only_the_last_part_has_the_buttons():
     ]
 
 
-def test_the_work_grows_in_step_with_the_text():
+def test_each_character_is_measured_only_a_few_times():
     def work(text):
         measured = []
         split(text, lambda part: measured.append(len(part)) or len(part) <= 200)
         return sum(measured)
 
-    for unit in ("word ", "x", "line\n", "paragraph\n\n", "[", "`"):
-        assert work(unit * 8000) < 5 * work(unit * 2000)
+    rows = ("| a | b |\n| - | - |\n", "| " + "a" * 150 + " |\n| - |\n", "|a|\n|" + "-" * 5000 + "|\n")
+    cases = [
+        *product(("", "# Title\n\n", "```py\n"), ("word ", "x", "line\n", "paragraph\n\n", "[", "`")),
+        *product(rows, ["| one | two |\n"]),
+    ]
+    for head, unit in cases:
+        text = head + unit * (20_000 // len(unit))
+        assert work(text) < 8 * len(text), (head[:20], unit)
+
+
+def test_short_lines_under_a_wide_head_are_not_filled_up_with_cells():
+    def cells(text):
+        return sum(token.type == "td_open" for token in parser().parse(text))
+
+    head = "|a" * 8 + "|\n" + "|-" * 8 + "|\n"
+    assert cells(head + "| Section |\n" * 3) == 24
+    assert cells(head + "| Section |\n" + "a\n" * 1000) == 8
 
 
 @settings(derandomize=True, max_examples=150, deadline=None)
