@@ -30,6 +30,7 @@ from minutebook.bot.formats import (
     handoffs,
     handwritten,
     labelled,
+    outline,
     pack,
     questions,
     schedules,
@@ -43,8 +44,7 @@ from minutebook.storage.records.pack import Item, Kind, Pack, Who
 MESSAGE, FILE = 40_000, 1_000_000
 _TODAY = date(2027, 3, 1)
 _MEMORY_BYTES = 1_500_000_000
-# A megabyte of one-character lines is slow to import, though linear.
-_HANG_SECONDS = 60
+_HANG_SECONDS = 10
 # Below this a timing is mostly noise.
 _MEASURABLE_SECONDS = 0.02
 # CPU time goes as size to this power: 1 is linear, 2 quadratic.
@@ -201,7 +201,7 @@ def parsers():
     examples = [form.example for command in declared() for form in command.forms]
     changes = ["change D3: We deploy\n- remove D2\nanswer Q2 to this", "policy approvers @kim @lee", "a:\n```\nb\n```"]
     asked = ["Which host? owner @kim by friday criteria cost", "When? due 5 March 2027", "Who? by in 3 days"]
-    unreadable = (labelled.Unreadable,)
+    unreadable, too_long = (labelled.Unreadable,), (outline.TooManyLines,)
     return {
         "commands": Parser(_command, examples, MESSAGE, (Refused,)),
         "wishes": Parser(wishes.read_wishes, changes, MESSAGE),
@@ -213,8 +213,10 @@ def parsers():
         ),
         "pack": Parser(pack.read_pack, [_PACK], FILE, (pack.PackError,)),
         "edited-pack": Parser(partial(pack.read_pack, for_review=True), [_PACK], FILE, (pack.PackError,)),
-        "handwritten": Parser(partial(handwritten.read_handwritten, "pack.md", today=_TODAY), [_HANDWRITTEN], FILE),
-        "records": Parser(partial(decision_records.read_record, "0007-use-postgres.md"), [_RECORD], FILE),
+        "handwritten": Parser(
+            partial(handwritten.read_handwritten, "pack.md", today=_TODAY), [_HANDWRITTEN], FILE, too_long
+        ),
+        "records": Parser(partial(decision_records.read_record, "0007-use-postgres.md"), [_RECORD], FILE, too_long),
         # Past their caches, which would make a repeat look free.
         "work-items": Parser(partial(work_items.read_item.__wrapped__, 1), [_WORK_ITEM], FILE, unreadable),
         "cards": Parser(handoffs.read_handoff.__wrapped__, [_CARD], FILE, unreadable),

@@ -19,6 +19,7 @@ from minutebook.bot.formats.decision_records import (
 from minutebook.bot.formats.decoding import NotText, decode
 from minutebook.bot.formats.found import Found, Left, Origin
 from minutebook.bot.formats.handwritten import read_handwritten
+from minutebook.bot.formats.outline import TooManyLines
 from minutebook.bot.formats.statuses import Standing
 from minutebook.bot.options import Options
 
@@ -44,7 +45,7 @@ def read_path(path: Path, reading: Reading) -> Found:
         return read(path, reading)
     except OSError as error:
         raise Problem(f"{path} cannot be read: {error.strerror}.") from None
-    except _Unreadable as error:
+    except (_Unreadable, TooManyLines) as error:
         raise Problem(f"{path} cannot be read: {error}.") from None
 
 
@@ -120,7 +121,7 @@ def _in_folder(folder: Path, reading: Reading, inside: str = "") -> Iterator[Rec
                 yield Left(Origin(_name(name)), "", "not a text document")
         except OSError as error:
             yield Left(Origin(_name(name)), "", f"cannot be read: {error.strerror}")
-        except _Unreadable as error:
+        except (_Unreadable, TooManyLines) as error:
             yield Left(Origin(_name(name)), "", f"cannot be read: {error}")
 
 

@@ -8,9 +8,12 @@ import re
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 # The level of a heading that is only bold, bracketed or plain: below every marked one.
 UNMARKED = 7
+# The time goes by the line, not by the byte. The largest pack, wrapped at 80 columns, has half as many.
+MOST_LINES = 100_000
 
 BULLET = re.compile(
     r"(?:[-+*–—]\s++|-(?=[^\W\d_])|[•◦▪▫■□●○‣⁃·・►▶➢➤→✓✔☐－＊\uf0a7\uf0b7]\s*+"
@@ -28,6 +31,11 @@ _SENTENCE_END = tuple(".!?。！？;；")
 _LINK = re.compile(r"!?\[([^][]*+)\]\(([^()]*+)\)")
 
 
+class TooManyLines(ValueError):
+    def __init__(self) -> None:
+        super().__init__(f"it has more than {MOST_LINES:,} lines; import it in parts")
+
+
 @dataclass(frozen=True, slots=True)
 class Line:
     number: int
@@ -42,8 +50,11 @@ class Line:
 
 def split_front_matter(text: str) -> tuple[list[Line], list[Line]]:
     """The lines between the `---` marks that open a file, if it has them, and the lines of the rest."""
+    written = re.split(r"\r\n?|\n", _COLOUR.sub("", text).translate(_INVISIBLE).rstrip(), maxsplit=MOST_LINES)
+    if len(written) > MOST_LINES:
+        raise TooManyLines
     lines = []
-    for number, raw in enumerate(re.split(r"\r\n?|\n", _COLOUR.sub("", text).translate(_INVISIBLE)), 1):
+    for number, raw in enumerate(written, 1):
         line = raw.rstrip()
         content = line.lstrip()
         lines.append(Line(number, len(line[: len(line) - len(content)].expandtabs(4)), content))
@@ -106,6 +117,8 @@ def _as_heading(line: Line) -> Line:
     return line
 
 
+# A line is asked in turn whether it is each kind of label.
+@lru_cache(maxsize=64)
 def words(text: str) -> str:
     """Only the words, in lower case: what is left of a label without its numbering, marks and emoji."""
     text = unicodedata.normalize("NFKC", without_links(text)).casefold()
@@ -146,9 +159,13 @@ def joined(lines: Iterable[Line], margin: int = 0) -> str:
 
 
 def _continues(previous: Line, line: Line) -> bool:
-    if any(not each.text or each.code or each.level or each.text[0] in "|>" for each in (previous, line)):
+    if not (_is_prose(previous) and _is_prose(line)):
         return False
     return not BULLET.match(line.text) and not re.match(r"[*_]*+\w++[*_]*+(?::[*_]*+ |：)", line.text)
+
+
+def _is_prose(line: Line) -> bool:
+    return bool(line.text) and not (line.code or line.level or line.text[0] in "|>")
 
 
 def _is_wide(character: str) -> bool:

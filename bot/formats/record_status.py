@@ -25,7 +25,7 @@ def front_status(front: list[Line], fields: list[tuple[int, str, str]]) -> Itera
 
 def body_status(lines: list[Line]) -> Iterator[tuple[int, str]]:
     """Only a record's top, foot and Status section count: in between, an option may have a status."""
-    lines = [line for line in lines if not line.code]
+    lines = [line for line in lines if (line.text or line.level) and not line.code]
     top = list(takewhile(lambda line: line.level == 1 or not is_section(line) or _says_status(line), lines))
     section = section_lines(lines, STATUS)
     # A table's outer bars are optional.

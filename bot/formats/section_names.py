@@ -2,6 +2,7 @@
 
 import re
 from enum import Enum, auto
+from functools import lru_cache
 
 from minutebook.bot.formats.outline import words
 from minutebook.bot.formats.statuses import Standing, standings_in
@@ -71,6 +72,7 @@ _HINTS = {
 }
 
 
+@lru_cache(maxsize=64)
 def exactly_named(heading: str) -> Section | None:
     """The section, if the heading is one of its names, perhaps with a translation or a remark after it."""
     if len(heading) > 120:

@@ -75,6 +75,7 @@ def test_a_pack_reads_the_same_however_it_was_saved(minutebook, tmp_path, encodi
         (b"", "Found nothing"),
         (b"Hello", "Found nothing"),
         (b"%PDF-", "not a text"),
+        pytest.param(b"a\n" * 500_000, "more than 100,000 lines", id="many lines"),
     ],
 )
 def test_a_bad_file_gets_its_cause(minutebook, tmp_path, content, cause):
