@@ -1,12 +1,14 @@
 """Whole copies of the database, between SQLite and PostgreSQL too."""
 
+import shutil
 import sqlite3
 from contextlib import closing
 from pathlib import Path
 
-from sqlalchemy import Connection, func, select
+from sqlalchemy import Connection, MetaData, func, inspect, select
 
-from minutebook.storage.sqlite import driver_of
+from minutebook.storage import migrations, sqlite
+from minutebook.storage.migrations.safety_copies import SafetyCopy
 from minutebook.storage.store import Store
 from minutebook.storage.tables import schema
 from minutebook.storage.tx import Tx
@@ -22,9 +24,40 @@ def snapshot(store: Store, file: Path) -> None:
         return
     file.touch(0o600)
     with closing(sqlite3.connect(file)) as target:
-        store.read_now(lambda tx: driver_of(tx.connection).backup(target))
+        store.read_now(lambda tx: sqlite.driver_of(tx.connection).backup(target))
         # A single file, with no log beside it.
         target.execute("PRAGMA journal_mode=DELETE")
+
+
+def snapshot_of_copy(store: Store, copy: SafetyCopy, file: Path) -> None:
+    """Write a safety copy to a new SQLite file, still in the schema of its time."""
+    if not store.shared:
+        file.touch(0o600)
+        shutil.copyfile(copy.place, file)
+        return
+    engine = sqlite.open_engine(f"sqlite:///{file}", writer=True, connections=1)
+    try:
+        migrations.build(engine, copy.version)
+        with engine.connect() as target:
+            # The tables come in no particular order.
+            sqlite.enforce_foreign_keys(target, False)
+            with target.begin():
+                store.read_now(lambda tx: _copy_schema(tx.connection, copy.place, target))
+    finally:
+        engine.dispose()
+
+
+def _copy_schema(source: Connection, name: str, target: Connection) -> None:
+    """The target's own tables say what to read, since today's definitions may not fit."""
+    from minutebook.storage.postgres import be_patient
+
+    be_patient(source)
+    kept, old = set(inspect(source).get_table_names(name)) - {"alembic_version"}, MetaData()
+    old.reflect(target, only=lambda table, _: table in kept)
+    options = {"schema_translate_map": {None: name}, "yield_per": _ROWS_AT_ONCE}
+    for table in old.tables.values():
+        for rows in source.execute(select(table), execution_options=options).mappings().partitions():
+            target.execute(table.insert(), [dict(row) for row in rows])
 
 
 def overwrite(target: Store, source: Store) -> None:

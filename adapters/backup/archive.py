@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 from minutebook.adapters.cli.problem import Problem
 from minutebook.storage import copying
 from minutebook.storage.git.clone import LOCAL, Clone
+from minutebook.storage.migrations import safety_copies
 from minutebook.storage.store import Store
 
 FORMAT = 1
@@ -20,12 +21,12 @@ ABOUT, DATABASE = "backup.json", "minutebook.db"
 _BUNDLE = re.compile(r"[a-z0-9][a-z0-9-]*\.bundle")
 
 
-async def write_backup(store: Store, repos: Path, file: Path) -> int:
+async def write_backup(store: Store, repos: Path, file: Path, *, before_upgrade: bool = False) -> int:
     """Returns how many repositories it holds. The file appears whole or not at all."""
     with TemporaryDirectory(dir=file.parent, prefix=".minutebook-backup-") as name:
-        folder, taken_at = Path(name), store.now()
+        folder = Path(name)
+        taken_at = _write_database(store, folder / DATABASE, before_upgrade)
         (folder / ABOUT).write_text(json.dumps({"format": FORMAT, "taken_at": taken_at.isoformat()}))
-        copying.snapshot(store, folder / DATABASE)
         bundles = []
         for project in store.read_now(lambda tx: tx.projects.where()):
             clone = Clone(repos, project.slug)
@@ -34,6 +35,18 @@ async def write_backup(store: Store, repos: Path, file: Path) -> int:
                 await clone.run("bundle", "create", "--quiet", str(folder / bundles[-1]), LOCAL, seconds=3600)
         _pack(folder, [ABOUT, DATABASE, *bundles], file)
     return len(bundles)
+
+
+def _write_database(store: Store, file: Path, before_upgrade: bool) -> datetime:
+    """Returns the time from which a restore must repeat erasures."""
+    if not before_upgrade:
+        taken_at = store.now()
+        copying.snapshot(store, file)
+        return taken_at
+    if not (copy := store.read_now(lambda tx: safety_copies.latest(tx.connection))):
+        raise Problem("There is no safety copy: the database has not been upgraded, or its copy was deleted.")
+    copying.snapshot_of_copy(store, copy, file)
+    return copy.taken_at
 
 
 def _pack(folder: Path, names: list[str], file: Path) -> None:

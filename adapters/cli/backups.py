@@ -13,7 +13,13 @@ from minutebook.adapters.cli.problem import Problem
 _EVENTS_AT_ONCE = 5000
 
 
-def backup(file: Annotated[Path, typer.Argument(help="The archive to write.")], home: flags.Home = None) -> None:
+def backup(
+    file: Annotated[Path, typer.Argument(help="The archive to write.")],
+    before_upgrade: Annotated[
+        bool, typer.Option("--before-upgrade", help="Save the safety copy that the last upgrade made instead.")
+    ] = False,
+    home: flags.Home = None,
+) -> None:
     """Save the database and repositories, even while the bot runs."""
     import asyncio
 
@@ -23,7 +29,7 @@ def backup(file: Annotated[Path, typer.Argument(help="The archive to write.")], 
     flags.take(home)
     settings = open_settings()
     with _plainly("The backup was not written"), open_existing_store(settings) as store:
-        count = asyncio.run(write_backup(store, repos_of(settings), file.absolute()))
+        count = asyncio.run(write_backup(store, repos_of(settings), file.absolute(), before_upgrade=before_upgrade))
     typer.echo(f"Wrote {file}: the database and {count} of its clones. It holds people's messages, so keep it private.")
 
 

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from sqlalchemy import Connection, Engine, inspect
 
 from minutebook.storage import sqlite
+from minutebook.storage.migrations import safety_copies
 
 if TYPE_CHECKING:
     from alembic.config import Config
@@ -41,8 +42,18 @@ def upgrade(reader: Engine, writer: Engine) -> None:
     from alembic import command
 
     with writer.connect() as connection, _migrating(connection):
-        if _version(connection) != latest():
+        if (version := _version(connection)) != latest():
+            if version != _EMPTY:
+                safety_copies.keep(connection, version)
             command.upgrade(configure(connection), "head")
+
+
+def build(writer: Engine, version: str) -> None:
+    """Give an empty database the tables that it would have had at an earlier version."""
+    from alembic import command
+
+    with writer.connect() as connection, _migrating(connection):
+        command.upgrade(configure(connection), version)
 
 
 @contextmanager
@@ -58,8 +69,6 @@ def _migrating(connection: Connection) -> Iterator[None]:
     sqlite.enforce_foreign_keys(connection, False)
     try:
         with connection.begin():
-            if _EMPTY < (version := _version(connection)) < latest():
-                sqlite.keep_copy(connection, f"schema-{version}")
             yield
     finally:
         sqlite.enforce_foreign_keys(connection, True)

@@ -17,6 +17,7 @@ def test_a_wrong_path_or_home_is_named(minutebook):
     assert "No such file" in minutebook("restore", "missing.tar.gz").err
     minutebook("chat")
     assert "The backup was not written" in minutebook("backup", "missing/team.tar.gz").err
+    assert "no safety copy" in minutebook("backup", "--before-upgrade", "team.tar.gz").err
 
 
 def test_the_audit_says_who_did_what_and_holds_no_words(minutebook):
