@@ -22,10 +22,10 @@ _COLOURS = ["484f58", "ff7b72", "3fb950", "d29922", "58a6ff", "d2a8ff", "56d4dd"
 _THEME = TerminalTheme((22, 27, 34), (230, 237, 243), [tuple(bytes.fromhex(colour)) for colour in _COLOURS])
 # Rich's own template fetches a font.
 _TEMPLATE = """\
-<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" role="img">
+<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" role="img" xml:space="preserve">
 <title>A proposal, a question about it and its approval, in minutebook's terminal chat</title>
 <style>
-text {{ font-family: "DejaVu Sans Mono", Menlo, Consolas, monospace; font-size: {char_height}px }}
+text {{ font-family: "DejaVu Sans Mono", Menlo, Consolas, monospace; font-size: {char_height}px; white-space: pre }}
 {styles}
 </style>
 <defs>{lines}</defs>
