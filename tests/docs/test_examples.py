@@ -115,7 +115,7 @@ def test_chat_commands_parse(block):
 
 
 def test_shell_examples_succeed(run, home, monkeypatch):
-    """All in one project, named acme, beside the files that the examples name and an upgrade's safety copy."""
+    """Each block has a project named acme, an upgrade's safety copy, and the files that the examples name."""
     run("minutebook chat", ["/project new acme", "/propose We ship on Fridays.", "/as bob", "/approve"])
     run("git init --quiet --bare shop.git")
     shutil.copy(home / "minutebook.db", home / f"minutebook.schema-{migrations.latest()}.db")
@@ -133,7 +133,11 @@ def test_shell_examples_succeed(run, home, monkeypatch):
         export.writestr("shop/2026-01-05.json", json.dumps([{"ts": "1767600000.000100", "user": "U1", "text": "Hi"}]))
 
     for number, block in enumerate(examples(lambda b: b.language == "sh" and OURS.search(b.text))):
-        monkeypatch.setenv("MINUTEBOOK_HOME", str(shutil.copytree(home, home.with_name(f"home-{number}"))))
+        own = home.with_name(f"home-{number}")
+        # An example that begins in the chat begins with nothing.
+        if "| minutebook chat" not in block.text:
+            shutil.copytree(home, own)
+        monkeypatch.setenv("MINUTEBOOK_HOME", str(own))
         for line in filter(None, map(OURS.fullmatch, block.text.splitlines())):
             # A daemon would dial the example's server. Its flags are checked with the other references.
             if not line["arguments"].startswith("daemon"):
