@@ -1,6 +1,7 @@
 """A tool is declared once: its docstring and fields are what a client is shown, and `run` is what it does."""
 
 import re
+from abc import abstractmethod
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Annotated, Any, ClassVar
@@ -9,9 +10,9 @@ from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from minutebook.adapters.mcp.desk import Desk, ToolError
 from minutebook.bot.formats.credentials import has_credential
-from minutebook.bot.formats.handoffs import State
+from minutebook.bot.formats.handoffs import Handoff
 from minutebook.bot.formats.text import one_line
-from minutebook.bot.rules.hands import require_action
+from minutebook.bot.rules.hands import held_by, is_agent, require_action
 
 # Markdown, or an object for JSON.
 Answer = str | dict[str, Any]
@@ -20,7 +21,7 @@ Under = Annotated[
     Field(
         max_length=41,
         description="The card that you do this for, such as H1; you are then held to its permissions. "
-        "Needed while you hold a card: say 'none' only for other work that your person asked for.",
+        "Needed while you or your person hold a card. While only your person does, 'none' marks other work.",
     ),
 ]
 _MOST_ERRORS = 10
@@ -51,18 +52,27 @@ class Tool(Arguments):
                 f"{'; '.join(causes)}. {cls.name()} takes: {', '.join(cls.model_fields) or 'nothing'}."
             ) from None
 
-    def run(self, desk: Desk) -> Answer:
-        raise NotImplementedError
+    @abstractmethod
+    def run(self, desk: Desk) -> Answer: ...
+
+
+def binding_cards(desk: Desk) -> list[Handoff]:
+    """Those given to the agent itself. It is free of one only by ending it, which its giver sees."""
+    return [card for card in held_by(desk.board, desk.hand) if is_agent(card.terms.receiver)]
 
 
 def card_for(desk: Desk, under: str) -> str:
     """The card that binds a call. Forgetting to name it must not lift its limits."""
-    if under:
-        return "" if under.casefold() == "none" else under
-    cards = desk.board.cards.values()
-    if held := [c.id for c in cards if c.state is State.ACCEPTED and desk.hand.answers_to(c.terms.receiver)]:
+    if under and under.casefold() != "none":
+        return under
+    if binding := binding_cards(desk):
         raise ToolError(
-            f"You hold {', '.join(held)}. Set `under` to the card that this is for, "
+            f"You hold {', '.join(card.id for card in binding)}. Set `under` to the card that this is for. "
+            "For other work, first finish or decline it with answer_card."
+        )
+    if not under and (held := held_by(desk.board, desk.hand)):
+        raise ToolError(
+            f"Your person holds {', '.join(card.id for card in held)}. Set `under` to the card that this is for, "
             "or to 'none' if it is other work that your person asked for."
         )
     return ""

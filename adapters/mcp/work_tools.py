@@ -8,7 +8,7 @@ from typing import Annotated, ClassVar, Literal
 from pydantic import Field
 
 from minutebook.adapters.mcp.desk import Desk
-from minutebook.adapters.mcp.tool import Answer, Arguments, Tool, Under, card_for, refuse_credentials
+from minutebook.adapters.mcp.tool import Answer, Arguments, Tool, Under, binding_cards, card_for, refuse_credentials
 from minutebook.adapters.mcp.views import card_view, claim_view, item_view, key_of
 from minutebook.bot.formats import work_items
 from minutebook.bot.formats.board import item_path, number_of
@@ -18,7 +18,7 @@ from minutebook.bot.formats.pack_text import write_who
 from minutebook.bot.formats.permissions import Permissions, read_patterns, write_permissions
 from minutebook.bot.formats.text import clean, one_line
 from minutebook.bot.rules import claims, work_requests
-from minutebook.bot.rules.hands import access_card
+from minutebook.bot.rules.hands import access_card, is_agent
 from minutebook.bot.rules.work import access_item, words_in
 
 ItemId = Annotated[str, Field(pattern=r"^#?[Ww]?[1-9][0-9]{0,8}$", description="A work item's id, such as W1.")]
@@ -221,5 +221,12 @@ class AnswerCard(Tool):
 
     def run(self, desk: Desk) -> Answer:
         request = work_requests.AnswerCard(self.card, _ANSWERS[self.answer], self.reason, self.open_work)
-        outcome = _perform(desk, request, "")
+        outcome = _perform(desk, request, self._under(desk))
         return card_view(desk.board.cards[outcome.card])
+
+    def _under(self, desk: Desk) -> str:
+        """An agent that holds a card answers its own cards and those that it gave under one, but not its person's."""
+        terms, binding = access_card(desk.board, self.card).terms, [card.id for card in binding_cards(desk)]
+        if not binding or (self.answer != "withdraw" and is_agent(terms.receiver)):
+            return ""
+        return terms.under if terms.under in binding else binding[0]

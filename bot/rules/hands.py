@@ -1,13 +1,12 @@
 """Whose hands the work is in, and what the cards that they act for allow."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
 from minutebook.bot.formats.board import Board
 from minutebook.bot.formats.handoffs import Handoff, State, Terms
 from minutebook.bot.formats.permissions import Permissions
 from minutebook.bot.reply import Refused
-from minutebook.bot.rules.permissions import Act, allows, excess
+from minutebook.bot.rules.permissions import Act, excess
 from minutebook.bot.wording import handoffs as wording
 from minutebook.storage.records.pack import Who
 
@@ -42,6 +41,14 @@ class Hand:
 def person_name(who: Who) -> str:
     """A person and their agent go by one name."""
     return who.name.casefold().replace("’", "'").removesuffix(_AGENT)
+
+
+def is_agent(who: Who) -> bool:
+    return who.name.casefold().replace("’", "'").endswith(_AGENT)
+
+
+def held_by(board: Board, hand: Hand) -> list[Handoff]:
+    return [c for c in board.cards.values() if c.state is State.ACCEPTED and hand.answers_to(c.terms.receiver)]
 
 
 def access_card(board: Board, card_id: str) -> Handoff:
@@ -88,9 +95,3 @@ def bounds(board: Board, hand: Hand) -> list[Permissions]:
 def require_action(board: Board, hand: Hand, action: str) -> None:
     if not all(action in each.actions for each in bounds(board, hand)):
         raise Refused(wording.action_not_granted(hand.under, action))
-
-
-def require_path(board: Board, hand: Hand, path: str, links: Mapping[str, str], *, write: bool) -> None:
-    """For one file of the repository. `links` are its symbolic links, each with its target."""
-    if not allows(bounds(board, hand), path, links, write=write):
-        raise Refused(wording.path_not_granted(hand.under, path, write=write))

@@ -1,15 +1,12 @@
 """What patterns cover, and what a chain of cards allows."""
 
-import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from enum import StrEnum
 
-from minutebook.bot.formats import layout
 from minutebook.bot.formats.permissions import Permissions
 
 # No card can grant these: only a person votes.
 NEVER = frozenset(["approve", "reject", "vote", "publish"])
-_MOST_LINKS = 40
 Fits = Callable[[str, str], bool]
 
 
@@ -62,15 +59,6 @@ def covers(wide: str, narrow: str) -> bool:
     return _absorbs(_parts(wide), _parts(narrow), "**", part)
 
 
-def matches(pattern: str, path: str) -> bool:
-    """In the path, every sign is a letter."""
-
-    def part(mine: str, name: str) -> bool:
-        return _absorbs(mine, name, "*", lambda a, b: a in (b, "?"))
-
-    return _absorbs(_parts(pattern), path.split("/"), "**", part)
-
-
 def overlap(one: str, other: str) -> bool:
     """Whatever the case, since to some file systems it is all one."""
 
@@ -94,44 +82,4 @@ def excess(given: Permissions, held: Permissions | None) -> Permissions:
         tuple(path for path in given.read if not any(covers(each, path) for each in (*held.read, *held.write))),
         tuple(path for path in given.write if not any(covers(each, path) for each in held.write)),
         actions,
-    )
-
-
-def resolve(path: str, links: Mapping[str, str]) -> str | None:
-    """Where a path leads, as the file system would follow it. None if it leaves the repository, or never ends.
-
-    `links` has each symbolic link's target, by the link's path.
-    """
-    if path.startswith("/") or "\\" in path or "\0" in path:
-        return None
-    done: list[str] = []
-    todo, followed = path.split("/")[::-1], 0
-    while todo:
-        part = todo.pop()
-        if part == "..":
-            if not done:
-                return None
-            done.pop()
-        elif (target := links.get("/".join([*done, part]))) is not None:
-            if (followed := followed + 1) > _MOST_LINKS or target.startswith("/"):
-                return None
-            todo += target.split("/")[::-1]
-        elif part not in ("", "."):
-            done.append(part)
-    return "/".join(done)
-
-
-def allows(chain: Sequence[Permissions], path: str, links: Mapping[str, str], *, write: bool) -> bool:
-    """Whether every card in the chain allows the file that the path really is."""
-    real = resolve(path, links)
-    if not real:
-        return False
-    real = unicodedata.normalize("NFC", real)
-    parts = [part.rstrip(". ") for part in real.casefold().split("/")]
-    # The bot trusts the files of revisions, and a card's own file is there too.
-    if ".git" in parts or (write and parts[0] == layout.ROOT):
-        return False
-    return all(
-        any(matches(pattern, real) for pattern in (each.write if write else (*each.read, *each.write)))
-        for each in chain
     )

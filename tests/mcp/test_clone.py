@@ -138,9 +138,33 @@ async def test_a_card_binds_its_receiver(kim, lee):
         await lee.refused("give_card", to="Sam", permissions={"write": ["src"]}, under=under, **CARD)
     await lee("claim_paths", paths=["src/importer/csv.py"], under="H1")
     await lee("update_work", item="W1", progress="Half", under="H1")
-    await lee("claim_paths", paths=["docs"], under="none")
+    assert "finish or decline it" in await lee.refused("claim_paths", paths=["docs"], under="none")
     await lee("answer_card", card="H1", answer="done", reason="Ported")
     assert (await kim("read_card", card="h1"))["reason"] == "Ported"
+    await lee("claim_paths", paths=["docs"])
+
+
+async def test_its_persons_card_leaves_an_agent_free_for_other_work(kim, lee):
+    await kim("give_card", to="Lee", permissions={}, **CARD)
+    await lee("answer_card", card="H1", answer="accept")
+    assert "Your person holds H1" in await lee.refused("claim_paths", paths=["docs"])
+    assert "H1" in await lee.refused("claim_paths", paths=["docs"], under="H1")
+    await lee("claim_paths", paths=["docs"], under="none")
+
+
+async def test_a_bound_agent_answers_only_its_own_cards_and_still_reads_the_pack(kim, lee):
+    await lee("give_card", to="Sam", permissions={}, **CARD)
+    await kim("give_card", to="Lee", permissions={"write": ["**"]}, **CARD)
+    for _ in range(2):
+        await kim("give_card", to="Lee's agent", permissions={"actions": ["handoff"]}, **CARD)
+    await lee("answer_card", card="H3", answer="accept")
+
+    assert "cannot answer H1" in await lee.refused("answer_card", card="H1", answer="withdraw")
+    assert "cannot answer H2" in await lee.refused("answer_card", card="H2", answer="accept")
+    await lee("answer_card", card="H4", answer="accept")
+    await lee("give_card", to="Sam", permissions={}, under="H4", **CARD)
+    await lee("answer_card", card="H5", answer="withdraw")
+    assert "Privacy boundaries" in await lee("read_pack")
 
 
 @pytest.mark.parametrize(
