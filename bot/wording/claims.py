@@ -5,13 +5,13 @@ from datetime import datetime, timedelta
 
 from minutebook.bot.formats.claims import Claim
 from minutebook.bot.reply import Reply
-from minutebook.bot.wording.text import bullets, listed, plain, span, typed
+from minutebook.bot.wording.text import bullets, listed, plain, span, typed, vetted
 
 _MOST_LINES = 40
 
 
 def paths(patterns: Iterable[str]) -> str:
-    return listed([plain(each) for each in patterns], most=8)
+    return listed([vetted(each) for each in patterns], most=8)
 
 
 def claimed(name: str, patterns: Iterable[str], length: timedelta) -> Reply:
@@ -23,7 +23,7 @@ def released(patterns: Iterable[str]) -> Reply:
 
 
 def _held(claim: Claim, now: datetime) -> str:
-    return f"{plain(claim.holder.name)} has claimed {plain(claim.path)}, with {span(claim.until - now)} to go"
+    return f"{vetted(claim.holder.name)} has claimed {vetted(claim.path)}, with {span(claim.until - now)} to go"
 
 
 def taken(path: str, other: Claim, now: datetime) -> Reply:
@@ -31,9 +31,8 @@ def taken(path: str, other: Claim, now: datetime) -> Reply:
 
 
 def dropped(claim: Claim, other: Claim, now: datetime) -> Reply:
-    return Reply(
-        f"{plain(claim.holder.name)}'s claim on {plain(claim.path)}, made in Git, is refused. {_held(other, now)}."
-    )
+    whose = f"{vetted(claim.holder.name)}'s claim on {vetted(claim.path)}"
+    return Reply(f"{whose}, made in Git, is refused. {_held(other, now)}.")
 
 
 def shown(claims: Sequence[Claim], now: datetime) -> Reply:

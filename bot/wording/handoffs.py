@@ -5,18 +5,18 @@ from collections.abc import Sequence
 from minutebook.bot.formats.handoffs import Handoff, State
 from minutebook.bot.formats.permissions import Permissions
 from minutebook.bot.reply import Button, Reply, Style
-from minutebook.bot.wording.text import bullets, day, gist, listed, mention, paragraphs, plain, quoted, typed
+from minutebook.bot.wording.text import bullets, day, gist, listed, mention, paragraphs, plain, quoted, typed, vetted
 
 _MOST_LINES = 20
 
 
 def _permissions(permissions: Permissions) -> str:
     kinds = (("read", permissions.read), ("write", permissions.write), ("actions", permissions.actions))
-    return "; ".join(f"{kind} {', '.join(map(plain, names))}" for kind, names in kinds if names) or "none"
+    return "; ".join(f"{kind} {', '.join(map(vetted, names))}" for kind, names in kinds if names) or "none"
 
 
 def _named(name: str, external_id: str | None) -> str:
-    return mention(name, external_id) if external_id else plain(name)
+    return mention(name, external_id) if external_id else vetted(name)
 
 
 def _command(verb: str, card: Handoff) -> str:
@@ -26,10 +26,11 @@ def _command(verb: str, card: Handoff) -> str:
 def terms(card: Handoff, receiver_id: str | None = None) -> str:
     given = card.terms
     texts = (("Task", given.task), ("Basis", given.basis), ("Done criteria", given.done_criteria))
+    receiver = _named(given.receiver.name, receiver_id)
     return paragraphs(
-        f"**Hand-off {plain(card.id)}** · from {plain(given.giver.name)} to {_named(given.receiver.name, receiver_id)}"
+        f"**Hand-off {plain(card.id)}** · from {vetted(given.giver.name)} to {receiver}"
         + (f" · under {plain(given.under)}" if given.under else ""),
-        *(f"{label}:\n{quoted(plain(text))}" for label, text in texts),
+        *(f"{label}:\n{quoted(vetted(text))}" for label, text in texts),
         f"Deadline: {day(given.deadline)}\nPermissions: {_permissions(given.permissions)}",
     )
 
@@ -54,7 +55,7 @@ def shown(card: Handoff, slug: str, receiver_id: str | None = None, *, from_git:
 
 def _result(card: Handoff, sentence: str) -> str:
     opened = f" Its work item is W{card.opened}." if card.opened else ""
-    return paragraphs(sentence + opened, card.reason and quoted(plain(card.reason)))
+    return paragraphs(sentence + opened, card.reason and quoted(vetted(card.reason)))
 
 
 def answered(card: Handoff, told_id: str | None = None) -> Reply:
@@ -63,18 +64,18 @@ def answered(card: Handoff, told_id: str | None = None) -> Reply:
     giver = _named(card.terms.giver.name, None if withdrawn else told_id)
     receiver = _named(card.terms.receiver.name, told_id if withdrawn else None)
     # Not "Kim's agent has accepted": it may have been Kim.
-    sentence = f"{plain(card.id)} is {card.state}: {gist(card.terms.task, 60)} · from {giver} to {receiver}."
+    sentence = f"{plain(card.id)} is {card.state}: {vetted(card.terms.task, 60)} · from {giver} to {receiver}."
     return Reply(_result(card, sentence), mentions=(told_id,) if told_id else ())
 
 
 def given(card: Handoff) -> Reply:
-    return Reply(f"{plain(card.id)} is offered to {plain(card.terms.receiver.name)}.")
+    return Reply(f"{plain(card.id)} is offered to {vetted(card.terms.receiver.name)}.")
 
 
 def line(card: Handoff) -> str:
     given = card.terms
-    who = f"{plain(given.giver.name)} to {plain(given.receiver.name)}"
-    return f"**{plain(card.id)}** {gist(given.task)} · {who} · {card.state} · due {day(given.deadline)}"
+    who = f"{vetted(given.giver.name)} to {vetted(given.receiver.name)}"
+    return f"**{plain(card.id)}** {vetted(given.task, 100)} · {who} · {card.state} · due {day(given.deadline)}"
 
 
 def _form() -> str:
@@ -102,7 +103,7 @@ def one_receiver() -> Reply:
 
 
 def cannot_receive(name: str) -> Reply:
-    return Reply(f"{plain(name)} may not write to this project's repository, and so cannot take a card.")
+    return Reply(f"{vetted(name)} may not write to this project's repository, and so cannot take a card.")
 
 
 def no_such_card(name: str) -> Reply:
@@ -128,11 +129,11 @@ def not_in_force(card: Handoff) -> Reply:
 
 
 def not_the_receiver(card: Handoff) -> Reply:
-    return Reply(f"{plain(card.id)} is for {plain(card.terms.receiver.name)}. Only they can answer it or act for it.")
+    return Reply(f"{plain(card.id)} is for {vetted(card.terms.receiver.name)}. Only they can answer it or act for it.")
 
 
 def not_the_giver(card: Handoff) -> Reply:
-    return Reply(f"Only {plain(card.terms.giver.name)}, who gave {plain(card.id)}, can withdraw it.")
+    return Reply(f"Only {vetted(card.terms.giver.name)}, who gave {plain(card.id)}, can withdraw it.")
 
 
 def too_late(card: Handoff) -> Reply:

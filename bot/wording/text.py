@@ -6,6 +6,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 from urllib.parse import quote
 
+from minutebook.bot.formats.credentials import redact
 from minutebook.bot.formats.text import one_line
 from minutebook.bot.reply import MENTION_SCHEME, Reply
 
@@ -24,6 +25,11 @@ def plain(text: str) -> str:
 
 def gist(text: str, limit: int = 100) -> str:
     return plain(one_line(text, limit))
+
+
+def vetted(text: str, limit: int | None = None) -> str:
+    """Text from a work file, which anyone who can push may have typed a credential into. With a limit, its gist."""
+    return plain(redact(text)) if limit is None else gist(redact(text), limit)
 
 
 def quoted(markdown: str) -> str:

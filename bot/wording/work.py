@@ -12,7 +12,18 @@ from minutebook.bot.rules.today import Later, Today
 from minutebook.bot.rules.work_requests import AnswerCard, ClaimPaths, GiveCard, OpenItem, Outcome, Request, UpdateItem
 from minutebook.bot.wording import claims, handoffs
 from minutebook.bot.wording.drafts import Readers, who_reads
-from minutebook.bot.wording.text import addressed, bullets, counted, day, gist, listed, paragraphs, plain, quoted, typed
+from minutebook.bot.wording.text import (
+    addressed,
+    bullets,
+    counted,
+    day,
+    listed,
+    paragraphs,
+    plain,
+    quoted,
+    typed,
+    vetted,
+)
 
 FINISHED = "Finished."
 _SHORT = {Field.NEXT: "next", Field.WAITING: "waiting"}
@@ -34,7 +45,7 @@ def _short(name: Field) -> str:
 def _value(name: Field, text: str) -> str:
     if name is Field.DEADLINE and text:
         return day(date.fromisoformat(text))
-    return plain(read_who(text).name if name is Field.OWNER else text) or "none"
+    return vetted(read_who(text).name if name is Field.OWNER else text) or "none"
 
 
 def fields(values: Mapping[Field, str]) -> str:
@@ -43,7 +54,7 @@ def fields(values: Mapping[Field, str]) -> str:
 
 def stretch(closed: Stretch) -> str:
     parts = (("Done", closed.done), ("Why", closed.why), ("Unresolved", closed.unresolved))
-    return bullets(f"{label}: {plain(text)}" for label, text in parts if text)
+    return bullets(f"{label}: {vetted(text)}" for label, text in parts if text)
 
 
 def _since(later: Later) -> str:
@@ -72,9 +83,9 @@ def disputed(item: WorkItem, names: Sequence[Field]) -> Reply:
 
 
 def shown(item: WorkItem, last: Stretch | None, later: Later | None, problem: str = "") -> Reply:
-    facts = [f"**{item.id}** {plain(item.title)}", plain(item.owner.name) if item.owner else "no owner"]
+    facts = [f"**{item.id}** {vetted(item.title)}", vetted(item.owner.name) if item.owner else "no owner"]
     facts += ["done"] if item.done else []
-    facts += [f"opened by {plain(item.origin)}"] if item.origin.startswith("card ") else []
+    facts += [f"opened by {vetted(item.origin)}"] if item.origin.startswith("card ") else []
     return Reply(
         paragraphs(
             " · ".join(facts),
@@ -82,7 +93,7 @@ def shown(item: WorkItem, last: Stretch | None, later: Later | None, problem: st
             f"Last in its log:\n{stretch(last)}" if last else "",
             _ask(item, later) if later else "",
             *(_dispute(item, name) for name in item.disputes),
-            problem and f"⚠️ Its file in Git cannot be used, so this is the last that I could read. {plain(problem)}",
+            problem and f"⚠️ Its file in Git cannot be used, so this is the last that I could read. {vetted(problem)}",
         )
     )
 
@@ -92,7 +103,7 @@ def _opened(item: WorkItem) -> Reply:
     given = {name: item[name] for name in STATUS if item[name]}
     return Reply(
         paragraphs(
-            f"**{item.id}** is open: {plain(item.title)} · {_value(Field.OWNER, item[Field.OWNER])}.{hint}",
+            f"**{item.id}** is open: {vetted(item.title)} · {_value(Field.OWNER, item[Field.OWNER])}.{hint}",
             fields(given),
         )
     )
@@ -120,13 +131,13 @@ def _closed(item: WorkItem) -> Reply:
 
 
 def _line(item: WorkItem, today: Today) -> str:
-    parts = [f"**{item.id}** {gist(item.title, 80)}", gist(item.owner.name) if item.owner else "no owner"]
+    parts = [f"**{item.id}** {vetted(item.title, 80)}", vetted(item.owner.name, 100) if item.owner else "no owner"]
     if item.deadline:
         late = (today.day - item.deadline).days
         soon = {0: "due today", -1: "due tomorrow"}.get(late, f"due {day(item.deadline)}")
         parts.append(f"{counted(late, 'day')} overdue" if late > 0 else soon)
-    parts += [f"waiting on: {gist(item[Field.WAITING])}"] if item[Field.WAITING] else []
-    parts.append(f"next: {gist(item[Field.NEXT], 200)}" if item[Field.NEXT] else "no next step")
+    parts += [f"waiting on: {vetted(item[Field.WAITING], 100)}"] if item[Field.WAITING] else []
+    parts.append(f"next: {vetted(item[Field.NEXT], 200)}" if item[Field.NEXT] else "no next step")
     if later := today.stale.get(item.number):
         parts.append(f"⚠️ since then {_since(later)}. Does it still stand? {typed(f'work {item.id} ok')}")
     if item.disputes:
@@ -141,7 +152,7 @@ def morning_list(today: Today, most: int) -> str:
         "Next steps": [_line(item, today) for item in today.ready],
         "Waiting on others": [_line(item, today) for item in today.waiting],
         "Hand-offs": [handoffs.line(card) for card in today.cards],
-        "Work files that I cannot use": [f"{plain(path)}: {plain(why)}" for path, why in today.problems.items()],
+        "Work files that I cannot use": [f"{vetted(path)}: {vetted(why)}" for path, why in today.problems.items()],
     }
     return paragraphs(
         *(
@@ -167,7 +178,7 @@ def in_full(request: Request, outcome: Outcome, board: Board) -> str:
     match request:
         case OpenItem() | UpdateItem():
             item = board.items[outcome.number or 0]
-            head = "A new work item" if isinstance(request, OpenItem) else f"For {item.id} ({gist(item.title, 60)})"
+            head = "A new work item" if isinstance(request, OpenItem) else f"For {item.id} ({vetted(item.title, 60)})"
             logged = stretch(request.stretch) if isinstance(request, UpdateItem) and request.stretch else ""
             return paragraphs(f"{head}:", fields({name: item[name] for name in request.values}), logged)
         case GiveCard():
@@ -237,11 +248,11 @@ def as_text(reply: Reply) -> str:
 
 
 def unreadable(cause: str) -> Reply:
-    return Reply(plain(cause))
+    return Reply(vetted(cause))
 
 
 def unusable_file(path: str, cause: str) -> Reply:
-    return Reply(f"I can't use {plain(path)} in the repository, and leave it as it is. {plain(cause)}")
+    return Reply(f"I can't use {vetted(path)} in the repository, and leave it as it is. {vetted(cause)}")
 
 
 def needs_a_title(longest: int) -> Reply:
@@ -273,7 +284,7 @@ def nothing_to_log(item: WorkItem) -> Reply:
 
 
 def renumbered(old: str, new: str, title: str) -> Reply:
-    return Reply(f"Someone made another {plain(old)} in Git at the same time, so “{gist(title, 60)}” is now {new}.")
+    return Reply(f"Someone made another {plain(old)} in Git at the same time, so “{vetted(title, 60)}” is now {new}.")
 
 
 def subject(slug: str, names: Sequence[str]) -> str:

@@ -37,6 +37,20 @@ async def test_both_sides_changes_are_kept(chat, team):
     assert "half done" in team.show(".minutebook/team/STATUS.md")
 
 
+async def test_a_credential_typed_into_a_work_file_is_not_shown_in_chat(chat, team):
+    await begin(chat)
+    secret = "ghp_" + "A1b2" * 9
+    card = BY_HAND.replace("Check the invoices", f"Use {secret}")
+    team.commit({ITEM: swap("export the orders", f"log in with {secret}"), f"{WORK}/W1/inbox/H1.md": card})
+    await chat.bob.says("@Alex work W1 progress: half done")
+    shown = [each.text for each in chat.replies()]
+    for command in ("work W1", "today", "digest", "handoff", "handoff H1", "work W1 log: tried"):
+        shown.append((await ask(chat.bob, command)).text)
+        assert "[credential removed]" in shown[-1], command
+    assert "ghp_" not in "".join(shown)
+    assert secret in team.show(ITEM)
+
+
 async def test_one_field_changed_by_both_is_asked_about_once(chat, team):
     await begin(chat)
     team.commit({ITEM: swap("export the orders", "call the bank")})
