@@ -21,7 +21,7 @@ features:
     should_escape: true
     usage_hint: COMMAND
   - command: /approve
-    description: 'Approve a proposal. With no id: the thread''s, or the only one'
+    description: 'Approve a proposal, or several. With no id: the thread''s, or the only one'
     should_escape: true
     usage_hint: P4
   - command: /new

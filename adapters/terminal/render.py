@@ -41,13 +41,14 @@ class _Renderer:
 
     def blocks(self, parent: "Node", *, spaced: bool = True) -> Iterator[Text]:
         for index, node in enumerate(parent.children):
-            if index and spaced and not node.type.endswith("_list") and not self._follows_heading(node):
+            if index and spaced and not self._belongs_above(node):
                 yield Text()
             yield from self._block(node)
 
     @staticmethod
-    def _follows_heading(node: "Node") -> bool:
-        return node.previous_sibling is not None and node.previous_sibling.type == "heading"
+    def _belongs_above(node: "Node") -> bool:
+        above = node.previous_sibling.type if node.previous_sibling else ""
+        return node.type.endswith("_list") or above == "heading" or (above, node.type) == ("paragraph", "blockquote")
 
     def _block(self, node: "Node") -> Iterator[Text]:
         match node.type:

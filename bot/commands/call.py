@@ -6,6 +6,7 @@ from datetime import date
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
+from minutebook.bot.actions import sessions
 from minutebook.bot.actions.posting import say, whisper
 from minutebook.bot.events import Mention
 from minutebook.bot.options import Options
@@ -15,8 +16,10 @@ from minutebook.bot.reads.changes import Reader
 from minutebook.bot.reads.projects import access_project
 from minutebook.bot.reply import Reply
 from minutebook.bot.rules.actors import Person
+from minutebook.bot.wording.projects import naming
 from minutebook.storage.records.pack import Pack
 from minutebook.storage.records.projects import Project
+from minutebook.storage.records.talk import Message
 from minutebook.storage.tx import Tx
 
 # From an installation, a place and a message to its link, if there is one.
@@ -66,3 +69,14 @@ class Call:
     def answer(self, reply: Reply) -> None:
         """In the open if others saw the request, and privately if they did not."""
         (self.say if self.origin.message else self.whisper)(reply)
+
+    def answer_for_project(self, reply: Reply) -> None:
+        """In a direct message, it also says which project is meant."""
+        self.answer(naming(self.project, self.origin.channel, reply))
+
+    def begin_turn(self, origin: Origin, text: str, *, drafting: bool = False) -> None:
+        """Hand the text to the persona, as though the actor had said it there."""
+        assert origin.message is not None
+        actor, thread = self.actor, sessions.open_thread(self.tx, origin)
+        message = Message(origin.channel.id, thread.id, origin.message, actor.account.id, actor.name, text, origin.at)
+        sessions.begin_turn(self.tx, actor, origin, thread, message, self.options, drafting=drafting)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import TypeVar
 
 Handler = TypeVar("Handler", bound=Callable[..., None])
@@ -11,21 +12,31 @@ Handler = TypeVar("Handler", bound=Callable[..., None])
 NUMBER = r"(?P<number>\d{1,9})"
 TEXT = r"(?P<text>\S.*)"
 END = r"[\s.!。！]*"
+STATING = r"(?:is|are|was|were|has|have|does|should|would|will|must|can|needs?|wants?|seems?)(?:n?['’]t)?"
 # Before free text that is only a name or a time: "project new features are late" is conversation.
-NO_STATEMENT = r"(?!.*\s(?:is|are|was|were|has|have|does|should|would|will|needs?|seems?)(?:n['’]t)?\s)"
+NO_STATEMENT = rf"(?!.*\s{STATING}\s)"
 ASKED = r"[\s.!?。！？]*"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Form:
     """One way to use a command."""
 
     example: str
     summary: str
     # What must follow the command's name: without a slash, where a sentence must not be taken for it, and with.
-    strict: re.Pattern[str]
-    loose: re.Pattern[str]
+    strict_pattern: str
+    loose_pattern: str
     run: Callable[..., None]
+
+    # Compiled when first tried: most never are, and together they would slow the start.
+    @cached_property
+    def strict(self) -> re.Pattern[str]:
+        return re.compile(self.strict_pattern, re.IGNORECASE | re.DOTALL)
+
+    @cached_property
+    def loose(self) -> re.Pattern[str]:
+        return re.compile(self.loose_pattern, re.IGNORECASE | re.DOTALL)
 
 
 @dataclass(slots=True)
@@ -39,6 +50,10 @@ class Declared:
     @property
     def summary(self) -> str:
         return self.forms[0].summary
+
+    @property
+    def module(self) -> str:
+        return self.forms[0].run.__module__.rpartition(".")[2]
 
     @property
     def usage(self) -> str:
@@ -62,8 +77,7 @@ def command(
     def declare(run: Handler) -> Handler:
         name = re.split(r"[ :]", example)[0]
         declared = DECLARED.setdefault(name, Declared(name))
-        strict, lenient = (re.compile(each, re.IGNORECASE | re.DOTALL) for each in (pattern, loose or pattern))
-        declared.forms.append(Form(example, summary, strict, lenient, run))
+        declared.forms.append(Form(example, summary, pattern, loose or pattern, run))
         declared.slash |= slash
         declared.aliases += aliases
         return run

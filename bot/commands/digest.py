@@ -10,7 +10,10 @@ from minutebook.bot.commands.declare import END, NO_STATEMENT, TEXT, command
 from minutebook.bot.formats.schedules import read_schedule
 from minutebook.bot.reads.digest import Edition, compose, zone_of
 from minutebook.bot.reply import Refused
+from minutebook.bot.rules.digest import DEFAULT_CRON
 from minutebook.bot.wording import digest as wording
+
+_A_SCHEDULE = r"(?:every|daily|weekdays)\b|(?:on )?(?:week|mon|tues|wednes|thurs|fri)days?\b.*\d"
 
 
 @command("digest", "Show the open questions and waiting proposals now", rf"(?:now)?{END}")
@@ -20,22 +23,32 @@ def now(call: Call) -> None:
     call.answer(compose(call.tx, edition, notify=False) or wording.nothing_waits())
 
 
+@command("digest on", "Have this channel's digest come on weekdays at 9:00, if it is off", rf"on{END}")
+def on(call: Call) -> None:
+    digest = call.tx.digests.find(channel_id=call.origin.channel.id)
+    _schedule(call, (digest and digest.cron) or DEFAULT_CRON, digest.zone if digest else "")
+
+
 @command(
     "digest at weekdays 9:00 Europe/Berlin",
     "Schedule this channel's digest, with a phrase or five cron fields",
-    rf"{NO_STATEMENT}(?:at\s+|(?=every\b|daily\b|weekdays\b)){TEXT}",
+    rf"{NO_STATEMENT}(?:at\s+|(?={_A_SCHEDULE})){TEXT}",
 )
 def schedule(call: Call, text: str) -> None:
-    channel = call.origin.channel
-    _, project = access_side(call.tx, call.actor, channel)
     try:
         chosen = read_schedule(text)
     except ValueError as error:
         raise Refused(wording.bad_schedule(str(error))) from None
-    first = set_digest(call.tx, channel, chosen.cron, chosen.zone)
+    _schedule(call, chosen.cron, chosen.zone)
+
+
+def _schedule(call: Call, cron: str, zone: str) -> None:
+    channel = call.origin.channel
+    _, project = access_side(call.tx, call.actor, channel)
+    first = set_digest(call.tx, channel, cron, zone)
     assert first is not None
     log(call.tx, call.actor, "DigestScheduled", project.id, channel=channel.id)
-    call.say(wording.scheduled(chosen.cron, chosen.zone or zone_of(call.tx, channel, None), first))
+    call.say(wording.scheduled(cron, zone or zone_of(call.tx, channel, None), first))
 
 
 @command("digest off", "Stop this channel's digest", rf"off{END}")

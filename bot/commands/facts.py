@@ -4,12 +4,11 @@ from minutebook.bot.actions.facts import set_branch
 from minutebook.bot.actions.submitting import send_changes
 from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import ASKED, END, NUMBER, TEXT, command
-from minutebook.bot.commands.review import begin_turn, fact_removal
-from minutebook.bot.formats.text import slug
+from minutebook.bot.formats.text import slug, unquoted
 from minutebook.bot.ports.platform import Place
 from minutebook.bot.reads.audience import may_use
-from minutebook.bot.reads.facts import branch_at, branch_named, knowledge_of
-from minutebook.bot.reply import Refused, Reply
+from minutebook.bot.reads.facts import access_fact, branch_at, branch_named, knowledge_of
+from minutebook.bot.reply import Refused
 from minutebook.bot.rules.facts import is_branch_name, skill_named
 from minutebook.bot.wording import facts as wording
 from minutebook.bot.wording.projects import naming
@@ -24,8 +23,13 @@ def _branch(call: Call) -> str:
     return branch_at(call.tx, call.actor, call.origin, call.project.id)
 
 
-def _answer(call: Call, reply: Reply) -> None:
-    call.answer(naming(call.project, call.origin.channel, reply))
+def new_fact(call: Call, text: str) -> BranchChange:
+    return BranchChange(None, Fact(0, unquoted(text)), _branch(call))
+
+
+def fact_removal(call: Call, number: int) -> BranchChange:
+    branch = _branch(call)
+    return BranchChange(access_fact(knowledge_of(call.tx, call.project.id, branch), number, branch), None, branch)
 
 
 def _send(call: Call, change: BranchChange) -> None:
@@ -43,7 +47,7 @@ def _send(call: Call, change: BranchChange) -> None:
 def fact(call: Call, text: str | None) -> None:
     if not text:
         raise Refused(wording.no_text())
-    _send(call, BranchChange(None, Fact(0, text), _branch(call)))
+    _send(call, new_fact(call, text))
 
 
 @command("fact remove F3", "Remove a fact from this branch", rf"(?:remove|delete)\s+#?F?{NUMBER}{END}")
@@ -58,7 +62,7 @@ def facts(call: Call, number: str | None) -> None:
     page = max(1, min(int(number or 1), -(-len(known) // wording.PAGE)))
     receipts = {each.approved.change.after: each for each in call.tx.receipts.where(project_id=call.project.id)}
     lines = [_fact_line(call, each, receipts.get(each)) for each in known[(page - 1) * wording.PAGE :][: wording.PAGE]]
-    _answer(call, wording.facts(lines, branch, page, len(known)))
+    call.answer_for_project(wording.facts(lines, branch, page, len(known)))
 
 
 def _fact_line(call: Call, fact: Fact, receipt: Receipt | None) -> str:
@@ -84,7 +88,7 @@ def _fact_line(call: Call, fact: Fact, receipt: Receipt | None) -> str:
 def branch(call: Call, name: str | None) -> None:
     tx, channel, project = call.tx, call.origin.channel, call.project
     if name is None:
-        _answer(call, wording.branch_is(branch_named(tx, project.id, channel.branch), _branch(call)))
+        call.answer_for_project(wording.branch_is(branch_named(tx, project.id, channel.branch), _branch(call)))
         return
     if not is_branch_name(name):
         raise Refused(wording.not_a_branch(name))
@@ -92,7 +96,8 @@ def branch(call: Call, name: str | None) -> None:
         raise Refused(wording.guests_keep_the_branch())
     name = branch_named(tx, project.id, name)
     set_branch(tx, call.actor, channel, project.id, name)
-    reply = wording.branch_set(name, in_git=not name or name in upstream_of(tx, project.id).heard)
+    upstream = upstream_of(tx, project.id)
+    reply = wording.branch_set(name, upstream.branch or "main", in_git=not name or name in upstream.heard)
     call.say(naming(project, channel, reply))
 
 
@@ -108,7 +113,7 @@ def save_skill(call: Call, name: str) -> None:
         raise Refused(wording.needs_a_thread())
     if not (call.project and slug(name)):
         raise Refused(wording.needs_a_name())
-    begin_turn(call, origin, f"skill save {slug(name)}", drafting=True)
+    call.begin_turn(origin, f"skill save {slug(name)}", drafting=True)
 
 
 def _skill(call: Call, name: str) -> Skill:
@@ -121,7 +126,7 @@ def _skill(call: Call, name: str) -> Skill:
 
 @command("skill show NAME", "Show a skill's steps", rf"show\s+{_NAME}")
 def show_skill(call: Call, name: str) -> None:
-    _answer(call, wording.skill(_skill(call, name)))
+    call.answer_for_project(wording.skill(_skill(call, name)))
 
 
 @command("skill remove NAME", "Propose to remove a skill", rf"(?:remove|delete)\s+{_NAME}")
@@ -132,4 +137,4 @@ def remove_skill(call: Call, name: str) -> None:
 @command("skills", "List this branch's skills", ASKED)
 def skills(call: Call) -> None:
     branch = _branch(call)
-    _answer(call, wording.skills(knowledge_of(call.tx, call.project.id, branch).skills, branch))
+    call.answer_for_project(wording.skills(knowledge_of(call.tx, call.project.id, branch).skills, branch))

@@ -7,27 +7,26 @@ from difflib import get_close_matches
 from functools import cache
 
 from minutebook.bot import commands
+from minutebook.bot.commands import near_misses
+from minutebook.bot.commands.assent import ASSENT
 from minutebook.bot.commands.declare import Declared, Form
-from minutebook.bot.reply import Refused
+from minutebook.bot.commands.spelling import spellings, unformatted
+from minutebook.bot.formats.text import narrow, unquoted
+from minutebook.bot.reply import Refused, Reply
 from minutebook.bot.wording import help as wording
 
-_HEAD = re.compile(r"(?P<slash>/)?(?P<word>[A-Za-z]{1,30})(?=$|[\s:.!?。]|[\u3040-\u9fff])")
+_HEAD = re.compile(r"(?P<slash>/)?(?P<word>[A-Za-z]{1,30})(?=$|[\s:.!?。“「]|[\u3040-\u9fff])")
 _UMBRELLA = re.compile(r"/minutebook(?:\s+|$)", re.IGNORECASE)
-_ONLY_IDS = re.compile(r"#?[PDQBr]\d{1,9}(?:(?:,? and |, ?| )#?[PDQBr]\d{1,9}){0,9}[.!]?", re.IGNORECASE)
-# What only a proposal can do. The persona might answer as though it had been done.
-_AN_EDIT = re.compile(
-    r"(?:remove|delete) #?(?P<removed>[DQB]\d{1,9})[.!]?"
-    r"|(?:change|edit|update|reword) #?(?P<changed>[DQB]\d{1,9})(?: ?:.*| to .*)?"
-    r"|answer #?(?P<answered>Q\d{1,9}) ?:.*",
-    re.IGNORECASE | re.DOTALL,
+# Words before a command that leave no doubt. "Please approve P4" may be said to a colleague, so it is not here.
+_LEAD_IN = re.compile(
+    r"(?:(?:ok|so|please|I|I['’]d like to|I want to),? ){1,3}(?=propose(?: ?:| that | we ))"
+    r"|I (?=(?:approve|reject|withdraw) #?P\d)",
+    re.IGNORECASE,
 )
-_PROPOSED_AS = {"removed": "remove {}", "changed": "change {}: TEXT", "answered": "answer {}: TEXT"}
-# People paste the bot's own hints, quotes and all.
-_QUOTED = re.compile(r"`([^`]+)`|\"([^\"]+)\"|“([^“”]+)”|‘([^‘’]+)’|「([^「」]+)」")
-# What a Chinese or Japanese keyboard gives for letters, digits and signs.
-_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
-_THANKS = re.compile(r"(?<=\w),? (?:please|pls|thanks|thank you)[.!]?$", re.IGNORECASE)
-_LONG_NAME = 7
+_ONLY_IDS = re.compile(r"#?[PDQBr]\d{1,9}(?:(?:,? and |, ?| )#?[PDQBr]\d{1,9}){0,9}[.!]?", re.IGNORECASE)
+# The arguments that hold someone's own words, which are kept as typed.
+_OWN_WORDS = ("text", "name", "place")
+_MOST_FORMS_SHOWN = 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,6 +40,11 @@ class Parsed:
 @cache
 def _by_word() -> dict[str, Declared]:
     return {word: each for each in commands.declared() for word in (each.name, *each.aliases)}
+
+
+@cache
+def _words() -> frozenset[str]:
+    return frozenset(_by_word())
 
 
 def find(word: str) -> Declared | None:
@@ -57,52 +61,66 @@ def usage(command: Declared) -> list[wording.Form]:
 
 def parse(text: str, *, explicit: bool = False) -> Parsed | None:
     """None for conversation. Raises `Refused` for what can only be a mistyped command."""
-    text = text.strip()
-    if quoted := _QUOTED.fullmatch(text):
-        text = quoted[quoted.lastindex or 0].strip()
-    if umbrella := _UMBRELLA.match(text.translate(_NARROW)):
-        text, explicit = text[umbrella.end() :], True
-    text = text or ("help" if explicit else "")
-    head = _HEAD.match(text.translate(_NARROW))
-    if head is None:
-        if explicit:
-            raise Refused(wording.unknown(text.split()[0], None))
-        return None
-    word, rest = head["word"], text[head.end() :].strip()
-    ids, command = _ONLY_IDS.fullmatch(rest.translate(_NARROW)), find(word)
-    if command is None:
-        if (edit := _AN_EDIT.fullmatch(text.translate(_NARROW).removeprefix("/"))) and edit.lastgroup:
-            raise Refused(wording.needs_a_proposal(_PROPOSED_AS[edit.lastgroup].format(edit[edit.lastgroup].upper())))
-        guess = nearest(word) if explicit or head["slash"] or ids else _slip(word.lower(), rest)
-        # "/var is full again" is about a folder.
-        if explicit or guess or (head["slash"] and len(rest.split()) < 2):
-            raise Refused(wording.unknown(word, f"{guess} {ids[0]}" if guess and ids else guess))
-        return None
-    explicit |= bool(head["slash"])
-    # As typed first, so that someone's own words are kept as they are.
-    for spelling in (ids[0],) if ids else dict.fromkeys((rest, rest.translate(_NARROW), _THANKS.sub("", rest))):
-        for form in command.forms:
-            if found := (form.loose if explicit else form.strict).fullmatch(spelling):
-                return Parsed(command.name, form, found.groupdict(), explicit)
-    if explicit or ids:
-        raise Refused(wording.misused(command.name, usage(command)))
+    text = unformatted(unquoted(text.strip()))
+    plain = narrow(text)
+    if lead := _UMBRELLA.match(plain) or _LEAD_IN.match(plain):
+        text, plain, explicit = text[lead.end() :], plain[lead.end() :], explicit or lead.re is _UMBRELLA
+    if explicit and not text:
+        text = plain = "help"
+    head = _HEAD.match(plain)
+    command, rest = (find(head["word"]), text[head.end() :].strip()) if head else (None, "")
+    slashed = bool(head and head["slash"])
+    if command and (parsed := _fitting(command, rest, explicit or slashed)):
+        return parsed
+    plain = plain.removeprefix("/")
+    if same := near_misses.same_as(plain):
+        return parse(same, explicit=explicit or slashed)
+    if meant := near_misses.meant(plain):
+        raise Refused(wording.did_you_mean(meant))
+    if not (explicit or slashed) and (found := ASSENT.strict.fullmatch(plain)):
+        return Parsed("assent", ASSENT, found.groupdict(), False)
+    if command and (explicit or slashed or _ONLY_IDS.fullmatch(narrow(rest))):
+        raise Refused(_misused(command, plain))
+    if head and not command:
+        _refuse_if_mistyped(head["word"], rest, explicit=explicit, slashed=slashed)
+    elif explicit:
+        raise Refused(wording.unknown(text.split()[0], None))
     return None
 
 
-def _slip(word: str, rest: str) -> str | None:
-    """The command that this would be, but for a letter dropped, added or swapped in a long name.
+def _fitting(command: Declared, rest: str, explicit: bool) -> Parsed | None:
+    for spelling, typed in spellings(rest):
+        for form in command.forms:
+            if found := (form.loose if explicit else form.strict).fullmatch(spelling):
+                arguments = {
+                    name: typed[slice(*found.span(name))] if value and name in _OWN_WORDS else value
+                    for name, value in found.groupdict().items()
+                }
+                return Parsed(command.name, form, arguments, explicit)
+    return None
 
-    Other differences, and any in a short name, too often make a real word: "purpose", "proposed", "park".
-    """
-    name = nearest(word) if len(word) >= _LONG_NAME - 1 else None
-    if name is None or len(name) < _LONG_NAME or word.startswith(name) or name.startswith(word):
-        return None
-    dropped = any(a[:at] + a[at + 1 :] == b for a, b in ((word, name), (name, word)) for at in range(len(a)))
-    return name if (dropped or sorted(word) == sorted(name)) and is_command(f"{name} {rest}") else None
+
+def _misused(command: Declared, text: str) -> Reply:
+    forms = dict(usage(command))
+    closest = get_close_matches(text[:60].lower(), forms, n=_MOST_FORMS_SHOWN, cutoff=0)
+    shown = [form for form in forms.items() if form[0] in closest]
+    return wording.misused(command.name, shown, more=len(forms) > len(shown))
+
+
+def _refuse_if_mistyped(word: str, rest: str, *, explicit: bool, slashed: bool) -> None:
+    if explicit or slashed or _ONLY_IDS.fullmatch(narrow(rest)):
+        guess = nearest(word)
+    else:
+        guess = near_misses.misspelt(word.lower(), _words())
+        guess = guess if guess and _fitting(_by_word()[guess], rest, False) else None
+    # "/var is full again" is about a folder.
+    if explicit or guess or (slashed and len(rest.split()) < 2):
+        raise Refused(wording.unknown(word, guess, rest))
 
 
 def is_command(text: str) -> bool:
     try:
-        return parse(text) is not None
+        parsed = parse(text)
     except Refused:
         return True
+    return parsed is not None and parsed.form is not ASSENT

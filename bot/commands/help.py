@@ -11,10 +11,14 @@ def overview(call: Call) -> None:
     call.answer(wording.overview())
 
 
-@command("help propose", "Show the forms of one command", r"/?(?!(?:me|us|please)\b)(?P<word>[a-z]{1,30})\??")
+@command(
+    "help propose",
+    "Show the forms of one command",
+    r"(?:(?:with|on|for) )?[/`]?(?!(?:me|us|please|it|this|that)\b)(?P<word>[a-z]{1,30})[:`]{0,2}[.?]?",
+)
 def details(call: Call, word: str) -> None:
     if word.lower() in ("all", "commands"):
-        call.answer(wording.every_command([each.name for each in commands.declared()]))
+        call.answer(wording.every_command({each.name: each.module for each in commands.declared()}))
         return
     found = grammar.find(word)
     if found is None:

@@ -6,6 +6,7 @@ from minutebook.bot.actions import forgetting, memory, preferences
 from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import ASKED, END, NUMBER, TEXT, command
 from minutebook.bot.formats.schedules import read_zone
+from minutebook.bot.formats.text import unquoted
 from minutebook.bot.reply import Refused
 from minutebook.bot.wording import memory as wording
 
@@ -32,7 +33,7 @@ _LENGTHS = {
 def remember(call: Call, everywhere: str | None, text: str) -> None:
     if len(text) > call.options.item_characters:
         raise Refused(wording.note_too_long(call.options.item_characters))
-    note = memory.remember(call.tx, call.actor, call.origin, text, everywhere=bool(everywhere))
+    note = memory.remember(call.tx, call.actor, call.origin, unquoted(text), everywhere=bool(everywhere))
     call.whisper(wording.remembered(note))
 
 
@@ -60,7 +61,7 @@ def forget_me(call: Call) -> None:
     call.whisper(wording.all_forgotten())
 
 
-@command("set language de", "Choose the language of my answers to you", rf"(?:my )?language{_VALUE}")
+@command("set language de", "Choose the language of my answers to you", rf"(?:my )?lang(?:uage)?{_VALUE}")
 def set_language(call: Call, value: str) -> None:
     if not _LANGUAGE.fullmatch(value):
         raise Refused(wording.bad_language())

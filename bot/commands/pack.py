@@ -12,15 +12,10 @@ from minutebook.bot.reply import Refused, Reply
 from minutebook.bot.wording import pack as wording
 from minutebook.bot.wording import proposals, talk
 from minutebook.bot.wording.changes import item_line
-from minutebook.bot.wording.projects import naming
 from minutebook.storage.records.pack import Kind, Revision
 from minutebook.storage.records.review import State
 
 _REVISION = rf"(?:(?:since )?#?r?{NUMBER})?{ASKED}"
-
-
-def _answer(call: Call, reply: Reply) -> None:
-    call.answer(naming(call.project, call.origin.channel, reply))
 
 
 def _revision(call: Call, number: str) -> int:
@@ -44,7 +39,7 @@ def changes(call: Call, number: str | None) -> None:
     bookmark = call.tx.bookmarks.find(person_id=call.actor.id, project_id=project.id)
     since = _revision(call, number) if number else bookmark.revision if bookmark else 0
     revisions = call.tx.revisions.after(project.id, max(since, project.revision - wording.MOST_REVISIONS))
-    _answer(call, wording.changes(since, project.revision, revisions))
+    call.answer_for_project(wording.changes(since, project.revision, revisions))
     mark_read(call.tx, call.actor, project)
 
 
@@ -56,7 +51,7 @@ def changes(call: Call, number: str | None) -> None:
 def why(call: Call, letter: str | None, number: str) -> None:
     letter = (letter or "D").upper()
     if letter == "P":
-        _answer(call, Reply(talk.proposal_status(access_proposal(call.tx, call.project, int(number)))))
+        call.answer_for_project(Reply(talk.proposal_status(access_proposal(call.tx, call.project, int(number)))))
         return
     kind, item_id = Kind(letter), f"{letter}{int(number)}"
     revisions = call.tx.revisions.touching(call.project.id, kind, int(number))
@@ -64,7 +59,7 @@ def why(call: Call, letter: str | None, number: str) -> None:
         raise Refused(proposals.no_such_item(item_id))
     item = call.pack.find(kind, int(number))
     history = [(revision, _source(call, revision)) for revision in revisions]
-    _answer(call, wording.why(item_id, history, item_line(item) if item else ""))
+    call.answer_for_project(wording.why(item_id, history, item_line(item) if item else ""))
 
 
 def _source(call: Call, revision: Revision) -> wording.Source | None:
@@ -93,7 +88,7 @@ def question(call: Call, text: str | None) -> None:
 @command(
     "question Q2 owner @lee by friday",
     "Reassign or postpone a question",
-    rf"#?Q?{NUMBER}[\s:：]+(?P<text>(?:owner|by|due|criteria)\b.+)",
+    rf"#?Q?{NUMBER}[\s:：]+(?P<text>(?:(?:owner|by|due|deadline|criteria)\b|负责人|截止).+)",
 )
 def reassign(call: Call, number: str, text: str) -> None:
     before = access_item(call.pack, f"Q{number}")
@@ -105,4 +100,4 @@ def reassign(call: Call, number: str, text: str) -> None:
 
 @command("questions", "List the open questions, the most urgent first", ASKED)
 def questions(call: Call) -> None:
-    _answer(call, wording.questions(call.pack, call.today))
+    call.answer_for_project(wording.questions(call.pack, call.today))

@@ -5,13 +5,14 @@ from collections.abc import Mapping
 
 from minutebook.bot.actions import work as actions
 from minutebook.bot.commands.call import Call
-from minutebook.bot.commands.declare import ASKED, END, NUMBER, TEXT, command
+from minutebook.bot.commands.declare import ASKED, END, NUMBER, STATING, TEXT, command
 from minutebook.bot.formats.board import item_path
 from minutebook.bot.formats.dates import Ambiguous, NotADate, read_date
 from minutebook.bot.formats.durations import read_duration
 from minutebook.bot.formats.labelled import Unreadable, is_nothing
 from minutebook.bot.formats.pack_text import write_who
 from minutebook.bot.formats.permissions import split_paths
+from minutebook.bot.formats.text import unquoted
 from minutebook.bot.formats.typed_fields import Repeated, read_fields
 from minutebook.bot.formats.work_items import DONE, FIELDS, OPEN, Field, Stretch, last_stretch
 from minutebook.bot.reads import work as reads
@@ -28,6 +29,8 @@ _ITEM = rf"#?W?{NUMBER}"
 _FIELDS = {word: Field.PROGRESS if name is Field.STATE else name for word, name in FIELDS.items()}
 _LABELS: dict[str, str] = {**_FIELDS, "log": "log", "did": "log", "why": "why", "unresolved": "unresolved"}
 _LABEL = "|".join(_LABELS)
+# "Work new hires need laptops" is conversation, and "work new fix the page that is slow" a title.
+_NO_SENTENCE = rf"(?!(?-i:[a-z])\S*\s+(?:\S+\s+)?{STATING}\s)(?![^\n;:]*[?？]$)"
 _PATHS = r"(?=[^,\s]*[/.*]\S|[^,\s]*[/,]|[`\"])"
 
 
@@ -73,10 +76,15 @@ def today(call: Call) -> None:
     call.answer(wording.todays_list(call.project.title, found, _MOST_LINES))
 
 
-@command("work new TITLE", "Open a work item. Its fields may follow", rf"new(?:\s*[:：]\s*|\s+){TEXT}")
+@command(
+    "work new TITLE",
+    "Open a work item. Its fields may follow",
+    rf"new(?:\s*[:：]\s*|\s+{_NO_SENTENCE}){TEXT}",
+    loose=rf"new(?:\s*[:：]\s*|\s+){TEXT}",
+)
 def new(call: Call, text: str) -> None:
     title, typed = typed_fields(text, _FIELDS)
-    send(call, OpenItem({Field.TITLE: title} | _values(call, typed)))
+    send(call, OpenItem({Field.TITLE: unquoted(title)} | _values(call, typed)))
 
 
 @command("work W1", "Show an item, and tie this thread to it", rf"{_ITEM}{ASKED}")

@@ -10,6 +10,10 @@ from minutebook.storage.search.words import words
 # text, and each breaks or disguises something further on: a database, a terminal, a card.
 _UNWANTED = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ud800-\udfff\u202a-\u202e\u2066-\u2069\ufdd0-\ufdef]")
 _LINE_END = re.compile("\r\n|[\r\x0b\x0c\x85\u2028\u2029]")
+# What a Chinese or Japanese keyboard gives for letters, digits and signs, and the spaces that come with pasted text.
+_SIGNS = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | dict.fromkeys((0xA0, 0x202F, 0x3000), 0x20)
+_LETTERS = {code: plain for code, plain in _SIGNS.items() if chr(plain).isalnum() or chr(plain) in " #"}
+_QUOTES = {'"': '"', "“": "”", "„": "“", "‘": "’", "«": "»", "「": "」", "『": "』"}
 
 
 def clean(text: str) -> str:
@@ -19,6 +23,19 @@ def clean(text: str) -> str:
 def one_line(text: str, limit: int = 0) -> str:
     text = " ".join(text.split())
     return text[: limit - 1].rstrip() + "…" if 0 < limit < len(text) else text
+
+
+def narrow(text: str, *, signs: bool = True) -> str:
+    """In ASCII's forms, character for character, so a match in it has the same place in the text as typed."""
+    return text if text.isascii() else text.translate(_SIGNS if signs else _LETTERS)
+
+
+def unquoted(text: str) -> str:
+    """Without the quotation marks that stand around the whole."""
+    closing, inside = _QUOTES.get(text[:1]), text[1:-1]
+    if closing and text.endswith(closing) and inside.strip() and text[0] not in inside and closing not in inside:
+        return inside.strip()
+    return text
 
 
 def terms(text: str) -> frozenset[str]:

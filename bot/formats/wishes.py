@@ -4,6 +4,8 @@ import re
 from dataclasses import dataclass
 from enum import StrEnum
 
+from minutebook.bot.formats.text import narrow, unquoted
+
 COLON = r"\s*[:：]\s*"
 
 
@@ -27,22 +29,54 @@ class Wish:
 
 
 POLICY_RULES = r"quorum|approvers?|parties|wait|owners?|review"
-_BULLET = re.compile(r"(?:[-*•·]|\d{1,3}[.)、])\s+")
+_BULLET = re.compile(
+    r"(?:[-*+–—·]\s+|[•◦▪‣●・①-⑳]\s*|\d{1,3}[.)]\s+|\d{1,3}[、．）](?!\d)\s*|[(（]\d{1,3}[)）]\s*)(?:\[[ x]?\]\s+)?"
+)
+# A line that only announces a list.
+_PREFACE = re.compile(
+    r"\A(?:(?:these|this|the following|a few|some|two|three|four|five|\d)(?: (?:two|three|four|five|\d))?"
+    r"(?: (?:things|changes|decisions|items|rules|points))?|以下\w{0,4}|如下)[:：] *\n+",
+    re.IGNORECASE,
+)
 _LAYOUT = re.compile(r"[\s#>|<]|[-=*_]{3}|```|~~~")
-_SEVERAL_REMOVED = re.compile(r"remove #?[A-Z]\d{1,9}(?:(?:,? and |, ?| )#?[A-Z]\d{1,9})+[.。]?", re.IGNORECASE)
+_TO = r"(?:(?:to|we) )?"
+_REMOVE = r"remove|delete|drop|retire|删除"
+_ITEM = r"#?(?P<target>[DQBP]\d{1,9})"
+# The reason stays in the message, under which the card stands.
+_BECAUSE = r"(?:[.。]?|,? because [^\n]*)"
+_SEVERAL_REMOVED = re.compile(
+    rf"{_TO}(?:{_REMOVE}) ?(?P<targets>#?[DQBP]\d{{1,9}}(?:(?:,? and |, ?|[ 、和])#?[DQBP]\d{{1,9}})+){_BECAUSE}",
+    re.IGNORECASE,
+)
+_SYNONYMS = {
+    **dict.fromkeys(_REMOVE.split("|"), Verb.REMOVE),
+    **dict.fromkeys(("edit", "update", "reword", "replace", "amend", "修改"), Verb.CHANGE),
+    **dict.fromkeys(("close", "resolve", "回答"), Verb.ANSWER),
+    **dict.fromkeys(("quorum", "approvers"), Verb.POLICY),
+}
 # Only where it cannot be the subject, as it is in "that meeting is weekly".
 _THAT = re.compile(r"\Athat (?=(?:we|I|you|they|the|our|an?|all|every\w*|no|nobody)\s)")
 _FENCE = re.compile(r"\s*(?:```|~~~)")
+_IDEOGRAPH = re.compile(r"[\u3040-\u9fff]")
+_MOST_IN_A_FRAGMENT = 2
+_YES_OR_NO = re.compile(
+    r"(?:yes|no|not yet|是的?|不是|不行|可以|对|否)\s*[,.;:!，。！—-](?:\s|(?![a-z]))", re.IGNORECASE
+)
 _FORMS = tuple(
     re.compile(form, re.IGNORECASE | re.DOTALL)
     for form in (
         rf"(?P<verb>change|answer)\s+#?(?P<target>[DQBP]?\d{{1,9}}){COLON}(?P<text>.*)",
-        r"(?P<verb>change|answer)\s+#?(?P<target>[DQBP]\d{1,9})(?:\s+(?:to\s+)?(?P<text>.*))?",
-        r"(?P<verb>remove)\s+#?(?P<target>[DQBP]?\d{1,9})[.。]?",
+        # "Update Q3 roadmap weekly" is a decision, so the other words for it need more than an id.
+        rf"{_TO}(?P<verb>change|answer|edit|update|reword|replace|amend|close|resolve|修改|回答)\s*(?:to )?{_ITEM}"
+        r"(?:(?:\s*[:为]|\s+(?:to|with|[-–—=]|->|→)(?::|(?=\s)))\s*(?P<text>.*)|[.。]?)",
+        rf"(?P<verb>change|answer)\s+{_ITEM},?\s+(?P<text>.*)",
+        r"(?P<verb>remove)\s+#?(?P<target>\d{1,9})[.。]?",
+        rf"{_TO}(?P<verb>{_REMOVE})\s*{_ITEM}{_BECAUSE}",
         rf"(?P<verb>decision|question|boundary|purpose){COLON}(?P<text>.*)",
         rf"(?P<verb>policy)(?:{COLON}|\s+)(?P<text>(?:{POLICY_RULES})\b.*)",
         # A number or a mention straight after one word is a rule, even if the word is mistyped.
         r"(?P<verb>policy)\s+(?P<text>[a-z]+\s+(?:\d{1,9}[a-z]?|@.*))",
+        r"(?P<text>(?P<verb>quorum(?= \d{1,3}\.?$)|approvers(?=(?: (?:and )?@[^\s,]+,?)+$)).*)",
         r"(?P<verb>policy|decision|question|boundary|purpose|change|remove|answer)",
     )
 )
@@ -50,9 +84,10 @@ _FORMS = tuple(
 
 def read_wishes(text: str) -> list[Wish]:
     """A line is a change of its own, unless it reads as part of the one above."""
-    if _SEVERAL_REMOVED.fullmatch(text):
-        text = "\n".join(f"remove {target}" for target in re.findall(r"\w\d+", text))
-    text = _THAT.sub("", text)
+    text = unquoted(text)
+    if several := _SEVERAL_REMOVED.fullmatch(narrow(text)):
+        text = "\n".join(f"remove {target}" for target in re.findall(r"[A-Za-z]\d+", several["targets"]))
+    text = _THAT.sub("", _PREFACE.sub("", text))
     blocks: list[list[str]] = []
     listed, fenced = bool(_BULLET.match(text)), False
     for line in text.split("\n"):
@@ -75,15 +110,30 @@ def read_wishes(text: str) -> list[Wish]:
             blocks[-1].append(line)
         fenced ^= bool(_FENCE.match(line)) and line.count("```") < 2
     joined = ("\n".join(lines).strip() for lines in blocks)
-    return [_named(block) or Wish(Verb.DECIDE, block) for block in joined if block]
+    return [_named(block) or Wish(Verb.DECIDE, unquoted(block)) for block in joined if block]
+
+
+def as_decision(question: str, answer: str) -> str:
+    """The question leaves the pack when it is answered, so an answer such as "yes" takes it along."""
+    words = len(answer.split()) + len(_IDEOGRAPH.findall(answer)) // 2
+    if answer.startswith(question) or (words > _MOST_IN_A_FRAGMENT and not _YES_OR_NO.match(answer)):
+        return answer
+    return f"{question} {answer}" if question.endswith(("?", "？")) else f"{question.rstrip('.。:：')}: {answer}"
+
+
+def is_one_decision(text: str) -> bool:
+    return [wish.verb for wish in read_wishes(text)] == [Verb.DECIDE]
 
 
 def _named(block: str) -> Wish | None:
+    plain = narrow(block)
     for form in _FORMS:
-        if found := form.fullmatch(block):
+        if found := form.fullmatch(plain):
             parts = found.groupdict("")
-            verb, target = Verb(parts["verb"].lower()), parts.get("target", "").upper()
+            word, target = parts["verb"].lower(), parts.get("target", "").upper()
+            verb = _SYNONYMS.get(word) or Verb(word)
             if target.isdigit():
                 target = ("Q" if verb is Verb.ANSWER else "D") + target
-            return Wish(verb, parts.get("text", "").strip(), target)
+            text = block[slice(*found.span("text"))] if parts.get("text") else ""
+            return Wish(verb, unquoted(text.strip()), target)
     return None

@@ -11,13 +11,13 @@ from minutebook.bot.formats.dates import Ambiguous, NotADate
 from minutebook.bot.formats.durations import read_duration
 from minutebook.bot.formats.questions import read_question
 from minutebook.bot.formats.text import one_line
-from minutebook.bot.formats.wishes import POLICY_RULES, Verb, Wish, read_wishes
+from minutebook.bot.formats.wishes import POLICY_RULES, Verb, Wish, as_decision, read_wishes
 from minutebook.bot.options import Options
 from minutebook.bot.reads.facts import check_branch_change
 from minutebook.bot.reads.projects import roster
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules.actors import Person
-from minutebook.bot.rules.changes import inverse
+from minutebook.bot.rules.changes import answered, inverse
 from minutebook.bot.rules.facts import branch_change
 from minutebook.bot.rules.rebase import rebase
 from minutebook.bot.rules.review import LONGEST_WAIT
@@ -43,6 +43,7 @@ from minutebook.storage.records.projects import Project
 from minutebook.storage.tx import Tx
 
 _FACT_LABEL = re.compile(r"\Afact\s*[:：]\s*(?=\S)", re.IGNORECASE)
+_RULE = re.compile(r"\A(\w+)(?: ?[:：=] ?| (?:to|of|is) )")
 _BETWEEN_NAMES = re.compile(r"(?:[\s,，、&]|\band\b)*")
 
 
@@ -148,7 +149,8 @@ class Reader:
         elif change.item.kind is Kind.QUESTION:
             new = replace(change, after=self.question(wishes[0].text, change.item).after)
         else:
-            new = replace(change, after=replace(change.item, text=wishes[0].text))
+            text = as_decision(question.text, wishes[0].text) if (question := answered(old)) else wishes[0].text
+            new = replace(change, after=replace(change.item, text=text))
         return tuple(new if each is change else each for each in old)
 
     def question(self, text: str, before: Item | None = None) -> ItemChange:
@@ -209,8 +211,9 @@ class Reader:
         match wish.verb, before:
             case Verb.REMOVE, _:
                 return [ItemChange(before, None)]
-            case Verb.ANSWER, Item(kind=Kind.QUESTION):
-                return [ItemChange(None, Item(Kind.DECISION, 0, wish.text)), ItemChange(before, None)]
+            case Verb.ANSWER, Item(kind=Kind.QUESTION) as question:
+                decision = Item(Kind.DECISION, 0, as_decision(question.text, wish.text))
+                return [ItemChange(None, decision), ItemChange(question, None)]
             case Verb.ANSWER, _:
                 raise Refused(wording.not_a_question(wish.target))
             case (Verb.QUESTION, _) | (Verb.CHANGE, Item(kind=Kind.QUESTION)):
@@ -223,9 +226,9 @@ class Reader:
         return [ItemChange(None, Item(kind, 0, wish.text))]
 
     def _rule(self, policy: Policy, text: str) -> Policy:
-        name, _, value = one_line(text).rstrip(".。").partition(" ")
+        name, _, value = _RULE.sub(r"\1 ", one_line(text).rstrip(".。")).partition(" ")
         try:
-            match name.lower().rstrip(":："), value.lower():
+            match name.lower(), value.lower():
                 case "quorum", number if number.isdecimal() and 0 < int(number) < 1000:
                     return replace(policy, quorum=int(number))
                 case "parties", "each" | "any" | "off" as choice:

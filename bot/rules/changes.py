@@ -98,3 +98,11 @@ def _undo(change: Change) -> Change:
 
 def _by_id(pack: Pack) -> dict[str, Item]:
     return {item.id: item for item in pack.items if item.number}
+
+
+def answered(changes: Sequence[Change]) -> Item | None:
+    """The question that these close, if they are one answer and no more."""
+    match changes:
+        case [ItemChange(None, Item(kind=Kind.DECISION)), ItemChange(Item(kind=Kind.QUESTION) as question, None)]:
+            return question
+    return None

@@ -119,7 +119,8 @@ def _when(proposal: Proposal, pack: Pack) -> str:
 def awaiting(proposal: Proposal, tally: Tally) -> str:
     """Who is holding it, as plain text."""
     if tally.objections:
-        return listed([voter.who.name for voter, _ in tally.objections]) + " (objection)"
+        names = [voter.who.name for voter, _ in tally.objections]
+        return f"{listed(names)}, who {'object' if names[1:] else 'objects'}"
     if tally.passed and proposal.passed_at:
         return "the end of the wait"
     return listed([voter.who.name for voter in tally.awaited], "or") or "an approver"

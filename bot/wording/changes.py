@@ -3,9 +3,11 @@
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
+from itertools import groupby
 
 from minutebook.bot.formats.durations import write_duration
 from minutebook.bot.formats.word_diff import word_diff
+from minutebook.bot.rules.changes import answered
 from minutebook.bot.rules.rights import named_sides
 from minutebook.bot.wording import facts
 from minutebook.bot.wording.text import bullets, counted, day, gist, listed, paragraphs, plain, quoted, typed
@@ -45,7 +47,24 @@ def item_line(item: Item, limit: int = 0) -> str:
 
 
 def in_full(changes: Iterable[Change]) -> str:
-    return paragraphs(*(f"{label}\n{quoted(body)}" for label, body in map(_described, changes)))
+    described: list[tuple[str, str]] = []
+    for short, those in groupby(changes, _is_short_decision):
+        run = list(those)
+        described += [_as_a_list(run)] if short and len(run) > 1 else map(_described, run)
+    return paragraphs(*(f"{label}\n{quoted(body)}" for label, body in described))
+
+
+def _is_short_decision(change: Change) -> bool:
+    """New, and on one line, so that it cannot pass for two in a list."""
+    if not isinstance(change, ItemChange) or change.before:
+        return False
+    return change.item.kind is Kind.DECISION and "\n" not in change.item.text and not details(change.item)
+
+
+def _as_a_list(changes: Sequence[Change]) -> tuple[str, str]:
+    items = [change.item for change in changes if isinstance(change, ItemChange)]
+    lines = ((f"**{item.id}** " if item.number else "") + plain(item.text) for item in items)
+    return f"{len(items)} new decisions:", bullets(lines)
 
 
 def on_a_card(changes: Sequence[Change], number: int) -> str:
@@ -66,6 +85,8 @@ def on_a_card(changes: Sequence[Change], number: int) -> str:
 
 
 def in_brief(changes: Sequence[Change], limit: int = 100) -> str:
+    if question := answered(changes):
+        return f"answer {question.id}: {in_brief(changes[:1], limit)}"
     match first := changes[0]:
         case ItemChange(None, _):
             text = gist(first.item.text, limit)

@@ -56,6 +56,10 @@ def who_reads(readers: Readers, *others: str) -> list[str]:
     return [*blocks, f"Privacy boundaries:\n{lines}" if lines else "The project has no privacy boundaries."]
 
 
+def not_sent(draft: Draft) -> Reply:
+    return Reply(f"Your draft is not sent yet. To send it, say {typed(f'submit {draft.id}')}.")
+
+
 def no_such_draft() -> Reply:
     return Reply(
         "You have no such draft here: it was sent or discarded, or is over a day old. "

@@ -128,8 +128,8 @@ def branch_is(channels: str, own: str) -> Reply:
     return Reply(f"This channel is on {_branch(channels)}.{yours} Say {typed('branch NAME')} to change the channel's.")
 
 
-def branch_set(branch: str, *, in_git: bool) -> Reply:
-    unknown = " I don't see it in Git, so it starts from the team's facts. I keep its own until it is there."
+def branch_set(branch: str, teams: str, *, in_git: bool) -> Reply:
+    unknown = f" I don't see it in Git, so it starts from the team's facts. {typed(f'branch {teams}')} goes back."
     return Reply(f"This channel is now on {_branch(branch)}, and conversations start fresh.{'' if in_git else unknown}")
 
 

@@ -1,6 +1,6 @@
 """Help, and answers to mistyped commands."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from minutebook.bot.reply import Reply
 from minutebook.bot.wording.text import bullets, gist, paragraphs, typed
@@ -12,28 +12,26 @@ _LEADING = (
     ("approve P4", "agree to one, as ✅ on its card does"),
     ("question: TEXT owner @kim by friday", "note something still open"),
     ("pack", "read what is agreed, proposed and open"),
-    ("remember TEXT", "keep a note about yourself"),
+    ("why D3", "see who agreed a decision, when and where"),
 )
 # What else a team needs for its decisions.
-_EVERYDAY = (
-    "reject",
-    "amend",
-    "withdraw",
-    "questions",
-    "changes",
-    "why",
-    "search",
-    "digest",
-    "policy",
-    "memory",
-    "new",
-)
+_EVERYDAY = ("reject", "amend", "withdraw", "questions", "changes", "search", "digest", "policy", "remember", "new")
+_LONGEST_HINT = 100
+# By the module that declares a command. One that is not named here comes under "Other".
+_TOPICS = {
+    "Deciding": ("proposals", "votes"),
+    "The pack": ("pack", "search", "digest", "projects"),
+    "Facts and skills": ("facts",),
+    "Work": ("work", "handoffs", "clones", "daemons"),
+    "Talking to me": ("sessions", "listening", "relays", "help"),
+    "About you": ("memory", "link", "tokens", "usage"),
+}
 
 
 def overview() -> Reply:
     return Reply(
         paragraphs(
-            "I keep what is agreed, proposed and open in a pack. Mention me to ask anything, or say:",
+            "I keep this team's decisions and open questions in one page, the pack. Ask me anything, or say:",
             _forms(_LEADING),
             f"Also: {', '.join(_EVERYDAY)}.",
             f"{typed('help COMMAND')} explains one, and {typed('help all')} names them all.",
@@ -41,25 +39,38 @@ def overview() -> Reply:
     )
 
 
-def every_command(names: Sequence[str]) -> Reply:
-    return Reply(f"My commands: {', '.join(names)}. For any of them, say {typed('help COMMAND')}.")
+def every_command(modules: Mapping[str, str]) -> Reply:
+    """`modules` gives, for each command's name, the module that declares it."""
+    topics = {module: topic for topic, those in _TOPICS.items() for module in those}
+    names: dict[str, list[str]] = {topic: [] for topic in _TOPICS}
+    for name, module in modules.items():
+        names.setdefault(topics.get(module, "Other"), []).append(name)
+    lines = bullets(f"**{topic}**: {', '.join(those)}" for topic, those in names.items() if those)
+    return Reply(paragraphs(lines, f"{typed('help COMMAND')} explains one."))
 
 
 def details(forms: Sequence[Form]) -> Reply:
     return Reply(_forms(forms))
 
 
-def misused(name: str, forms: Sequence[Form]) -> Reply:
-    return Reply(f"I can't read that as `{name}`. Say:\n{_forms(forms)}")
+def misused(name: str, forms: Sequence[Form], *, more: bool) -> Reply:
+    others = f"{typed(f'help {name}')} has its other forms." if more else None
+    return Reply(paragraphs(f"I can't read that as `{name}`. Say:\n{_forms(forms)}", others))
 
 
-def unknown(word: str, nearest: str | None) -> Reply:
+def unknown(word: str, nearest: str | None, rest: str = "") -> Reply:
+    """`rest` is what followed the word. It is given back, ready to copy, where it fits in a hint."""
+    if nearest and len(rest) <= _LONGEST_HINT and rest.isprintable() and "`" not in rest:
+        nearest = (nearest + rest if rest.startswith((":", "：")) else f"{nearest} {rest}").strip()
     guess = f"Did you mean {typed(nearest)}?" if nearest else f"Say {typed('help')} for the list."
     return Reply(f"I have no command “{gist(word, 30)}”. {guess}")
 
 
-def needs_a_proposal(change: str) -> Reply:
-    return Reply(f"The pack changes only by a proposal. Say {typed(f'propose {change}')}.")
+def did_you_mean(command: str) -> Reply:
+    if command.startswith("propose "):
+        return Reply(f"The pack changes only by a proposal. Say {typed(command)}.")
+    outcome = "No vote is counted" if command.startswith(("approve ", "reject ")) else "Nothing has changed"
+    return Reply(f"{outcome} yet. If you mean it, say {typed(command)}.")
 
 
 def _forms(forms: Sequence[Form]) -> str:

@@ -1,5 +1,6 @@
 """Personal memory and settings."""
 
+import re
 from collections.abc import Mapping, Sequence
 
 from minutebook.bot.reply import Button, Reply
@@ -10,15 +11,16 @@ from minutebook.storage.records.talk import Note
 
 # As later prompts get them.
 SAVED, TAKEN_BACK = "I have saved that preference.", "(They have since taken that preference back.)"
+_ABOUT_ONESELF = re.compile(r"(?:I|my|call me)\b|我(?!们|們)", re.IGNORECASE)
 _NAMES = {"language": "language", "length": "answer length", "zone": "time zone"}
 _SETTINGS = f"{typed('set language de')}, {typed('set length short')} or {typed('set timezone Europe/Berlin')}"
 
 
 def remembered(note: Note) -> Reply:
-    return Reply(
-        f"Saved as your note {note.number}. I'll use it {_where(note)}. {typed(f'forget {note.number}')} erases it.\n"
-        f"A note is yours alone; for a team decision, say {typed('propose TEXT')}."
-    )
+    saved = f"Saved as your note {note.number}. I'll use it {_where(note)}. {typed(f'forget {note.number}')} erases it."
+    if _ABOUT_ONESELF.match(note.text):
+        return Reply(saved)
+    return Reply(f"{saved}\nA note is yours alone; for a team decision, say {typed('propose TEXT')}.")
 
 
 def _where(note: Note) -> str:

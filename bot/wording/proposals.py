@@ -49,6 +49,23 @@ def later_vote_stands(proposal: Proposal) -> Reply:
     return Reply(f"That approval of P{proposal.number} reached me after a later vote of yours, which stands.")
 
 
+def not_a_vote(proposal: Proposal) -> Reply:
+    name = f"P{proposal.number}"
+    return Reply(
+        f"No vote is counted yet. {name} waits for yours: {in_brief(proposal.changes)}\n"
+        f"To approve it, say {typed(f'approve {name}')} or react ✅ on its card."
+    )
+
+
+def affected_by_another(proposal: Proposal) -> Reply:
+    return Reply(f"Publishing an earlier one of those would change P{proposal.number}. Take them one at a time.")
+
+
+def none_done(cause: Reply, numbers: Sequence[int]) -> Reply:
+    names = listed([f"P{number}" for number in numbers], "or", most=len(numbers))
+    return Reply(f"{cause.text}\nI have done nothing with {names}.")
+
+
 def no_reason(proposal: Proposal) -> Reply:
     name = f"P{proposal.number}"
     return Reply(f"You have given no reason against {name}. Say {typed(f'reject {name} REASON')}.")
@@ -99,9 +116,10 @@ def choose(verb: str, project: Project, waiting: Sequence[Proposal]) -> Reply:
         return Reply(f"No proposal is waiting. Make one with {typed('propose TEXT')}.")
     shown = waiting[:_MOST_LISTED]
     more = f"{typed('pack')} lists all {len(waiting)}." if len(waiting) > len(shown) else None
+    several = f", or several: {typed(f'{verb} P{shown[0].number} P{shown[1].number}')}" if shown[1:] else ""
     return Reply(
         paragraphs(
-            f"Which one? Say {typed(f'{verb} P{shown[0].number}')}.",
+            f"Which one? Say {typed(f'{verb} P{shown[0].number}')}{several}.",
             bullets(f"**P{each.number}** {in_brief(each.changes)}" for each in shown),
             more,
         ),
@@ -181,6 +199,14 @@ def not_an_item(name: str) -> Reply:
     )
 
 
+def only_an_id(name: str) -> Reply:
+    forms = {
+        "P": (f"approve {name}", f"amend {name}: TEXT"),
+        "Q": (f"propose answer {name}: TEXT", f"propose change {name}: TEXT"),
+    }.get(name[0], (f"propose change {name}: TEXT", f"propose remove {name}"))
+    return Reply(f"What should happen to {name}? Say {listed([typed(form) for form in forms], 'or')}.")
+
+
 def bad_details(name: str) -> Reply:
     return Reply(f"I can't read that owner or date. Say {typed(f'question {name} owner @kim by friday')}.")
 
@@ -217,7 +243,9 @@ def ambiguous_date(readings: Sequence[date]) -> Reply:
 
 
 def not_a_date() -> Reply:
-    return Reply("I can't read that date. Send it again with one like `by friday` or `by 2027-03-03`.")
+    return Reply(
+        "I can't read that date, or it has passed. Send it again with one like `by friday` or `by 2027-03-03`."
+    )
 
 
 def no_such_person(name: str) -> Reply:

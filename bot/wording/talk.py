@@ -100,8 +100,8 @@ def no_model(pack: Pack | None, matches: Sequence[Item]) -> str:
     lines = (f"{_STATUS[item.kind]}: {item_line(item)}" for item in matches)
     return paragraphs(
         paragraphs(bullets(lines), source(pack)) if pack and matches else None,
-        "I have no model, so I can only look things up in the pack. "
-        "To talk, whoever runs me sets `MINUTEBOOK_MODEL` or runs `minutebook init`.",
+        f"I have no model, so I can only look things up in the pack and take commands: see {typed('help')}. "
+        "For free talk, whoever runs me sets `MINUTEBOOK_MODEL` or runs `minutebook init`.",
     )
 
 
@@ -119,7 +119,7 @@ def proposal_status(proposal: Proposal) -> str:
     return f"🚫 **{name} is not agreed ({proposal.state})**{what}"
 
 
-OUTRANKS = "That is from the record. Anything below that treats it as settled is wrong."
+OUTRANKS = "That is from the record, which outranks anything below."
 
 
 def not_in_the_pack(pack: Pack) -> str:

@@ -84,7 +84,7 @@ async def test_daily_it_shows_what_changed_and_weekly_everything(chat):
     await chat.agree("Tabs.")
     await chat.wait("1d")
     digest = chat.reply()
-    assert "awaiting Bob (objection)" in digest
+    assert "awaiting Bob, who objects" in digest
     assert "r2: D1 Tabs." in digest
     assert "Which font?" not in digest
 

@@ -237,7 +237,7 @@ async def test_several_changes_stand_together_and_a_revert_is_a_proposal(chat):
     assert "~~Tuesdays~~" in card.reply.text
     await chat.bob.reacts(card)
     chat.reply()
-    assert texts(chat) == {"D1": "We deploy on Fridays.", "D3": "Ours."}
+    assert texts(chat) == {"D1": "We deploy on Fridays.", "D3": "Which host? Ours."}
     await chat.carol.types("/minutebook revert r2")
     card = chat.reply()
     assert chat.pack.revision == 2

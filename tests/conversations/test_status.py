@@ -74,7 +74,7 @@ async def test_the_status_leads_and_the_models_claim_is_dropped(chat, card):
     await chat.carol.says("@Alex should I still test in Internet Explorer?")
     first, caution, *rest = chat.reply().text.splitlines()
     assert WAITING in first
-    assert "Anything below that treats it as settled is wrong." in caution
+    assert "which outranks anything below." in caution
     assert rest == ["Few visitors use it.", "status = 'approved'"]
 
 

@@ -1,0 +1,74 @@
+"""Voting, and the rules that it follows."""
+
+from minutebook.bot.actions import votes
+from minutebook.bot.commands.call import Call
+from minutebook.bot.commands.declare import ASKED, END, TEXT, command
+from minutebook.bot.commands.references import AND, ID, SEVERAL, SOME, for_each, proposal_named
+from minutebook.bot.commands.spelling import is_courtesy
+from minutebook.bot.reads.projects import roster
+from minutebook.bot.wording import policy as policy_wording
+from minutebook.bot.wording import proposals as wording
+from minutebook.bot.wording.projects import naming
+from minutebook.storage.records.review import Proposal, State
+
+_PRAISE = r"(?:[,，:：-]?\s*(?:lgtm|(?:looks|sounds) (?:good|great|fine)(?: to me)?)[.!。！]*)?"
+_PAUSE = r"(?:\s*[:：,，—;；。]\s*|[.!]?\s+(?:[-–]\s+)?|(?=[\u3040-\u9fff]))"
+# In "P1, P2 is better" it is unclear which is rejected, so several take their reason after a colon.
+_REJECTED = rf"(?P<ref>{SEVERAL}(?=\s*[:：]|{END}$)|{ID}(?!{AND}#?P\d))"
+
+
+@command(
+    "approve P4",
+    "Approve a proposal, or several. With no id: the thread's, or the only one",
+    SOME + _PRAISE,
+    slash=True,
+)
+def approve(call: Call, ref: str | None) -> None:
+    def act(proposal: Proposal) -> None:
+        tally = votes.vote(call.tx, call.actor, proposal, call.origin, True)
+        proposal = call.tx.proposals.get(proposal.id)
+        if proposal.state is State.WAITING:
+            project = call.tx.projects.get(proposal.project_id)
+            counted = wording.vote_counted(proposal, tally, call.tx.revisions.pack(project))
+            reply = counted if tally.approves(call.actor.id) else wording.later_vote_stands(proposal)
+            call.answer(naming(project, call.origin.channel, reply))
+
+    for_each(call, ref, "approve", act)
+
+
+@command(
+    "reject P4 REASON",
+    "Object to a proposal, which blocks it",
+    # Without a slash, "reject 4 of these" is a sentence: a reason needs the P.
+    rf"(?=#?P\d|(?:{ID})?{END}$)(?:{_REJECTED}(?:{END}$|{_PAUSE}{TEXT}))?{END}",
+    loose=rf"(?:{_REJECTED}(?:{END}$|{_PAUSE})|(?!#?P\d)){TEXT}?",
+    slash=True,
+)
+def reject(call: Call, ref: str | None, text: str | None) -> None:
+    reason = "" if text is None or is_courtesy(text) else text[: call.options.item_characters]
+
+    def act(proposal: Proposal) -> None:
+        votes.vote(call.tx, call.actor, proposal, call.origin, False, reason)
+
+    for_each(call, ref, "reject", act)
+
+
+@command("share P4", "Show every side the reason for your objection", rf"(?=\S*P\d)(?P<ref>{ID}){END}")
+def share(call: Call, ref: str) -> None:
+    proposal = proposal_named(call, ref, "share")
+    votes.share_reason(call.tx, call.actor, proposal)
+    call.whisper(wording.reason_shared(proposal))
+
+
+@command("abstain P4", "Take back your vote", rf"(?:(?:on|from)\s+(?=#?P\d))?{SOME}")
+def abstain(call: Call, ref: str | None) -> None:
+    def act(proposal: Proposal) -> None:
+        votes.vote(call.tx, call.actor, proposal, call.origin, None)
+        call.answer(wording.abstained(proposal))
+
+    for_each(call, ref, "abstain", act)
+
+
+@command("policy", "Show who approves, and how", ASKED)
+def policy(call: Call) -> None:
+    call.answer_for_project(policy_wording.shown(roster(call.tx, call.project)))
