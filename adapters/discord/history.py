@@ -9,6 +9,7 @@ from discord.utils import time_snowflake
 from minutebook.adapters.discord.directory import Directory, Room
 from minutebook.adapters.discord.reader import Reader, files_of
 from minutebook.adapters.discord.rest import PAGE, Json, Rest
+from minutebook.adapters.downloads import read_past, require_within
 from minutebook.bot.events import APPROVE, REJECT, Attachment, Said
 from minutebook.bot.ports.platform import Place, Rejected, Unavailable
 
@@ -89,8 +90,7 @@ class History:
         return {emoji: frozenset(users - {self._directory.bot}) for emoji, users in votes.items()}
 
     async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
-        if attachment.size > max_bytes:
-            raise Rejected(f"The file is over the limit of {max_bytes} bytes (MINUTEBOOK_ATTACHMENT_BYTES).")
+        require_within(attachment.size, max_bytes)
         room, message_id, file_id = attachment.source.split("/")
         message = await self._rest.message(room, message_id)
         file = next((file for file in files_of(message or {}) if file["id"] == file_id), None)
@@ -119,7 +119,6 @@ def vote_of(emoji: Json) -> str | None:
 
 
 async def _fetch(file: Json, max_bytes: int) -> bytes:
-    body = bytearray()
     try:
         # The address is signed. A session of its own keeps the token away from the file server.
         async with (
@@ -128,16 +127,15 @@ async def _fetch(file: Json, max_bytes: int) -> bytes:
         ):
             if response.status == 429 or response.status >= 500:
                 raise Unavailable(f"Discord's file server answered with status {response.status}.")
-            async for chunk in response.content.iter_any():
-                body += chunk
-                if len(body) > max_bytes:
-                    break
+            body = await read_past(response, max_bytes)
     except (aiohttp.ClientError, OSError) as error:
         raise Unavailable(f"Discord's file server could not be reached ({type(error).__name__}).") from None
     page = response.content_type == "text/html" and not file.get("content_type", "").startswith("text/html")
-    if response.status != 200 or page or len(body) != file["size"] or len(body) > max_bytes:
+    if response.status == 200 and not page:
+        require_within(len(body), max_bytes)
+    if response.status != 200 or page or len(body) != file["size"]:
         raise Rejected(
             "Discord's file server sent something other than the file. Check that the bot has Read Message "
             "History in the channel, and that no proxy asks for a sign-in at cdn.discordapp.com."
         )
-    return bytes(body)
+    return body

@@ -3,6 +3,7 @@
 import json
 import re
 
+from minutebook.adapters.downloads import read_past, require_within
 from minutebook.adapters.matrix.homeserver import Declined, Homeserver, Json, Misdirected, path
 from minutebook.adapters.matrix.messages import mapping, string
 from minutebook.bot.events import Attachment
@@ -17,20 +18,16 @@ async def download(server: Homeserver, attachment: Attachment, max_bytes: int) -
     address = _ADDRESS.fullmatch(string(source, "url"))
     if not address:
         raise Rejected("The attachment has no Matrix content address.")
-    data = bytearray()
     try:
         async with server.request("GET", path("media", "download", *address.groups(), version="v1")) as file:
             # Homeservers name a disposition for all that they serve, and a proxy's sign-in page does not.
             if file.content_type == "text/html" and "Content-Disposition" not in file.headers:
                 raise Rejected(_NO_FILE)
-            # The size in the message is only what the sender claims.
-            async for chunk in file.content.iter_any():
-                data += chunk
-                if len(data) > max_bytes:
-                    raise Rejected(f"The attachment is larger than {max_bytes:,} bytes.")
+            data = await read_past(file, max_bytes)
     except (Declined, Misdirected):
         raise Rejected(_NO_FILE) from None
-    return _decrypt(bytes(data), source) if "key" in source else bytes(data)
+    require_within(len(data), max_bytes)
+    return _decrypt(data, source) if "key" in source else data
 
 
 def _decrypt(data: bytes, source: Json) -> bytes:

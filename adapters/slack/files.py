@@ -2,6 +2,7 @@
 
 import aiohttp
 
+from minutebook.adapters.downloads import read_past, require_within
 from minutebook.adapters.slack.web import Web, proxy, unreachable
 from minutebook.bot.events import Attachment
 from minutebook.bot.ports.platform import Rejected, Unavailable
@@ -13,28 +14,21 @@ _SIGN_IN = (
 
 
 async def download(web: Web, attachment: Attachment, max_bytes: int) -> bytes:
-    too_large = Rejected(f"The file is larger than {max_bytes} bytes. MINUTEBOOK_ATTACHMENT_BYTES sets that.")
-    if attachment.size > max_bytes:
-        raise too_large
+    require_within(attachment.size, max_bytes)
     if not web.trusts(attachment.source):
         raise Rejected("The file is not kept in Slack, or is hidden from apps. Upload it instead.")
-    content = bytearray()
     headers = {"Authorization": f"Bearer {web.bot_token}"}
     try:
         async with web.session.get(attachment.source, headers=headers, proxy=proxy(attachment.source)) as answer:
             _check_status(answer.status)
-            async for chunk in answer.content.iter_any():
-                content += chunk
-                if len(content) > max_bytes:
-                    break
+            content = await read_past(answer, max_bytes)
     except (aiohttp.ClientError, OSError) as error:
         raise unreachable("a download", error) from None
     # A sign-in page comes with status 200. Only its size tells it from a web page that someone attached.
     if answer.content_type == "text/html" and len(content) != attachment.size:
         raise Rejected(_SIGN_IN)
-    if len(content) > max_bytes:
-        raise too_large
-    return bytes(content)
+    require_within(len(content), max_bytes)
+    return content
 
 
 def _check_status(status: int) -> None:
