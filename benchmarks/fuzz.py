@@ -6,6 +6,7 @@ The most suspect long inputs are then tried at the parser's limit. It exits 1 on
 """
 
 import argparse
+import gc
 import math
 import random
 import re
@@ -350,6 +351,10 @@ def main():
     signal.signal(signal.SIGVTALRM, _hang)
     if sys.platform == "linux":
         resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, _MEMORY_BYTES))
+    # Only a long input sets off a full collection, and passing over every loaded library would look like growth.
+    gc.freeze()
+    # A repeated piece gives equal parts, which Slack's cache would render once.
+    slack.render = slack.render.__wrapped__
     print(f"{'parser':14} {'inputs':>7} {'limit':>8}  worst growth")
     for name in names:
         trial = Trial(known[name])
