@@ -29,7 +29,7 @@ _LEAST_FREE_BYTES = 100_000_000
 
 
 async def diagnose(settings: Settings) -> bool:
-    echo(f"Settings are read in {Path.cwd()}, and data is kept in {settings.home}.")
+    echo(f"Settings are read in {Path.cwd()}. {variable('home')} is {settings.home}.")
     failures = 0
     async for name, problems in _results(settings):
         failures += bool(problems)
