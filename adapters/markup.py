@@ -13,8 +13,6 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
     from markdown_it.tree import SyntaxTreeNode as Node
 
-__all__ = ["mentioned", "parser", "plain", "table_text", "target", "tree", "web_link"]
-
 # One long cell must not pad every other row.
 _WIDEST_COLUMN = 60
 

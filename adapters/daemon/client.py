@@ -14,6 +14,7 @@ from minutebook.adapters.daemon.checkout import Checkout
 from minutebook.adapters.daemon.dialling import FAILURES, PAIR_AGAIN, cause_of, close_code, dial
 from minutebook.adapters.daemon.files import Notes, Pairing
 from minutebook.adapters.daemon.runner import Runner
+from minutebook.adapters.daemon.tasks import until_one_ends
 from minutebook.adapters.daemon.terminal import tell, visible
 from minutebook.bot.loans import Borrow, Hold, Lent
 
@@ -33,15 +34,7 @@ class Daemon:
 
     async def serve(self) -> None:
         """Until cancelled, or a `Problem` ends it. A command that is running is then ended too."""
-        jobs = (self._stay_connected(), self._watch_branch(), self._runner.work(self._send))
-        tasks = [asyncio.create_task(job) for job in jobs]
-        try:
-            done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-            done.pop().result()
-        finally:
-            for task in tasks:
-                task.cancel()
-            await asyncio.gather(*tasks, return_exceptions=True)
+        await until_one_ends(self._stay_connected(), self._watch_branch(), self._runner.work(self._send))
 
     async def _stay_connected(self) -> None:
         pause_seconds, said = _FIRST_PAUSE_SECONDS, ""

@@ -16,7 +16,6 @@ from minutebook.storage.records.tokens import Use
 PAIR_AGAIN = "Say `daemon pair` to the bot in a direct message, and run the line that it gives you."
 # What a connection can fail with and be worth trying again.
 FAILURES = (OSError, EOFError, WebSocketException)
-_LARGEST_FRAME_BYTES = 8_000_000
 
 
 class _Direct(connect):
@@ -48,7 +47,7 @@ def dial(server: str, path: str, secret: str) -> connect:
         # Through a proxy, "this machine" would be another one, reached in the clear.
         proxy=None if is_loopback(urlsplit(server).hostname or "") else True,
         compression=None,
-        max_size=_LARGEST_FRAME_BYTES,
+        max_size=protocol.LARGEST_FRAME_BYTES,
         close_timeout=2,
     )
 

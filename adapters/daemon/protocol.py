@@ -11,6 +11,7 @@ from minutebook.storage.records.daemons import Outcome
 PAIR_PATH, PATH = "/daemon/v1/pair", "/daemon/v1"
 # Why the listener closes a socket for good. With FORGOTTEN, none of the person's notes is left either.
 REVOKED, REPLACED, FORGOTTEN = 4401, 4409, 4410
+LARGEST_FRAME_BYTES = 8_000_000
 
 # Both name files on the daemon's machine.
 Key = Annotated[str, Field(pattern=r"^[0-9a-f-]{1,64}$")]

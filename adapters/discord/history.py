@@ -3,15 +3,13 @@
 from collections.abc import AsyncIterator, Mapping
 from datetime import datetime
 
-import aiohttp
 from discord.utils import time_snowflake
 
 from minutebook.adapters.discord.directory import Directory, Room
-from minutebook.adapters.discord.reader import Reader, files_of
+from minutebook.adapters.discord.reader import Reader
 from minutebook.adapters.discord.rest import PAGE, Json, Rest
-from minutebook.adapters.downloads import read_past, require_within
-from minutebook.bot.events import APPROVE, REJECT, Attachment, Said
-from minutebook.bot.ports.platform import Place, Rejected, Unavailable
+from minutebook.bot.events import APPROVE, REJECT, Said
+from minutebook.bot.ports.platform import Place, Rejected
 
 
 class History:
@@ -89,15 +87,6 @@ class History:
                 votes[emoji] |= {user["id"] async for user in users}
         return {emoji: frozenset(users - {self._directory.bot}) for emoji, users in votes.items()}
 
-    async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
-        require_within(attachment.size, max_bytes)
-        room, message_id, file_id = attachment.source.split("/")
-        message = await self._rest.message(room, message_id)
-        file = next((file for file in files_of(message or {}) if file["id"] == file_id), None)
-        if file is None:
-            raise Rejected("The file was deleted, or the bot lacks Read Message History in its channel.")
-        return await _fetch(file, max_bytes)
-
     async def _spoken(self, room: Room, after: int = 0) -> AsyncIterator[Said]:
         async for message in self._rest.messages(room.id, after):
             if said := await self._reader.said(message, room):
@@ -116,26 +105,3 @@ def last_id(channel: Json) -> int:
 def vote_of(emoji: Json) -> str | None:
     name = (emoji.get("name") or "").removesuffix("\ufe0f")
     return name if name in (APPROVE, REJECT) and not emoji.get("id") else None
-
-
-async def _fetch(file: Json, max_bytes: int) -> bytes:
-    try:
-        # The address is signed. A session of its own keeps the token away from the file server.
-        async with (
-            aiohttp.ClientSession(timeout=aiohttp.ClientTimeout(total=60)) as session,
-            session.get(file["url"], allow_redirects=False) as response,
-        ):
-            if response.status == 429 or response.status >= 500:
-                raise Unavailable(f"Discord's file server answered with status {response.status}.")
-            body = await read_past(response, max_bytes)
-    except (aiohttp.ClientError, OSError) as error:
-        raise Unavailable(f"Discord's file server could not be reached ({type(error).__name__}).") from None
-    page = response.content_type == "text/html" and not file.get("content_type", "").startswith("text/html")
-    if response.status == 200 and not page:
-        require_within(len(body), max_bytes)
-    if response.status != 200 or page or len(body) != file["size"]:
-        raise Rejected(
-            "Discord's file server sent something other than the file. Check that the bot has Read Message "
-            "History in the channel, and that no proxy asks for a sign-in at cdn.discordapp.com."
-        )
-    return body

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
 
-from minutebook.adapters.discord import render
+from minutebook.adapters.discord import files, render
 from minutebook.adapters.discord.directory import Directory
 from minutebook.adapters.discord.history import History
 from minutebook.adapters.discord.listener import Listener
@@ -101,7 +101,7 @@ class DiscordPlatform:
         return await self._history.voters(await self._posts.fetch(place, message))
 
     async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
-        return await self._history.download(attachment, max_bytes)
+        return await files.download(self._rest, attachment, max_bytes)
 
     def permalink(self, place: Place, message: str) -> str | None:
         channel = self._directory.known_room(place.channel)

@@ -7,6 +7,7 @@ from pydantic import BaseModel
 from starlette.websockets import WebSocket
 
 from minutebook.adapters.daemon import protocol
+from minutebook.adapters.daemon.tasks import until_one_ends
 from minutebook.bot.actions import daemons, home_notes, runs
 from minutebook.bot.daemon_jobs import topic_of
 from minutebook.bot.formats.text import clean, one_line
@@ -38,14 +39,7 @@ class Line:
     async def serve(self) -> None:
         """Until the socket closes, or `CutOff` is raised."""
         async with self._services.relay.listening(topic_of(self._daemon.account_id)) as heard:
-            tasks = [asyncio.create_task(each) for each in (self._beat(heard), self._pass_on(heard), self._hear())]
-            try:
-                done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
-                done.pop().result()
-            finally:
-                for task in tasks:
-                    task.cancel()
-                await asyncio.gather(*tasks, return_exceptions=True)
+            await until_one_ends(self._beat(heard), self._pass_on(heard), self._hear())
 
     async def _beat(self, heard: asyncio.Queue[str]) -> None:
         while True:

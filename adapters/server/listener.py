@@ -15,13 +15,13 @@ from starlette.routing import BaseRoute
 
 from minutebook.adapters.cli.problem import Problem
 from minutebook.adapters.cli.settings import Settings
+from minutebook.adapters.daemon.protocol import LARGEST_FRAME_BYTES
 from minutebook.adapters.server import routes
 from minutebook.adapters.server.site import Site
 from minutebook.bot.app import App
 from minutebook.bot.formats.addresses import Address, is_loopback, read_address
 
 logger = structlog.get_logger()
-_LARGEST_FRAME_BYTES = 8_000_000
 _GRACE_SECONDS = 2
 
 
@@ -73,7 +73,7 @@ def _configure(application: Starlette, settings: Settings) -> uvicorn.Config:
         log_config=None,
         access_log=False,
         server_header=False,
-        ws_max_size=_LARGEST_FRAME_BYTES,
+        ws_max_size=LARGEST_FRAME_BYTES,
         ws_per_message_deflate=False,
         timeout_graceful_shutdown=_GRACE_SECONDS,
         ssl_certfile=settings.listen_certificate or None,
