@@ -25,9 +25,11 @@ from minutebook.adapters.matrix import render as matrix
 from minutebook.adapters.slack import layout as slack
 from minutebook.bot.commands import declared, grammar
 from minutebook.bot.formats import (
+    claims,
     credentials,
     dates,
     decision_records,
+    facts,
     handoffs,
     handwritten,
     labelled,
@@ -35,6 +37,7 @@ from minutebook.bot.formats import (
     pack,
     questions,
     schedules,
+    skills,
     split,
     wishes,
     work_items,
@@ -146,6 +149,9 @@ _CARD = """# Hand-off H1
   - write: src/billing/
 - State: offered
 """
+_CLAIMS = "# Claims\n\n- `src/api` until 2027-03-31 17:00 UTC, by Kim · id chat:T1/U1\n"
+_FACTS = "# Facts\n\n- **F1** Staging is *heron*.\n  - Source: Kim\n  - Confirmed by: Lee\n2. It has 8 cores.\n"
+_SKILL = '---\nname: deploy\ndescription: "How to deploy: all of it"\n---\n\n1. Run `make`.\n'
 _ANSWER = (
     "# Plan\n\nSee [this](https://example.org).\n\n- one\n  ```py\n  x = 1\n  ```\n\n| a | b |\n| - | - |\n| 1 | 2 |\n"
 )
@@ -221,6 +227,9 @@ def parsers():
         # Past their caches, which would make a repeat look free.
         "work-items": Parser(partial(work_items.read_item.__wrapped__, 1), [_WORK_ITEM], FILE, unreadable),
         "cards": Parser(handoffs.read_handoff.__wrapped__, [_CARD], FILE, unreadable),
+        "claims": Parser(claims.read_claims, [_CLAIMS], FILE, unreadable),
+        "facts": Parser(facts.read_facts, [_FACTS], FILE),
+        "skills": Parser(partial(skills.read_skill, "deploy"), [_SKILL], FILE),
         "splitting": Parser(_split, [_ANSWER], MESSAGE),
         "slack-parts": Parser(lambda text: slack.parts(Reply(text)), [_ANSWER], MESSAGE),
         "discord-parts": Parser(lambda text: discord.parts(Reply(text)), [_ANSWER], MESSAGE),
