@@ -1,116 +1,199 @@
-"""Times `minutebook run` beside the floor, through the loopback Slack and an instant model.
+"""Measures `minutebook run` beside the floor, through the loopback Slack and a scripted model.
 
-python -m benchmarks.speed [--rounds 5] [--turns 200]
+    python -m benchmarks.speed [--rounds 5] [--turns 400] [PART ...]
 
-Each round starts both afresh, in alternating order. A figure is the median of the rounds.
+The parts are turns, crowd, streams, memory, calls and history; all of them take about ten minutes. Where there are
+rounds, each starts both bots afresh, in alternating order, and a figure is the median of the rounds' ratios.
 """
 
 import argparse
 import asyncio
+import json
+import random
 import time
-from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import AsyncExitStack, closing
 from statistics import median
 
-from benchmarks.rig import FLOOR, MINUTEBOOK, WHOLE_ANSWERS, Rig, open_rig
-from tests.kit.slack.limits import words
+from benchmarks import history
+from benchmarks.rig import FLOOR, MINUTEBOOK, WHOLE_ANSWERS
+from benchmarks.team import ANSWER, DECISIONS, Team, open_team, questions
+from minutebook.bot.persona.prompt import tokens
+from minutebook.storage.store import Store
+from tests.kit.model_server import Answer, ModelServer
 
-PEOPLE, DECISIONS, WARM_UP, TURNS_IN_A_THREAD = 8, 10, 20, 4
-ANSWER = "It depends on the release, so **check the calendar** first."
-
-
-@dataclass(frozen=True)
-class Figures:
-    cpu_ms: float
-    latency_ms: float
-    memory_mb: float
-    start_seconds: float
-    first_answer_seconds: float
+WARM_UP, CROWD, STREAMS, STREAM_SECONDS = 20, 200, 50, 20
+Command = Sequence[str]
 
 
-# For each of the figures: its name, its unit, and the ratio to stay under.
-ROWS = (
-    ("CPU for a turn", "ms", 3.0),
-    ("median latency", "ms", None),
-    ("memory", "MB", 1.6),
-    ("start, to connected", "s", None),
-    ("start, to first answer", "s", None),
-)
+def show(name: str, base: Sequence[float], ours: Sequence[float], unit: str, aim: float | None = None) -> None:
+    ratios = [mine / theirs for mine, theirs in zip(ours, base, strict=True)]
+    spread = f"{min(ratios):.2f}–{max(ratios):.2f}" if len(ratios) > 1 else ""
+    print(
+        f"{name:46}{median(base):8.2f} {unit:2}{median(ours):9.2f} {unit:2}{median(ratios):7.2f}×  {spread:11}"
+        f"{verdict(median(ratios), aim, '×') if aim else ''}",
+        flush=True,
+    )
 
 
-async def fill_pack(rig: Rig, channel: str, people: Sequence[str]) -> None:
-    """A prompt with an empty pack would be cheaper than any team's."""
-    for number in range(1, DECISIONS + 1):
-        card = await rig.ask(channel, people[0], f"propose Service {number} keeps its logs for {number * 7} days.")
-        news = await rig.ask(channel, people[1], f"approve P{number}", card["thread_ts"])
-        assert f"r{number}" in words(news), words(news)
-        await rig.until(lambda card=card: "commit" in words(rig.slack.messages[channel, card["ts"]]).lower(), "Git")
+def show_count(name: str, count: float, aim: int) -> None:
+    print(f"{name:57}{count:9g}{verdict(count, aim):>{24 + len(verdict(count, aim))}}", flush=True)
 
 
-async def talk(rig: Rig, channel: str, people: Sequence[str], turns: int) -> list[float]:
-    """Short threads, one turn at a time. Returns how many seconds each answer took."""
-    took, thread = [], None
-    for turn in range(turns):
-        threads, place = divmod(turn, TURNS_IN_A_THREAD)
-        text, began = f"When should build {turn} go out to customers?", time.perf_counter()
-        answer = await rig.ask(channel, people[threads % len(people)], text, thread if place else None)
-        took.append(time.perf_counter() - began)
-        assert "check the calendar" in words(answer), words(answer)
-        thread = answer["thread_ts"]
-    return took
+def verdict(figure: float, aim: float, unit: str = "") -> str:
+    return f"{'within' if figure <= aim else 'OVER'} {aim:g}{unit}"
 
 
-async def measure(command: Sequence[str], turns: int) -> Figures:
-    async with open_rig() as rig:
-        rig.model.default = ANSWER
-        people = [rig.slack.add_user(f"Person {number}") for number in range(PEOPLE)]
-        channel = rig.slack.add_channel("general", *people, rig.slack.bot)
-        if command is FLOOR:
-            # Its app would subscribe to nothing else.
-            rig.slack.subscribed = {"app_mention"}
-        else:
-            # The start that is timed is an everyday one, with the database already there.
-            first = await rig.start(command)
-            await fill_pack(rig, channel, people)
-            await first.stop()
-        bot = await rig.start(command, WHOLE_ANSWERS)
-        (first_answer,) = await talk(rig, channel, people, 1)
-        await talk(rig, channel, people, WARM_UP)
-        before = bot.cpu_seconds
-        took = await talk(rig, channel, people, turns)
-        return Figures(
-            cpu_ms=(bot.cpu_seconds - before) * 1000 / turns,
-            latency_ms=median(took) * 1000,
-            memory_mb=bot.memory_bytes / 1e6,
-            start_seconds=bot.start_seconds,
-            first_answer_seconds=bot.start_seconds + first_answer,
-        )
-
-
-async def compare(rounds: int, turns: int) -> None:
-    found: dict[Sequence[str], list[tuple[float, ...]]] = {FLOOR: [], MINUTEBOOK: []}
+async def side_by_side(
+    rounds: int, measure: Callable[[Command], Awaitable[dict[str, float]]]
+) -> Callable[[str], tuple[list[float], list[float]]]:
+    """For a figure's name, the floor's values and ours."""
+    found: dict[Command, list[dict[str, float]]] = {FLOOR: [], MINUTEBOOK: []}
     for number in range(rounds):
         for command in (MINUTEBOOK, FLOOR) if number % 2 else (FLOOR, MINUTEBOOK):
-            found[command].append(astuple(await measure(command, turns)))
-    print(f"{rounds} rounds of {turns} turns\n{'':24}{'floor':>12}{'minutebook':>12}{'ratio':>8}  range")
-    for column, (name, unit, aim) in enumerate(ROWS):
-        floor, ours = ([row[column] for row in found[command]] for command in (FLOOR, MINUTEBOOK))
-        ratios = [mine / theirs for mine, theirs in zip(ours, floor, strict=True)]
-        verdict = f"  {'within' if median(ratios) <= aim else 'OVER'} the aim of {aim:g}×" if aim else ""
-        print(
-            f"{name:24}{median(floor):9.1f} {unit:2}{median(ours):9.1f} {unit:2}{median(ratios):7.2f}×"
-            f"  {min(ratios):.2f}–{max(ratios):.2f}{verdict}"
-        )
+            found[command].append(await measure(command))
+    return lambda name: ([each[name] for each in found[FLOOR]], [each[name] for each in found[MINUTEBOOK]])
+
+
+async def turns(arguments: argparse.Namespace) -> None:
+    async def measure(command: Command) -> dict[str, float]:
+        async with open_team(command) as team:
+            bot = await team.start(WHOLE_ANSWERS)
+            (first, *_) = await team.talk(questions(WARM_UP))
+            before = bot.cpu_seconds
+            took = await team.talk(questions(arguments.turns))
+            return {
+                "cpu": (bot.cpu_seconds - before) * 1000 / arguments.turns,
+                "reply": median(took) * 1000,
+                "start": bot.start_seconds,
+                "first": bot.start_seconds + first,
+                "help": bot.start_seconds if command is FLOOR else await help_seconds(),
+            }
+
+    figures = await side_by_side(arguments.rounds, measure)
+    show("CPU for a turn", *figures("cpu"), "ms", 3)
+    show("from mention to reply", *figures("reply"), "ms", 3)
+    show("start, until connected", *figures("start"), "s", 1.75)
+    show("start, until the first answer", *figures("first"), "s")
+    show("--help, against the floor's start", *figures("help"), "s", 0.25)
+
+
+async def help_seconds() -> float:
+    began = time.perf_counter()
+    process = await asyncio.create_subprocess_exec(MINUTEBOOK[0], "--help", stdout=asyncio.subprocess.DEVNULL)
+    assert await process.wait() == 0
+    return time.perf_counter() - began
+
+
+async def crowd(arguments: argparse.Namespace) -> None:
+    async def measure(command: Command) -> dict[str, float]:
+        async with open_team(command) as team:
+            await team.start()
+            await team.talk(questions(WARM_UP))
+            team.rig.model.default = Answer(ANSWER, delay=1)
+            return {"all": await team.ask_at_once(CROWD)}
+
+    show(f"{CROWD} threads at once, a 1 s model", *(await side_by_side(arguments.rounds, measure))("all"), "s", 1.5)
+
+
+async def streams(_: argparse.Namespace) -> None:
+    """Every answer needs a post and the model's time. Slack words its limit on posts loosely, so both are tried."""
+    chunks = [f"Step {number} is done. " for number in range(STREAM_SECONDS * 4 - 1)] + [ANSWER]
+    for name, gap in (("60 posts a minute", 0), ("1 post a second", 1)):
+        async with open_team() as team:
+            await team.start()
+            await team.talk(questions(1))
+            team.rig.slack.rate_limits, team.rig.slack.seconds_between_posts = True, gap
+            team.rig.model.default = Answer(chunks, gap=STREAM_SECONDS / len(chunks))
+            allowed = max(STREAM_SECONDS, (STREAMS - 1) * gap)
+            show(
+                f"{STREAMS} streams, against what {name} allow", [allowed], [await team.ask_at_once(STREAMS)], "s", 1.2
+            )
+
+
+async def memory(_: argparse.Namespace) -> None:
+    async def measure(command: Command) -> dict[str, float]:
+        async with open_team(command) as team:
+            bot, found = await team.start(WHOLE_ANSWERS), {}
+            # Idle counts from the first answer, since the model's SDK is loaded only after connecting.
+            for name, count in (("idle", 1), ("half", 2499), ("end", 2500)):
+                await team.talk(questions(count))
+                found[name] = bot.memory_bytes / 1e6
+            return found
+
+    figures = await side_by_side(1, measure)
+    show("memory, idle", *figures("idle"), "MB", 1.6)
+    show("memory, after 5,000 turns", *figures("end"), "MB", 1.6)
+    show("the same, against its own after 2,500", figures("half")[1], figures("end")[1], "MB")
+
+
+async def calls(_: argparse.Namespace) -> None:
+    async with open_team(model=ModelServer(), decisions=0) as team:
+        slack, model = team.rig.slack, team.rig.model
+        slack.add_channel("random", *team.people, slack.bot)
+        await team.start(WHOLE_ANSWERS)
+        await team.talk(["hello"])
+        await team.talk(questions(WARM_UP))
+        # Tools are offered only where there is something to search for, so a question's are added.
+        prompt = json.dumps([model.requests[0]["messages"], model.requests[-1]["tools"]], ensure_ascii=False)
+        show_count('tokens for "hello" and the tools, at 3 bytes of JSON each', tokens(prompt), 1000)
+        show_count("model calls for a plain turn", model.count / (WARM_UP + 1), 1)
+        before = model.count
+        await team.agree("We deploy on Tuesdays.")
+        for text in ("pack", "why D1", "changes", "questions", "digest"):
+            await team.rig.ask(team.channel, team.people[0], text)
+        show_count("model calls for six commands and a vote", model.count - before, 0)
+
+
+async def long_history(arguments: argparse.Namespace) -> None:
+    """The pack has the same size in both. Every question searches 19 other channels, in words drawn by Zipf's law."""
+    async with AsyncExitStack() as stack:
+        teams = [await stack.enter_async_context(open_team()) for _ in range(2)]
+        for team, size in zip(teams, (10_000, 100_000), strict=True):
+            await live_through(team, size, size // 100)
+        bots, rng = [await team.start(WHOLE_ANSWERS) for team in teams], random.Random(2)
+        cpu: list[list[float]] = [[], []]
+        reply: list[list[float]] = [[], []]
+        for count in (WARM_UP, *[arguments.turns // 2] * arguments.rounds):
+            asked = [f"what about {history.sentence(rng, rng.randint(2, 8))}?" for _ in range(count)]
+            for number, (team, bot) in enumerate(zip(teams, bots, strict=True)):
+                before = bot.cpu_seconds
+                reply[number].append(median(await team.talk(asked)) * 1000)
+                cpu[number].append((bot.cpu_seconds - before) * 1000 / count)
+        show("ten times the history: CPU for a turn", cpu[0][1:], cpu[1][1:], "ms", 1.3)
+        show("ten times the history: mention to reply", reply[0][1:], reply[1][1:], "ms", 1.3)
+
+
+async def live_through(team: Team, messages: int, revisions: int) -> None:
+    slack = team.rig.slack
+    for number in range(history.CHANNELS - 1):
+        slack.add_channel(f"channel{number}", *team.people, slack.bot)
+    bot = await team.start()
+    for number in range(team.revision + 1, revisions + 1):
+        service = number % DECISIONS + 1
+        text = f"change D{service}: Service {service} keeps its logs for {number + 100} days."
+        await team.agree(text, committed=number == revisions)
+    await bot.stop()
+    with closing(Store(f"sqlite:///{team.rig.home}/minutebook.db")) as store:
+        await store.write(history.fill, messages)
+
+
+PARTS = {"turns": turns, "crowd": crowd, "streams": streams, "memory": memory, "calls": calls, "history": long_history}
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("parts", nargs="*", metavar="PART", default=[*PARTS])
     parser.add_argument("--rounds", type=int, default=5)
-    parser.add_argument("--turns", type=int, default=200)
+    parser.add_argument("--turns", type=int, default=400)
     arguments = parser.parse_args()
-    if min(arguments.rounds, arguments.turns) < 1:
-        parser.error("--rounds and --turns must be at least 1")
-    asyncio.run(compare(arguments.rounds, arguments.turns))
+    if arguments.rounds < 1 or arguments.turns < 20:
+        parser.error("--rounds must be at least 1, and --turns at least 20")
+    if unknown := set(arguments.parts) - PARTS.keys():
+        parser.error(f"there is no part {min(unknown)}; choose from {', '.join(PARTS)}")
+    print(f"{'':46}{'floor':>11}{'minutebook':>12}{'ratio':>8}  range", flush=True)
+    for part in arguments.parts:
+        asyncio.run(PARTS[part](arguments))
 
 
 if __name__ == "__main__":

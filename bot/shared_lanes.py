@@ -10,7 +10,7 @@ import structlog
 from minutebook.bot.actions.queues import box
 from minutebook.bot.jobs import Job
 from minutebook.bot.services import Services
-from minutebook.bot.workers.lanes import Lane, at_most, cancel, due_lanes
+from minutebook.bot.workers.lanes import Lane, after_pause, at_most, cancel, due_lanes
 from minutebook.bot.workers.work import Work, run_job
 from minutebook.storage import replica
 from minutebook.storage.records.queues import Entry
@@ -126,8 +126,7 @@ class SharedLanes:
                 if lost := await self._replica.beat():
                     logger.warning("taking over from replicas that have gone silent", replicas=lost)
                     self._on_loss()
-                    self._untidy = True
-                    self._offered.set()
+                    self._sweep_soon()
 
     async def _keep_claiming(self) -> None:
         while True:
@@ -171,8 +170,11 @@ class SharedLanes:
         self._running.pop(claim, None)
         self._endings += 1
         if task.cancelled():
-            self._untidy = True
-            self._offered.set()
+            self._sweep_soon()
+
+    def _sweep_soon(self) -> None:
+        self._untidy = True
+        self._offered.set()
 
     async def _drain(self, claim: Claim) -> None:
         outbound, _ = _lane(claim)
@@ -184,6 +186,7 @@ class SharedLanes:
                     return
                 work = self._running[claim] = Work(self._services, entry, outbound, claim)
                 await run_job(work)
+                after_pause(work, self._sweep_soon)
         except StoreUnavailable as error:
             logger.error("the database cannot be used; the job will be run again", cause=str(error))
 

@@ -1,29 +1,24 @@
 """The database. Writes take turns on one thread; reads have their own connections and cannot write."""
 
 import asyncio
-import sqlite3
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
 from datetime import UTC, datetime
 from functools import partial
 from typing import Concatenate, ParamSpec, TypeVar
 
-from sqlalchemy.exc import DBAPIError, OperationalError
+from sqlalchemy import Connection
 
 from minutebook.storage import migrations, sqlite
+from minutebook.storage.connections import Connections, as_unavailable
+from minutebook.storage.connections import StoreUnavailable as StoreUnavailable
 from minutebook.storage.tx import Tx
+from minutebook.storage.writer import Write, Writer
 
 P = ParamSpec("P")
 T = TypeVar("T")
 _READERS = 2
-
-
-class StoreUnavailable(Exception):
-    """The database cannot be used just now, as when its disk is full or its server is away.
-
-    Nothing was written, unless a server went away in the middle of the commit itself.
-    """
+_MOST_TOGETHER = 32
 
 
 class Store:
@@ -39,54 +34,83 @@ class Store:
             from minutebook.storage.postgres import open_engine
         else:
             from minutebook.storage.sqlite import open_engine
-        self._writer = open_engine(url, writer=True, connections=1)
-        self._reader = open_engine(url, writer=False, connections=_READERS)
-        self._write_thread = ThreadPoolExecutor(1, "store-write")
+        self._writing = Connections(open_engine(url, writer=True, connections=1), keep=not self.shared)
+        self._reading = Connections(open_engine(url, writer=False, connections=_READERS), keep=not self.shared)
+        # Replicas take turns at one lock, which a long group would keep from the others.
+        self._writer = Writer(self._commit, 1 if self.shared else _MOST_TOGETHER)
         self._read_threads = ThreadPoolExecutor(_READERS, "store-read")
         try:
-            migrations.upgrade(self._reader, self._writer)
+            migrations.upgrade(self._reading.engine, self._writing.engine)
         except BaseException:
             self.close()
             raise
 
     async def write(self, action: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        call = partial(self.write_now, action, *args, **kwargs)
-        return await asyncio.get_running_loop().run_in_executor(self._write_thread, call)
+        """Returns once it is on the disk."""
+        result: T = await self._writer.submit(lambda tx: action(tx, *args, **kwargs))
+        return result
+
+    def write_soon(
+        self, action: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs
+    ) -> asyncio.Future[T]:
+        """For a write that need not be waited for. It goes ahead of the caller's next one, and shares its commit."""
+        return self._writer.submit(lambda tx: action(tx, *args, **kwargs), at_once=False)
 
     async def read(self, query: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         call = partial(self.read_now, query, *args, **kwargs)
         return await asyncio.get_running_loop().run_in_executor(self._read_threads, call)
 
+    async def glance(self, query: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """A read that stays short however much is stored.
+
+        SQLite never makes a read wait, so there it costs less in place than its trip to a thread would.
+        """
+        return await self.read(query, *args, **kwargs) if self.shared else self.read_now(query, *args, **kwargs)
+
     def write_now(self, action: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        with _reaching(), self._writer.connect() as connection:
-            with connection.begin():
-                tx = Tx(connection, self.now())
-                result = action(tx, *args, **kwargs)
-                self.before_commit(tx)
-            self.after_commit(tx)
-            if tx.scrub and not self.shared:
-                sqlite.scrub(connection, rewrite=tx.rewrite)
-            return result
+        self._commit([write := Write(lambda tx: action(tx, *args, **kwargs))])
+        result: T = write.result
+        return result
 
     def read_now(self, query: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         # It ends in a commit, since a rollback makes psycopg forget its prepared statements.
-        with _reaching(), self._reader.begin() as connection:
+        with self._reading.lend() as connection, connection.begin():
             return query(Tx(connection, self.now()), *args, **kwargs)
 
     def close(self) -> None:
-        self._write_thread.shutdown()
+        self._writer.close()
         self._read_threads.shutdown()
-        self._reader.dispose()
-        self._writer.dispose()
+        self._reading.close()
+        self._writing.close()
 
+    def _commit(self, writes: Sequence[Write]) -> None:
+        with self._writing.lend() as connection:
+            with connection.begin():
+                if len(writes) == 1:
+                    done = [self._run(connection, writes[0])]
+                else:
+                    done = [tx for write in writes if (tx := self._run_apart(connection, write))]
+            for tx in done:
+                self.after_commit(tx)
+            if not self.shared and any(tx.scrub for tx in done):
+                sqlite.scrub(connection, rewrite=any(tx.rewrite for tx in done))
 
-@contextmanager
-def _reaching() -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.OperationalError as error:
-        raise StoreUnavailable(str(error)) from error
-    except DBAPIError as error:
-        if isinstance(error, OperationalError) or error.connection_invalidated:
-            raise StoreUnavailable(str(error.orig).partition("\n")[0]) from error
-        raise
+    def _run(self, connection: Connection, write: Write) -> Tx:
+        tx = Tx(connection, self.now())
+        write.result = write.action(tx)
+        self.before_commit(tx)
+        return tx
+
+    def _run_apart(self, connection: Connection, write: Write) -> Tx | None:
+        """One action's failure undoes only that action. The database's own undoes the whole group."""
+        driver, tx = sqlite.driver_of(connection), None
+        driver.execute("SAVEPOINT action")
+        try:
+            tx = self._run(connection, write)
+        except Exception as error:
+            if as_unavailable(error):
+                raise
+            write.error = error
+            driver.execute("ROLLBACK TO action")
+        driver.execute("RELEASE action")
+        return tx

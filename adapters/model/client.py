@@ -184,6 +184,8 @@ def _build_client(server: Server) -> "openai.AsyncOpenAI":
         timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
         # The SDK would also retry a spent quota.
         max_retries=0,
+        # The default transport takes twice the processor time, and more with every call that is under way.
+        http_client=openai.DefaultAioHttpClient(),
     )
 
 

@@ -173,6 +173,7 @@ class SlackPlatform:
             **content,
         )
         self._threads.add(place)
+        self._web.budget.posted(place)
         return str(posted["ts"])
 
     async def _respond(self, url: str, content: Json) -> bool:

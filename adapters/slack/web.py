@@ -165,8 +165,9 @@ class Web:
         setting, token = ("SLACK_APP_TOKEN", self._app_token) if for_app else ("SLACK_BOT_TOKEN", self.bot_token)
         if not (token and token.isascii() and token.isprintable()):
             raise BadToken(setting, "it is empty or has stray characters")
-        channel = (json or {}).get("channel", "")
-        if seconds := self.budget.wait_seconds(method, channel):
+        sent = json or {}
+        channel, who = sent.get("channel", ""), sent.get("ts") or sent.get("thread_ts")
+        if seconds := self.budget.wait_seconds(method, channel, who):
             raise RateLimited(method, seconds)
         self.budget.spend(method, channel)
         headers = {"Authorization": f"Bearer {token}"}
@@ -175,7 +176,7 @@ class Web:
         except SlackApiError as error:
             failure = _failure(method, setting, error.response)
             if isinstance(failure, RateLimited):
-                self.budget.refused(method, channel, failure.retry_seconds or 0)
+                failure = RateLimited(method, self.budget.refused(method, channel, failure.retry_seconds or 0, who))
             self.locked_out |= isinstance(failure, BadToken) and not for_app
             raise failure from None
         except (aiohttp.ClientError, OSError, ValueError, AttributeError) as error:

@@ -24,6 +24,7 @@ from minutebook.storage.records.talk import Message, Opening, Session
 from minutebook.storage.tx import Tx
 
 _MOST_CARRIED = 12
+_MINUTE = timedelta(minutes=1)
 
 
 def open_thread(tx: Tx, origin: Origin) -> Thread:
@@ -65,8 +66,7 @@ def begin_turn(
 ) -> None:
     channel, limit = origin.channel, options.turns_per_minute
     # By the platform's clock, so that questions which waited out an outage are not taken for a flood.
-    earliest = tx.messages.asked_at(person.account.id, limit - 1) if limit else None
-    if earliest and abs(origin.at - earliest) < timedelta(minutes=1):
+    if limit and tx.messages.count_asked(person.id, origin.at - _MINUTE, origin.at + _MINUTE) >= limit:
         whisper(tx, origin, person.account, too_fast(limit))
         return
     session = _session_for(tx, person, origin, thread, options, replied)

@@ -15,6 +15,8 @@ from minutebook.storage.records.talk import Message
 
 
 def bearing(memory: Memory, text: str, earlier: Sequence[Message]) -> status.Bearing:
+    if not (memory.proposals or memory.pack.section(Kind.QUESTION)):
+        return status.Bearing()
     before = " ".join(f"{message.text[:1000]} {message.answer[:1000]}" for message in earlier[-2:])
     return status.bearing(text, before, memory.pack, memory.proposals, memory.here)
 

@@ -46,7 +46,8 @@ class Asking:
         if not (self.context.memory and (words or asks_what_was_said(topic))):
             return Recalled()
         meaning = await meaning_of(self.work.services, topic) if words else None
-        return await recall(self.work, self.context.channel, partial(attend, context=self.context, meaning=meaning))
+        look = partial(attend, context=self.context, meaning=meaning)
+        return await recall(self.work, self.context.channel, look, quick=meaning is None)
 
     async def _with_tools(self, recalled: Recalled, on_text: Callable[[str], None]) -> Completion:
         options, context = self.work.services.options, self.context

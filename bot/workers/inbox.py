@@ -52,7 +52,7 @@ async def handle_event(work: Work, job: Received) -> None:
         await _refresh_account(work, platform, event)
         return
     sender = _sender(event)
-    channel, account, seated = await services.store.read(_known, job, sender)
+    channel, account, seated = await services.store.glance(_known, job, sender)
     # Only a public channel can have someone in it whom its list leaves out.
     stranger = bool(sender and not seated and channel and channel.visibility is not Visibility.PUBLIC)
     if stranger or isinstance(event, Invited | ChannelChanged) or not _fresh(channel, services.clock.now()):

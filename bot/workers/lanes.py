@@ -4,6 +4,7 @@ import asyncio
 from collections.abc import Awaitable, Callable, Iterable
 from contextlib import suppress
 from datetime import datetime, timedelta
+from functools import partial
 
 import structlog
 
@@ -100,12 +101,12 @@ class Lanes:
         try:
             while self._loop and self._runs(lane):
                 self._woken.discard(lane)
-                # One indexed read, which SQLite never makes wait, costs less here than its trip to a thread.
-                front = services.store.read_now(lambda tx: box(tx, outbound).front(name))
+                front = await services.store.glance(lambda tx: box(tx, outbound).front(name))
                 if not front or front[0].due_at > services.clock.now():
                     return
                 self._running[lane] = front[0].id
-                await run_job(Work(services, front[0], outbound))
+                await run_job(work := Work(services, front[0], outbound))
+                after_pause(work, partial(self._wake, lane))
                 # Whatever has been queued since has woken the lane, so there is no need to look.
                 if len(front) == 1:
                     return
@@ -113,6 +114,12 @@ class Lanes:
             logger.error("the database cannot be written; check its disk", cause=str(error))
             self._woken.discard(lane)
             self._resting[lane] = services.clock.now() + _REST
+
+
+def after_pause(work: Work, wake: Callable[[], None]) -> None:
+    """The tick would find the job too, but up to a second late, which halves the pace under a rate limit."""
+    if work.pause_seconds:
+        asyncio.get_running_loop().call_later(work.pause_seconds, wake)
 
 
 async def at_most(seconds: float, wait: Callable[[], Awaitable[None]]) -> None:

@@ -1,6 +1,7 @@
 """A turn: read what is needed, ask the model, and queue the answer."""
 
 import asyncio
+import random
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from typing import TypeVar
@@ -45,7 +46,7 @@ def _apologise(tx: Tx, turn: Answer) -> None:
 @afresh_if_outdated
 async def answer(work: Work, turn: Answer) -> None:
     store = work.services.store
-    context = await store.read(gather, turn)
+    context = await store.glance(gather, turn)
     notices: list[str] = []
     if context and work.services.model and (turn.attachments or not context.thread.complete):
         await read_thread(work, turn, context.thread)
@@ -146,7 +147,8 @@ async def _showing_work(
             if (text := so_far()) != shown and platform and platform.can_stream(turn.place):
                 await work.write(answers.show_so_far, turn, context.channel, talk.working(text), basis())
                 shown = text
-            await services.clock.sleep(_SECONDS_BETWEEN_EDITS)
+            # Those still waiting for their first sign ask sooner, and not all at the same moment.
+            await services.clock.sleep(random.uniform(0.25, 0.75) if shown is None else _SECONDS_BETWEEN_EDITS)
 
     showing = asyncio.create_task(show())
     # The final write meets whatever stopped the showing, and deals with it there.

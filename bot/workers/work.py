@@ -51,6 +51,8 @@ class Work:
     claim: "Claim | None" = None
     finishing: bool = False
     finished: bool = False
+    # Set if the job was put off.
+    pause_seconds: float | None = None
 
     def fence(self) -> None:
         """Call just before an effect that no transaction guards: the process may have stalled since its last write."""
@@ -172,3 +174,4 @@ async def _postpone(work: Work, seconds: float | None) -> None:
         await work.write(
             lambda tx: box(tx, work.outbound).update(entry, due_at=tx.now + pause, attempts=entry.attempts + 1)
         )
+        work.pause_seconds = pause.total_seconds()

@@ -6,7 +6,7 @@ SQLAlchemy still writes the SQL and converts every value; only its dispatch is s
 
 import sqlite3
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 from weakref import WeakKeyDictionary
 
@@ -15,54 +15,84 @@ from sqlalchemy.exc import DBAPIError
 from sqlalchemy.sql.compiler import SQLCompiler
 
 Converter = Callable[[Any], Any]
+# Each length of a list is another SQL text, and only the short ones come back often.
+_LONGEST_LIST = 64
 
 
 @dataclass(frozen=True, slots=True)
 class _Plan:
-    sql: str
+    compiled: SQLCompiler
     # For each placeholder: its name, the value that the statement itself gives it, and its converter.
     inputs: Sequence[tuple[str, Any, Converter | None]]
     # The result's columns that need converting, by position.
     outputs: Sequence[tuple[int, Converter]]
+    # The placeholders that stand for a list, and the SQL for their lengths.
+    lists: Sequence[str]
+    texts: dict[tuple[int, ...], str] = field(default_factory=dict)
 
 
 # By statement, and then by the names of the parameters. None where only SQLAlchemy can run it.
 _plans: WeakKeyDictionary[Executable, dict[tuple[str, ...], _Plan | None]] = WeakKeyDictionary()
 
 
-def rows(connection: Connection, statement: Executable, parameters: Mapping[str, object]) -> Sequence[Sequence[Any]]:
+def rows(connection: Connection, statement: Executable, parameters: Mapping[str, Any]) -> Sequence[Sequence[Any]]:
     plan = _plan_for(connection, statement, parameters)
     if plan is None:
         return connection.execute(statement, parameters).all()
-    found = [list(row) for row in _run(connection, plan, parameters)[0]]
-    for row in found:
-        for position, convert in plan.outputs:
-            row[position] = convert(row[position])
+    found, _ = _run(connection, plan, parameters)
+    if plan.outputs:
+        for number, row in enumerate(found):
+            found[number] = row = list(row)
+            for position, convert in plan.outputs:
+                row[position] = convert(row[position])
     return found
 
 
-def changed(connection: Connection, statement: Executable, parameters: Mapping[str, object]) -> int:
+def column(connection: Connection, statement: Executable, parameters: Mapping[str, Any]) -> list[Any]:
+    return [row[0] for row in rows(connection, statement, parameters)]
+
+
+def changed(connection: Connection, statement: Executable, parameters: Mapping[str, Any]) -> int:
     """How many rows the statement changes."""
     plan = _plan_for(connection, statement, parameters)
     return _run(connection, plan, parameters)[1] if plan else connection.execute(statement, parameters).rowcount
 
 
-def _run(connection: Connection, plan: _Plan, parameters: Mapping[str, object]) -> tuple[list[Any], int]:
+def for_each(connection: Connection, statement: Executable, each: Sequence[Mapping[str, Any]]) -> None:
+    if len(each) == 1:
+        changed(connection, statement, each[0])
+    elif each:
+        connection.execute(statement, each)
+
+
+def _run(connection: Connection, plan: _Plan, parameters: Mapping[str, Any]) -> tuple[list[Any], int]:
     if not connection.in_transaction():
         connection.begin()
-    values = [
-        convert(parameters.get(name, own)) if convert else parameters.get(name, own)
-        for name, own, convert in plan.inputs
-    ]
-    driver: Any = connection.connection.driver_connection
+    if plan.lists:
+        sql, values = _expanded(plan, parameters)
+    else:
+        get, sql = parameters.get, plan.compiled.string
+        values = [convert(get(name, own)) if convert else get(name, own) for name, own, convert in plan.inputs]
+    driver: Any = connection.connection.dbapi_connection
     try:
-        cursor = driver.execute(plan.sql, values)
+        cursor = driver.execute(sql, values)
         return cursor.fetchall(), cursor.rowcount
     except sqlite3.Error as error:
-        raise DBAPIError.instance(plan.sql, None, error, sqlite3.Error) from error
+        raise DBAPIError.instance(sql, None, error, sqlite3.Error) from error
 
 
-def _plan_for(connection: Connection, statement: Executable, parameters: Mapping[str, object]) -> _Plan | None:
+def _expanded(plan: _Plan, parameters: Mapping[str, Any]) -> tuple[str, list[Any]]:
+    lengths = tuple(len(parameters[name]) for name in plan.lists)
+    if lengths not in plan.texts:
+        plan.texts[lengths] = plan.compiled.construct_expanded_state(dict(parameters)).statement
+    values: list[Any] = []
+    for name, own, convert in plan.inputs:
+        given = parameters[name] if name in plan.lists else [parameters.get(name, own)]
+        values += map(convert, given) if convert else given
+    return plan.texts[lengths], values
+
+
+def _plan_for(connection: Connection, statement: Executable, parameters: Mapping[str, Any]) -> _Plan | None:
     if connection.dialect.name != "sqlite":
         return None
     plans = _plans.get(statement)
@@ -73,22 +103,26 @@ def _plan_for(connection: Connection, statement: Executable, parameters: Mapping
     names = tuple(parameters)
     if names not in plans:
         plans[names] = _compile(statement, names, connection.dialect)
-    return plans[names]
+    plan = plans[names]
+    if plan and plan.lists and not all(0 < len(parameters[name]) <= _LONGEST_LIST for name in plan.lists):
+        return None
+    return plan
 
 
 def _compile(statement: Executable, names: Sequence[str], dialect: Dialect) -> _Plan | None:
     assert isinstance(statement, ClauseElement)
     compiled = statement.compile(dialect=dialect, column_keys=names)
     assert isinstance(compiled, SQLCompiler)
-    if compiled.post_compile_params or compiled.literal_execute_params or compiled.prefetch:
+    if compiled.literal_execute_params or compiled.prefetch:
         return None
     binds = [(name, compiled.binds[name]) for name in compiled.positiontup or ()]
     if not isinstance(statement, Select | Insert | Update | Delete) or any(
-        b.required and n not in names for n, b in binds
+        (bind.required or bind.expanding) and name not in names for name, bind in binds
     ):
         return None
     inputs = [(name, bind.value, bind.type.dialect_impl(dialect).bind_processor(dialect)) for name, bind in binds]
     converters = (
         each.type.dialect_impl(dialect).result_processor(dialect, None) for each in statement.exported_columns
     )
-    return _Plan(compiled.string, inputs, [(position, each) for position, each in enumerate(converters) if each])
+    outputs = [(position, each) for position, each in enumerate(converters) if each]
+    return _Plan(compiled, inputs, outputs, [name for name, bind in binds if bind.expanding])

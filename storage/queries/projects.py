@@ -2,6 +2,7 @@ from datetime import datetime
 
 from sqlalchemy import bindparam, or_, select
 
+from minutebook.storage.queries import prepared
 from minutebook.storage.queries.rows import Rows, table_of
 from minutebook.storage.records.pack import Item, ItemChange, Kind, Pack, Revision
 from minutebook.storage.records.projects import Bookmark, Digest, Project, Side
@@ -65,7 +66,7 @@ class Revisions(Rows[Revision], row=RevisionRow, record=Revision):
         number = project.revision if number is None else number
         if number == 0:
             return Pack(project.title)
-        key = self.connection.execute(_HASH, {"project": project.id, "number": number}).scalar_one()
+        (key,) = prepared.column(self.connection, _HASH, {"project": project.id, "number": number})
         pack = _packs.get(key)
         if pack is None:
             if len(_packs) >= _PACKS_KEPT:

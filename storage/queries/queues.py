@@ -40,7 +40,7 @@ class Queue(Rows[Entry]):
         return bool(prepared.rows(self.connection, self._is_open(), {"entry": entry.id}))
 
     def due_lanes(self, now: datetime) -> list[str]:
-        return list(self.connection.execute(self._due_lanes(), {"now": now}).scalars())
+        return prepared.column(self.connection, self._due_lanes(), {"now": now})
 
     def finish(self, entry: Entry) -> bool:
         """False if it was finished already: cancelled, or done by another replica."""

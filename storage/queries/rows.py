@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 R = TypeVar("R", bound="Record")
 # The columns that a query compares, each with whether it is compared with NULL.
 Shape = tuple[tuple[str, bool], ...]
-_FEW = 3
+_BY_ID: Shape = (("id", False),)
 
 
 def table_of(row: type[SQLModel]) -> Table:
@@ -46,11 +46,12 @@ class Rows(Generic[R]):
 
     def get(self, row_id: int) -> R:
         """For an id that another row holds, and so must exist."""
-        (record,) = self.where(id=row_id)
+        (record,) = self.fetch(self._select(_BY_ID), {"is_id": row_id})
         return record
 
     def find(self, **equal: object) -> R | None:
-        return next(iter(self.where(**equal)), None)
+        found = self.fetch(self._select(_shape(equal)), _bound(equal))
+        return found[0] if found else None
 
     def where(self, **equal: object) -> list[R]:
         """In the order in which they were added."""
@@ -58,10 +59,7 @@ class Rows(Generic[R]):
 
     def among(self, ids: Iterable[int]) -> list[R]:
         ids = sorted(set(ids))
-        # A list of ids changes the statement's text, which costs more than a few look-ups do.
-        if len(ids) <= _FEW:
-            return [record for row_id in ids for record in self.where(id=row_id)]
-        return self.fetch(self._select_among(), {"ids": ids})
+        return self.fetch(self._select_among(), {"ids": ids}) if ids else []
 
     def count(self, **equal: object) -> int:
         statement = select(func.count()).select_from(self.table).where(*self._matching(_shape(equal)))
@@ -126,7 +124,7 @@ class Rows(Generic[R]):
 
 
 def _shape(equal: Mapping[str, object]) -> Shape:
-    return tuple((name, value is None) for name, value in equal.items())
+    return tuple([(name, value is None) for name, value in equal.items()])
 
 
 def _bound(equal: Mapping[str, object]) -> dict[str, object]:

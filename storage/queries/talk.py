@@ -2,11 +2,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from sqlalchemy import bindparam, select
+from sqlalchemy import bindparam, func, select
 
-from minutebook.storage.queries.rows import Rows
+from minutebook.storage.queries import prepared
+from minutebook.storage.queries.rows import Rows, table_of
 from minutebook.storage.records.talk import Message, Note, Session
 from minutebook.storage.search.index import Index
+from minutebook.storage.tables.places import AccountRow
 from minutebook.storage.tables.talk import MessageRow, NoteRow, SessionRow
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
@@ -47,7 +49,7 @@ class Messages(Rows[Message], row=MessageRow, record=Message):
         return [(thread_id, external_id) for thread_id, external_id in rows]
 
     def ids_in(self, thread_id: int) -> Sequence[int]:
-        return self.connection.execute(select(_m.id).where(_m.thread_id == thread_id)).scalars().all()
+        return prepared.column(self.connection, _IDS_IN, {"thread": thread_id})
 
     def already_stored(self, channel_id: int, external_ids: Collection[str]) -> set[str]:
         wanted = select(_m.external_id).where(_m.channel_id == channel_id, _m.external_id.in_(list(external_ids)))
@@ -58,10 +60,10 @@ class Messages(Rows[Message], row=MessageRow, record=Message):
         span = {"thread": thread_id, "after": after or _EPOCH, "until": until, "limit": limit}
         return self.fetch(_LATEST, span)[::-1]
 
-    def asked_at(self, account_id: int, back: int) -> datetime | None:
-        """When an account sent the question that is `back` before its latest."""
-        found = self.fetch(_ASKED, {"account": account_id, "back": back})
-        return found[0].at if found else None
+    def count_asked(self, person_id: int, after: datetime, before: datetime) -> int:
+        """How many turns a person had in a span of time, from all their accounts."""
+        span = {"person": person_id, "after": after, "before": before}
+        return int(prepared.column(self.connection, _ASKED, span)[0])
 
     def answered_with_notes(self, account_id: int) -> list[Message]:
         return self.fetch(self.selection().where(_m.account_id == account_id, _m.note_ids != ()))
@@ -71,19 +73,18 @@ class Notes(Rows[Note], row=NoteRow, record=Note):
     pass
 
 
-_s, _m = Sessions.table.c, Messages.table.c
+_s, _m, _a = Sessions.table.c, Messages.table.c, table_of(AccountRow).c
 _LAST_STARTED = (
     Sessions.selection()
     .where(_s.channel_id == bindparam("channel"), _s.starter_id == bindparam("person"))
     .order_by(_s.starter_spoke_at.desc(), _s.id.desc())
     .limit(1)
 )
+_IDS_IN = select(_m.id).where(_m.thread_id == bindparam("thread"))
 _ASKED = (
-    Messages.selection()
-    .where(_m.account_id == bindparam("account"), _m.session_id.is_not(None))
-    .order_by(_m.id.desc())
-    .limit(1)
-    .offset(bindparam("back"))
+    select(func.count())
+    .where(_m.account_id.in_(select(_a.id).where(_a.person_id == bindparam("person"))), _m.session_id.is_not(None))
+    .where(_m.at > bindparam("after"), _m.at < bindparam("before"))
 )
 _LATEST = (
     Messages.selection()

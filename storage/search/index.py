@@ -7,6 +7,7 @@ from typing import Any
 
 from sqlalchemy import ColumnElement, Executable, Integer, Select, bindparam, column, func, or_, select, table, text
 
+from minutebook.storage.queries import prepared
 from minutebook.storage.queries.rows import Rows, table_of
 from minutebook.storage.records.search import Indexed
 from minutebook.storage.records.talk import Message
@@ -42,8 +43,7 @@ class Index(Rows[Indexed], row=IndexedRow, record=Indexed):
             for message in messages
             if not message.own
         ]
-        if rows:
-            self.connection.execute(_ENTER_PAST if past else _ENTER, rows)
+        prepared.for_each(self.connection, _ENTER_PAST if past else _ENTER, rows)
 
     def reword(self, message: Message) -> None:
         self.update_where({"id": message.id}, words=_words(message), embedded_by="")
@@ -53,12 +53,11 @@ class Index(Rows[Indexed], row=IndexedRow, record=Indexed):
         on_sqlite = self.connection.dialect.name == "sqlite"
         # A word has no quotes in it, and quoting keeps it from being read as an operator.
         query = " ".join(f'"{w}"' for w in words) if on_sqlite else " & ".join(f"'{w}'" for w in words)
-        found = self.connection.execute(_holding(on_sqlite), scope.bound | {"query": query, "limit": limit})
-        return found.scalars().all()
+        return prepared.column(self.connection, _holding(on_sqlite), scope.bound | {"query": query, "limit": limit})
 
     def size(self, scope: Scope) -> int:
         """How many messages have been entered. Those deleted since may still count."""
-        return int(self.connection.execute(_SIZE, {"channels": scope.channel_ids}).scalar() or 0)
+        return int(prepared.column(self.connection, _SIZE, {"channels": scope.channel_ids})[0] or 0)
 
     def stretch(self, project_id: int | None, channel_id: int, before: int, limit: int) -> list[Indexed]:
         """A channel's last entries before a position, oldest first."""

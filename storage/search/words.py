@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from functools import lru_cache
 
 # Thai, Lao, Burmese, Khmer, kana, Chinese characters and Hangul: scripts that do not set each word apart.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc\u3400-\u9fff\uac00-\ud7af"
@@ -25,7 +26,9 @@ whether which while who why will with would yes yet you your
 _STOP = frozenset(_STOP_WORDS.split())
 
 
-def words(text: str) -> list[str]:
+# A turn compares its question and its answer with many things.
+@lru_cache(maxsize=8)
+def words(text: str) -> tuple[str, ...]:
     """Roughly stemmed content words, in order. Unspaced scripts give pairs of characters instead."""
     found: list[str] = []
     for word in _WORD.finditer(unicodedata.normalize("NFKC", text).casefold()):
@@ -33,7 +36,7 @@ def words(text: str) -> list[str]:
             found += (run[at : at + 2] for at in range(max(1, len(run) - 1)))
         elif word[0] not in _STOP:
             found.append(_stem(word[0][:_LONGEST]))
-    return found
+    return tuple(found)
 
 
 def indexed(text: str) -> str:

@@ -30,13 +30,14 @@ class MessageRow(Row, table=True):
     __table_args__ = (
         UniqueConstraint("channel_id", "external_id"),
         Index(None, "thread_id", "at"),
+        Index(None, "account_id", "at"),
         IDS_NEVER_REUSED,
     )
 
     channel_id: int = Field(foreign_key="channels.id")
     thread_id: int = Field(foreign_key="threads.id")
     external_id: str
-    account_id: int | None = Field(foreign_key="accounts.id", index=True)
+    account_id: int | None = Field(foreign_key="accounts.id")
     author: str
     text: str
     at: datetime

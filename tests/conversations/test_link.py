@@ -181,3 +181,12 @@ def test_the_merge_covers_tables_that_it_has_never_heard_of():
             connection.execute(each.insert().values(rows))
         move_rows(connection, tables, kept=1, absorbed=2)
         assert {each: sorted(connection.execute(each.select())) for each in cases} == cases
+
+
+async def test_linked_accounts_share_one_limit_on_turns(chat, twin):
+    await link(chat, chat.alice, twin)
+    await chat.restart(turns_per_minute=1)
+    await chat.alice.says("@Alex hello")
+    assert "Noted." in chat.reply()
+    await twin.says("hello")
+    assert "MINUTEBOOK_TURNS_PER_MINUTE" in chat.reply(twin.platform)

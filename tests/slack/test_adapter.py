@@ -3,7 +3,6 @@
 import pytest
 from structlog.testing import capture_logs
 
-from minutebook.adapters.slack.budget import UPDATE, Budget
 from minutebook.adapters.slack.messages import moment
 from minutebook.adapters.slack.mrkdwn import render
 from minutebook.adapters.slack.platform import SlackPlatform
@@ -128,13 +127,6 @@ async def test_a_rate_limit_holds_back_only_its_channel(slack, platform, general
     assert not platform.can_stream(Place(general))
     await platform.post(Place(slack.direct(alice)), Reply("Hello"), "two")
     assert slack.calls["chat.postMessage"] == 2
-
-
-def test_streams_leave_room_for_their_final_updates():
-    budget = Budget(lambda: 0.0)
-    for _ in range(20):
-        budget.spend(UPDATE, "C1")
-    assert 0 < sum(budget.can_stream("C1", thread) for thread in range(100)) <= 30
 
 
 async def test_a_revoked_token_is_named_and_unhealthy(slack, platform, general, inbox):

@@ -55,3 +55,15 @@ def test_errors_are_alike_either_way_and_lists_still_expand(connection):
         assert len(prepared.rows(connection, among, {"ids": [1, 2]})) == 1
         with pytest.raises(StatementError, match="A value is required"):
             prepared.rows(connection, among, {})
+
+
+def test_lists_of_any_length_give_the_same_either_way(connection):
+    connection.execute(SESSIONS.insert(), [ROW | {"opening": opening} for opening in [*Opening] * 30])
+    c = SESSIONS.c
+    wanted = c.id.in_(bindparam("ids", expanding=True)), c.opening.in_(bindparam("kinds", expanding=True))
+    query = select(c.id).where(*wanted, c.branch == bindparam("branch")).order_by(c.id).limit(70)
+    for length in (3, 3, 0, 1, 9, 100, 3):
+        given = {"ids": [*range(1, length + 1)], "kinds": [*Opening][: length % 4 + 1], "branch": ROW["branch"]}
+        expected = connection.execute(query, given).scalars().all()
+        assert prepared.column(connection, query, given) == expected
+        assert bool(expected) == bool(length)

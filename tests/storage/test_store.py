@@ -93,3 +93,40 @@ async def test_a_clone_stays_with_a_holder_that_is_only_slow(tmp_path, monkeypat
         with pytest.raises(TimeoutError):
             async with asyncio.timeout(0.6), turns.turn(tmp_path / "clone"):
                 pass
+
+
+def fail_after_writing(tx):
+    tx.marks.set("chat", "count", "100")
+    raise LookupError
+
+
+async def test_an_action_that_fails_takes_none_of_those_beside_it_along(database_url):
+    with closing(Store(database_url)) as store:
+        told = []
+        store.after_commit = told.append
+        together = [store.write_soon(action) for action in (count_up, fail_after_writing, count_up)]
+        results = await asyncio.gather(*together, return_exceptions=True)
+        assert [type(each) for each in results] == [type(None), LookupError, type(None)]
+        assert (await store.read(value), len(told)) == ("2", 2)
+
+
+@pytest.mark.sqlite_only
+async def test_a_full_disk_fails_every_action_that_shared_the_commit(database_url):
+    def fill_the_disk(tx):
+        pages = tx.connection.exec_driver_sql("PRAGMA page_count").scalar()
+        tx.connection.exec_driver_sql(f"PRAGMA max_page_count={pages}")
+        tx.marks.set("chat", "large", "x" * 1_000_000)
+
+    with closing(Store(database_url)) as store:
+        together = [store.write_soon(action) for action in (count_up, fill_the_disk, count_up)]
+        results = await asyncio.gather(*together, return_exceptions=True)
+        assert [type(each) for each in results] == [StoreUnavailable] * 3
+        await store.write(count_up)
+        assert await store.glance(value) == "1"
+
+
+async def test_a_write_that_is_cancelled_before_its_turn_is_not_made(database_url):
+    with closing(Store(database_url)) as store:
+        store.write_soon(count_up).cancel()
+        await store.write(count_up)
+        assert await store.glance(value) == "1"

@@ -19,6 +19,8 @@ class Slack(Workspace):
         """`retry_seconds` is how long each delivery of an event waits for its acknowledgement."""
         super().__init__(now, retry_seconds)
         self.rate_limits, self.page_size = rate_limits, page_size
+        # With rate limits: the strictest reading of "about one a second in a channel" is 1.
+        self.seconds_between_posts = 0
         self.revoked = False
         self.calls = Counter()
         self._faults, self._windows = defaultdict(deque), defaultdict(deque)
@@ -95,6 +97,8 @@ class Slack(Workspace):
             window.popleft()
         if len(window) >= METHODS[name][2]:
             return math.ceil(window[0] + 60 - self.now())
+        if name == "chat.postMessage" and window and self.now() - window[-1] < self.seconds_between_posts:
+            return math.ceil(window[-1] + self.seconds_between_posts - self.now())
         window.append(self.now())
         return 0
 
