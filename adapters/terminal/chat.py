@@ -37,7 +37,7 @@ class Chat:
         self._behind = behind
         self._has_model = has_model
         self._screen = Screen(platform.workspace, platform.name, console)
-        self._bot_commands = ["minutebook", *(command.name for command in declared())]
+        self._bot_commands = ["minutebook", *(word for each in declared() for word in (each.name, *each.aliases))]
         self._busy = asyncio.Lock()
         self.seat = Seat(platform, self._screen)
         platform.on_change = self._screen.changed
@@ -82,6 +82,9 @@ class Chat:
             except Mistake as mistake:
                 self._screen.note(str(mistake) or f"Type {CONTROLS[slash[1].lower()].usage}", "yellow")
                 return
+        elif line.lower() in _QUIT:
+            self._screen.note("To leave, type /quit.", "yellow")
+            return
         else:
             await seat.send(line, to_bot=not seat.acts.opens_with_person(line))
         answered = await self._settle()

@@ -291,6 +291,8 @@ class Seat:
             raise Mistake(f"{self.who} has {'no' if removed else 'already put'} {emoji} on it.")
         await self.acts.react(self.who, message, emoji, removed=removed)
         self._screen.note(f"{self.who} {'took back' if removed else 'put'} {emoji} on message {message.number}.")
+        if message.card and not removed and emoji not in (APPROVE, REJECT):
+            self._screen.note(f"Only {APPROVE} and {REJECT} are votes: /react yes")
 
 
 def _split(text: str) -> tuple[str, str]:

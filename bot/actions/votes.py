@@ -15,8 +15,9 @@ from minutebook.bot.reply import Refused
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.review import Tally, may_approve_own, may_vote, merged, standing
 from minutebook.bot.wording import drafts
-from minutebook.bot.wording import proposals as wording
+from minutebook.bot.wording import votes as wording
 from minutebook.bot.wording.projects import naming
+from minutebook.bot.wording.proposals import text_has_changed
 from minutebook.storage.records.review import Card, Proposal, State, Vote
 from minutebook.storage.tx import Tx
 
@@ -25,7 +26,7 @@ def vote(tx: Tx, actor: Person, proposal: Proposal, origin: Origin, choice: bool
     """A typed or clicked vote. None takes back whatever they had."""
     require_waiting(proposal)
     if proposal.version > 1 and origin.at < proposal.amended_at:
-        raise Refused(wording.text_has_changed(proposal))
+        raise Refused(text_has_changed(proposal))
     cast = _vote(actor, proposal, origin, "", bool(choice))
     return _count(tx, actor, proposal, origin, replace(cast, removed=choice is None, reason=reason))
 
@@ -37,7 +38,7 @@ def react(tx: Tx, actor: Person, card: Card, origin: Origin, event: Reacted) -> 
     if card.version != proposal.version:
         if event.removed:
             return
-        raise Refused(wording.text_has_changed(proposal))
+        raise Refused(text_has_changed(proposal))
     origin = replace(origin, thread=thread_under(tx, card, origin.channel))
     cast = _vote(actor, proposal, origin, reaction_name(card, event.emoji), event.emoji == APPROVE)
     if event.reread and (old := _same(tx, cast)):

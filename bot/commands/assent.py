@@ -5,7 +5,7 @@ from minutebook.bot.commands.declare import END, Form
 from minutebook.bot.reads.projects import project_id_of
 from minutebook.bot.reads.proposals import in_thread, tallied
 from minutebook.bot.reply import Refused
-from minutebook.bot.wording import drafts, proposals
+from minutebook.bot.wording import drafts, votes
 
 _PATTERN = (
     r"(?:(?P<yes>yes|yep|ok|okay|send(?: it)?|go ahead|好的?|是的?|确认)"
@@ -29,7 +29,7 @@ def _remind(call: Call, yes: str | None) -> None:
         waiting = [each for each in waiting if each.id in here]
     for proposal, tally in reversed(tallied(tx, call.project, waiting)):
         if any(voter.person_id == call.actor.id for voter in tally.awaited):
-            raise Refused(proposals.not_a_vote(proposal))
+            raise Refused(votes.not_a_vote(proposal))
     raise OnlyTalk
 
 

@@ -44,7 +44,7 @@ for _verb, _rest, _example, _summary in (
     ("done", _REASON, "H1 RESULT", "Finish a card, which ends its permissions"),
     ("withdraw", _REASON, "H1", "Take back a card that you gave"),
 ):
-    _strict, _loose = (rf"(?P<verb>{_verb})\s+{guard}{_CARD}{_rest}" for guard in (_WITH_DIGIT, ""))
+    _strict, _loose = (rf"(?P<verb>(?a:{_verb}))\s+{guard}{_CARD}{_rest}" for guard in (_WITH_DIGIT, ""))
     command(f"handoff {_verb} {_example}", _summary, _strict, loose=_loose)(answer)
 
 

@@ -3,7 +3,7 @@
 import re
 from functools import cache, cached_property
 
-_P, _Q, _W, _R = (rf"#?(?P<id>{letter}\d{{1,9}})" for letter in "PQWR")
+_P, _Q, _W, _R, _H, _F = (rf"#?(?P<id>{letter}\d{{1,9}})" for letter in "PQWRHF")
 _ITEM = r"#?(?P<id>[DQB]\d{1,9})"
 _END = r"[.!。]*"
 _ASKED = r"[.!?。]*"
@@ -27,6 +27,8 @@ _SAME = (
     (rf"(?:{_SHOW}(?: me)?|question) {_ITEM}", "why {id}"),
     (rf"(?:{_SHOW}(?: me)?|work show) {_W}", "work {id}"),
     (rf"{_SHOW} (?:me )?{_R}", "pack {id}"),
+    (rf"{_SHOW} (?:me )?{_H}", "handoff {id}"),
+    (rf"(?:{_SHOW}|why) {_F}", "facts"),
 )
 # These would change something, so they are only told what to type. The persona might answer as though it were done.
 _MEANT = (
@@ -37,22 +39,26 @@ _MEANT = (
     (rf"{_POLITE}(?:{_AGAINST}){_ON}{_P}{_END}", "reject {id} REASON"),
     (rf"{_POLITE}reject {_P}\b.*", "reject {id} REASON"),
     (rf"{_P}[:,]? ?(?:{_AGAINST}){_END}", "reject {id} REASON"),
-    (r"reject(?::| because\b).*", "reject P… REASON"),
+    (r"(?P<word>approve|reject|withdraw) (?:P |no\.? ?|number )(?P<id>\d{1,9})[.!]?", "{word} P{id}"),
+    (r"withdraw (?:it|this|that|my proposal)[.!]?", "withdraw P…"),
+    (r"reject(?:(?::| because\b).*| (?:it|this|that)[.!]?)", "reject P… REASON"),
     (rf"{_POLITE}(?:{_TAKE_BACK}) ?{_P}(?:{_ASKED}|,? because\b.*)", "withdraw {id}"),
     (rf"{_POLITE}(?:change|edit|update|reword) {_P}(?: ?:.*| to .*)?", "amend {id}: TEXT"),
     (r"amend ?:.*", "amend P…: TEXT"),
     (rf"{_POLITE}(?:undo|roll ?back|revert) {_R}{_ASKED}", "revert {id}"),
-    (rf"{_POLITE}(?:remove|delete|drop|revert|删除) ?{_ITEM}{_ASKED}", "propose remove {id}"),
+    (rf"{_POLITE}(?:remove|delete|drop|删除) ?{_ITEM}{_ASKED}", "propose remove {id}"),
     (rf"{_POLITE}(?:change|edit|update|reword|amend|修改) ?{_ITEM}(?: ?:.*| to .*)?", "propose change {id}: TEXT"),
     (rf"{_POLITE}(?:(?:close|resolve) |answer (?=\S+ ?:)){_Q}(?: ?:.*|{_END})", "propose answer {id}: TEXT"),
     (rf"{_POLITE}(?:assign|reassign|postpone) {_Q}(?: (?:to|until) .*)?", "question {id} owner @kim by friday"),
     (r"(?:set (?:the )?|policy )?quorum (?:to )?(?P<word>\d{1,3})", "propose policy quorum {word}"),
     (r"policy (?P<word>approvers?|parties|wait|owners?|review) (?:@|\d|each|every|off).*", "propose policy {word} …"),
-    (r"(?:proposal|decision|提议|提案) ?:[^?]+", "propose TEXT"),
+    (r"(?:(?:proposal|decision|提议|提案) ?:|propose[,;])[^?]+", "propose TEXT"),
     (r"(?P<word>boundary|purpose) ?:[^?]+", "propose {word}: TEXT"),
     (rf"{_POLITE}(?:done|close|finish(?:ed)?|complete) {_W}{_END}", "work done {id}"),
     (rf"{_W}:? (?:is )?(?:done|finished){_END}", "work done {id}"),
     (rf"(?:work )?{_W}:? (?P<word>next|progress|waiting|deadline|owner|title|log)\b[^?]+", "work {id} {word}: TEXT"),
+    (rf"{_POLITE}(?P<word>accept|decline|done|withdraw) {_H}{_END}", "handoff {word} {id}"),
+    (rf"{_POLITE}(?:remove|delete|forget) (?:fact )?{_F}{_END}", "fact remove {id}"),
     (r"forget (?:all|everything) about me|forget (?:all )?my notes", "forget me"),
     (r"(?:stop|disable|cancel) (?:the )?digest|digest stop", "digest off"),
     (r"stop listening", "listen off"),

@@ -30,7 +30,7 @@ def show(call: Call) -> None:
 @command(
     "project new NAME",
     "Give this channel a project of its own",
-    rf"new\s+(?:(?=[`\"“])|{NO_STATEMENT}){_NAME}",
+    rf"new\s++(?:(?=[`\"“])|{NO_STATEMENT}){_NAME}",
     loose=rf"new\s+{_NAME}",
 )
 def new(call: Call, name: str) -> None:

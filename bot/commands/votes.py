@@ -7,11 +7,11 @@ from minutebook.bot.commands.references import AND, ID, SEVERAL, SOME, for_each,
 from minutebook.bot.commands.spelling import is_courtesy
 from minutebook.bot.reads.projects import roster
 from minutebook.bot.wording import policy as policy_wording
-from minutebook.bot.wording import proposals as wording
+from minutebook.bot.wording import votes as wording
 from minutebook.bot.wording.projects import naming
 from minutebook.storage.records.review import Proposal, State
 
-_PRAISE = r"(?:[,，:：-]?\s*(?:lgtm|(?:looks|sounds) (?:good|great|fine)(?: to me)?)[.!。！]*)?"
+_PRAISE = r"(?:(?:[,，:：-] ?)?(?:lgtm|(?:looks|sounds) (?:good|great|fine)(?: to me)?)[.!。！]*)?"
 _PAUSE = r"(?:\s*[:：,，—;；。]\s*|[.!]?\s+(?:[-–]\s+)?|(?=[\u3040-\u9fff]))"
 # In "P1, P2 is better" it is unclear which is rejected, so several take their reason after a colon.
 _REJECTED = rf"(?P<ref>{SEVERAL}(?=\s*[:：]|{END}$)|{ID}(?!{AND}#?P\d))"
@@ -40,7 +40,7 @@ def approve(call: Call, ref: str | None) -> None:
     "reject P4 REASON",
     "Object to a proposal, which blocks it",
     # Without a slash, "reject 4 of these" is a sentence: a reason needs the P.
-    rf"(?=#?P\d|(?:{ID})?{END}$)(?:{_REJECTED}(?:{END}$|{_PAUSE}{TEXT}))?{END}",
+    rf"(?=#?P\d|(?:{ID})?{END}$)(?:{_REJECTED}(?:{END}|{_PAUSE}{TEXT})|{END})",
     loose=rf"(?:{_REJECTED}(?:{END}$|{_PAUSE})|(?!#?P\d)){TEXT}?",
     slash=True,
 )

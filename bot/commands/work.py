@@ -1,4 +1,4 @@
-"""Work items, claims and the morning list."""
+"""Work items and the morning list."""
 
 import re
 from collections.abc import Mapping
@@ -8,19 +8,15 @@ from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import ASKED, END, NUMBER, STATING, TEXT, command
 from minutebook.bot.formats.board import item_path
 from minutebook.bot.formats.dates import Ambiguous, NotADate, read_date
-from minutebook.bot.formats.durations import read_duration
-from minutebook.bot.formats.labelled import Unreadable, is_nothing
+from minutebook.bot.formats.labelled import is_nothing
 from minutebook.bot.formats.pack_text import write_who
-from minutebook.bot.formats.permissions import split_paths
 from minutebook.bot.formats.text import unquoted
 from minutebook.bot.formats.typed_fields import Repeated, read_fields
 from minutebook.bot.formats.work_items import DONE, FIELDS, OPEN, Field, Stretch, last_stretch
 from minutebook.bot.reads import work as reads
 from minutebook.bot.reply import Refused
-from minutebook.bot.rules import claims
 from minutebook.bot.rules.work import access_item
-from minutebook.bot.rules.work_requests import CLAIM_LENGTH, ClaimPaths, OpenItem, ReleasePaths, Request, UpdateItem
-from minutebook.bot.wording import claims as claim_wording
+from minutebook.bot.rules.work_requests import OpenItem, Request, UpdateItem
 from minutebook.bot.wording import work as wording
 
 _MOST_LINES = 30
@@ -31,7 +27,6 @@ _LABELS: dict[str, str] = {**_FIELDS, "log": "log", "did": "log", "why": "why", 
 _LABEL = "|".join(_LABELS)
 # "Work new hires need laptops" is conversation, and "work new fix the page that is slow" a title.
 _NO_SENTENCE = rf"(?!(?-i:[a-z])\S*\s+(?:\S+\s+)?{STATING}\s)(?![^\n;:]*[?？]$)"
-_PATHS = r"(?=[^,\s]*[/.*]\S|[^,\s]*[/,]|[`\"])"
 
 
 def send(call: Call, request: Request) -> None:
@@ -79,7 +74,7 @@ def today(call: Call) -> None:
 @command(
     "work new TITLE",
     "Open a work item. Its fields may follow",
-    rf"new(?:\s*[:：]\s*|\s+{_NO_SENTENCE}){TEXT}",
+    rf"new(?:\s*[:：]\s*|\s++{_NO_SENTENCE}){TEXT}",
     loose=rf"new(?:\s*[:：]\s*|\s+){TEXT}",
 )
 def new(call: Call, text: str) -> None:
@@ -125,7 +120,7 @@ def confirm(call: Call, number: str) -> None:
 @command(
     "work W1 keep next",
     "Where two hands changed a field: keep mine, or `take` the one from Git",
-    rf"{_ITEM}\s+(?P<verb>keep|take)\s+(?P<word>{'|'.join(FIELDS)}){END}",
+    rf"{_ITEM}\s+(?P<verb>keep|take)\s+(?P<word>(?a:{'|'.join(FIELDS)})){END}",
 )
 def settle(call: Call, number: str, verb: str, word: str) -> None:
     names = (FIELDS[word.casefold()],)
@@ -149,44 +144,6 @@ def done(call: Call, number: str, text: str | None) -> None:
 @command("work reopen W1", "Open it again", rf"reopen\s+{_ITEM}{END}")
 def reopen(call: Call, number: str) -> None:
     send(call, UpdateItem(int(number), {Field.STATE: OPEN}))
-
-
-@command("work claims", "Show who is working on which paths", rf"claims{ASKED}")
-def show_claims(call: Call) -> None:
-    standing = claims.standing(reads.board_of(call.tx, call.project.id).claims, call.tx.now)
-    call.answer(claim_wording.shown(standing, call.tx.now))
-
-
-@command(
-    "work claim src/api, docs for 2h",
-    "Claim paths before you work on them",
-    rf"claim\s+(?:{_PATHS}|(?=\S+(?: for .{{1,20}})?$)){TEXT}",
-    loose=rf"claim\s+{TEXT}",
-)
-def claim(call: Call, text: str) -> None:
-    paths, *length = text.rsplit(" for ", 1) if not text.endswith(("`", '"')) else [text]
-    try:
-        lasting = read_duration(length[0].rstrip(".")) if length else CLAIM_LENGTH
-    except ValueError:
-        raise Refused(claim_wording.how_to_claim(claims.LONGEST)) from None
-    send(call, ClaimPaths(_paths(paths), lasting))
-
-
-@command(
-    "work release src/api",
-    "End your claim on those paths, or all your claims",
-    rf"release(?:\s+(?:{_PATHS}|(?=\S+$)){TEXT}|{END})",
-    loose=rf"release(?:\s+{TEXT}|{END})",
-)
-def release(call: Call, text: str | None) -> None:
-    send(call, ReleasePaths(_paths(text or "")))
-
-
-def _paths(text: str) -> tuple[str, ...]:
-    try:
-        return split_paths(text)
-    except Unreadable as error:
-        raise Refused(wording.unreadable(str(error))) from None
 
 
 @command("work submit 3", "Send work that you have checked", rf"(?:submit|confirm)(?:\s+{NUMBER})?{END}")

@@ -85,6 +85,8 @@ _FORMS = tuple(
 def read_wishes(text: str) -> list[Wish]:
     """A line is a change of its own, unless it reads as part of the one above."""
     text = unquoted(text)
+    if all(line.startswith("> ") for line in text.split("\n")):
+        text = text[2:].replace("\n> ", "\n")
     if several := _SEVERAL_REMOVED.fullmatch(narrow(text)):
         text = "\n".join(f"remove {target}" for target in re.findall(r"[A-Za-z]\d+", several["targets"]))
     text = _THAT.sub("", _PREFACE.sub("", text))
@@ -128,7 +130,8 @@ def is_one_decision(text: str) -> bool:
 def _named(block: str) -> Wish | None:
     plain = narrow(block)
     for form in _FORMS:
-        if found := form.fullmatch(plain):
+        # To a pattern that ignores case, the Turkish İ and ı are an i.
+        if (found := form.fullmatch(plain)) and (found["verb"].isascii() or found["verb"] in _SYNONYMS):
             parts = found.groupdict("")
             word, target = parts["verb"].lower(), parts.get("target", "").upper()
             verb = _SYNONYMS.get(word) or Verb(word)

@@ -99,7 +99,8 @@ def needs(proposal: Proposal, tally: Tally, pack: Pack) -> str:
 
 
 def _wanted(tally: Tally) -> str:
-    wanted = [counted(tally.missing, "approval")] if tally.missing > len(tally.missing_sides) else []
+    noun = "more approval" if tally.approvals else "approval"
+    wanted = [counted(tally.missing, noun)] if tally.missing > len(tally.missing_sides) else []
     if sides := [f"from {plain(side)}" for side in tally.missing_sides]:
         wanted.append(f"{'one' if wanted else 'an approval'} {listed(sides, most=len(sides))}")
     if tally.missing_owner:
@@ -149,7 +150,8 @@ def recorded(approved: Approved) -> Reply:
 def page_of(proposal: Proposal, page: int) -> Reply:
     name, pages = f"P{proposal.number}", max(1, -(-len(proposal.changes) // PAGE))
     page = max(1, min(page, pages))
-    heading = f"**{name} · {proposal.state}**" + (f", page {page} of {pages}" if pages > 1 else "")
+    state = {State.WAITING: "proposed, not agreed", State.PUBLISHED: "agreed"}.get(proposal.state, proposal.state)
+    heading = f"**{name} · {state}**" + (f", page {page} of {pages}" if pages > 1 else "")
     more = f"Say {typed(f'proposal {name} {page + 1}')} for the next." if page < pages else ""
     return Reply(paragraphs(heading, in_full(proposal.changes[(page - 1) * PAGE : page * PAGE]), more))
 

@@ -88,16 +88,20 @@ def in_brief(changes: Sequence[Change], limit: int = 100) -> str:
     if question := answered(changes):
         return f"answer {question.id}: {in_brief(changes[:1], limit)}"
     match first := changes[0]:
-        case ItemChange(None, _):
+        case ItemChange(None, Item(kind=Kind.DECISION)):
             text = gist(first.item.text, limit)
+        case ItemChange(None, _):
+            text = f"add the {NOUNS[first.item.kind]}: {gist(first.item.text, limit)}"
         case ItemChange(_, None):
             text = f"remove {first.item.id} ({gist(first.item.text, limit)})"
         case ItemChange():
             text = f"change {first.item.id} to: {gist(first.item.text, limit)}"
         case PurposeChange():
             text = f"set the purpose to: {gist(first.after, limit)}"
+        case PolicyChange(before, after) if named_sides(before) != named_sides(after):
+            text = "change which sides share the pack"
         case PolicyChange():
-            text = "change the rules of review"
+            text = f"change the rules of review ({', '.join(_changed_rules(first)).lower()})"
         case BranchChange():
             text = facts.brief(first, limit)
     return text + (f" (and {len(changes) - 1} more)" if len(changes) > 1 else "")
@@ -144,9 +148,13 @@ def _names(people: Sequence[Who]) -> str:
 
 def _rule_changes(change: PolicyChange) -> list[str]:
     old, new = rules(change.before), rules(change.after)
+    return [f"{rule}: {old[rule]} → **{new[rule]}**" for rule in _changed_rules(change)]
+
+
+def _changed_rules(change: PolicyChange) -> list[str]:
+    old, new = rules(change.before), rules(change.after)
     # Two accounts can share a name, so equal wording does not prove an equal rule.
-    differing = [rule for rule in new if old[rule] != new[rule]] or ["Approvers", "Owners"]
-    return [f"{rule}: {old[rule]} → **{new[rule]}**" for rule in differing]
+    return [rule for rule in new if old[rule] != new[rule]] or ["Approvers", "Owners"]
 
 
 def _described(change: Change) -> tuple[str, str]:

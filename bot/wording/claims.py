@@ -23,7 +23,7 @@ def released(patterns: Iterable[str]) -> Reply:
 
 
 def _held(claim: Claim, now: datetime) -> str:
-    return f"{vetted(claim.holder.name)} has claimed {vetted(claim.path)}, with {span(claim.until - now)} to go"
+    return f"{vetted(claim.holder.name)} has claimed {vetted(claim.path)}, with {span(claim.until - now, round)} to go"
 
 
 def taken(path: str, other: Claim, now: datetime) -> Reply:

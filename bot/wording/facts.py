@@ -97,7 +97,7 @@ def facts(lines: Sequence[str], branch: str, page: int, total: int) -> Reply:
     return Reply(paragraphs(f"**Facts{_on(branch)}**\n{bullets(lines)}", more))
 
 
-def skill_line(skill: Skill) -> str:
+def _skill_line(skill: Skill) -> str:
     return f"**{skill.name}**: {gist(skill.description, 200)}"
 
 
@@ -106,7 +106,7 @@ def skills(found: Sequence[Skill], branch: str) -> Reply:
         return Reply(
             f"There are no skills{_on(branch)} yet. After a task, say {typed('skill save NAME')} in its thread."
         )
-    lines = bullets(map(skill_line, found[:_MOST_SKILLS]))
+    lines = bullets(map(_skill_line, found[:_MOST_SKILLS]))
     more = f"{len(found) - _MOST_SKILLS} more: {typed('search TEXT')} finds them." if found[_MOST_SKILLS:] else ""
     return Reply(
         paragraphs(f"**Skills{_on(branch)}**\n{lines}", more, f"Say {typed('skill show NAME')} for the steps.")
@@ -119,7 +119,7 @@ def skill(found: Skill) -> Reply:
 
 def in_search(found_facts: Sequence[Fact], found_skills: Sequence[Skill], branch: str) -> str:
     """Without sources: only `facts` works out who may be told of them."""
-    lines = [f"Fact: {_stated(each)}" for each in found_facts] + [f"Skill: {skill_line(e)}" for e in found_skills]
+    lines = [f"Fact: {_stated(each)}" for each in found_facts] + [f"Skill: {_skill_line(e)}" for e in found_skills]
     return f"**In facts and skills{_on(branch)}**\n{bullets(lines)}" if lines else ""
 
 

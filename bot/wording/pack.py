@@ -29,6 +29,7 @@ def whole(pack: Pack, pending: Sequence[Pending] | None) -> Reply:
             pack.purpose and f"Purpose: {plain(pack.purpose)}",
             *(_section(section, pack, pending or ()) for section in shown),
             f"**Change rule**\n{rule}.",
+            None if pack.revision or pending else f"It is empty so far. Begin with {typed('propose TEXT')}.",
         )
     )
 

@@ -1,4 +1,4 @@
-"""What the bot says about making and voting on proposals."""
+"""What the bot says about making proposals, and about what cannot be proposed."""
 
 from collections.abc import Sequence
 from datetime import date
@@ -6,13 +6,12 @@ from datetime import date
 from minutebook.bot.formats.wishes import Verb
 from minutebook.bot.reply import Button, Reply
 from minutebook.bot.rules.facts import branch_change
-from minutebook.bot.rules.review import LIFETIME, Tally
-from minutebook.bot.rules.rights import Roster
-from minutebook.bot.wording.cards import LONGEST_REASON, exact_id, needs
+from minutebook.bot.rules.review import LIFETIME
+from minutebook.bot.wording.cards import exact_id
 from minutebook.bot.wording.changes import in_brief, outcome
 from minutebook.bot.wording.facts import already_approved
 from minutebook.bot.wording.text import bullets, day, gist, listed, paragraphs, plain, typed
-from minutebook.storage.records.pack import Pack, Revision
+from minutebook.storage.records.pack import Revision
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Proposal, State
 
@@ -28,35 +27,6 @@ def announcement(revision: Revision) -> Reply:
     return Reply(paragraphs(heading, bullets(outcome(revision.changes))))
 
 
-def vote_counted(proposal: Proposal, tally: Tally, pack: Pack) -> Reply:
-    return Reply(f"Your approval of P{proposal.number} is counted. {needs(proposal, tally, pack)}")
-
-
-def objected(proposal: Proposal, name: str, reason: str) -> Reply:
-    number = proposal.number
-    return Reply(
-        f"{plain(name)} objects to P{number}{f': {gist(reason, LONGEST_REASON)}' if reason else '.'}\n"
-        f"It is blocked until they lift that with {typed(f'approve P{number}')} or "
-        f"{typed(f'abstain P{number}')}, or it is amended."
-    )
-
-
-def objection_stands(proposal: Proposal) -> Reply:
-    return Reply(f"Your objection to P{proposal.number} stands.")
-
-
-def later_vote_stands(proposal: Proposal) -> Reply:
-    return Reply(f"That approval of P{proposal.number} reached me after a later vote of yours, which stands.")
-
-
-def not_a_vote(proposal: Proposal) -> Reply:
-    name = f"P{proposal.number}"
-    return Reply(
-        f"No vote is counted yet. {name} waits for yours: {in_brief(proposal.changes)}\n"
-        f"To approve it, say {typed(f'approve {name}')} or react ✅ on its card."
-    )
-
-
 def affected_by_another(proposal: Proposal) -> Reply:
     return Reply(f"Publishing an earlier one of those would change P{proposal.number}. Take them one at a time.")
 
@@ -66,24 +36,11 @@ def none_done(cause: Reply, numbers: Sequence[int]) -> Reply:
     return Reply(f"{cause.text}\nI have done nothing with {names}.")
 
 
-def no_reason(proposal: Proposal) -> Reply:
-    name = f"P{proposal.number}"
-    return Reply(f"You have given no reason against {name}. Say {typed(f'reject {name} REASON')}.")
-
-
-def reason_shared(proposal: Proposal) -> Reply:
-    return Reply(f"Your reason is now on every card of P{proposal.number}.")
-
-
 def unworkable(proposal: Proposal) -> Reply:
     return Reply(
         f"I have withdrawn P{proposal.number}: the people or sides have changed since it was made, "
         f"and its rules would no longer work. See {typed('policy')}, and ask again."
     )
-
-
-def abstained(proposal: Proposal) -> Reply:
-    return Reply(f"You have no vote on P{proposal.number} now.")
 
 
 def withdrawn(proposal: Proposal) -> Reply:
@@ -141,19 +98,6 @@ def closed(proposal: Proposal) -> Reply:
 def text_has_changed(proposal: Proposal) -> Reply:
     name = f"P{proposal.number}"
     return Reply(f"{name} has changed since then. Read its new card, then say {typed(f'approve {name}')}.")
-
-
-def not_an_approver(proposal: Proposal, roster: Roster) -> Reply:
-    names = listed([plain(voter.who.name) for voter in roster.approvers], "or") or "an owner"
-    return Reply(
-        f"Only approvers can vote on P{proposal.number}, and you are not one. Ask {names}, or see {typed('policy')}."
-    )
-
-
-def own_proposal(proposal: Proposal, tally: Tally) -> Reply:
-    names = listed([plain(voter.who.name) for voter in tally.awaited], "or") or "another approver"
-    name = f"P{proposal.number}"
-    return Reply(f"{name} is your own, so it needs someone else. Ask {names} to say {typed(f'approve {name}')}.")
 
 
 def not_the_proposer(proposal: Proposal) -> Reply:

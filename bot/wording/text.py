@@ -1,7 +1,7 @@
 """The small pieces that sentences are made of."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from urllib.parse import quote
@@ -72,8 +72,8 @@ def day(when: date) -> str:
     return f"{when:%a} {when.day} {when:%b %Y}"
 
 
-def span(length: timedelta) -> str:
+def span(length: timedelta, whole: Callable[[float], int] = int) -> str:
     for unit, seconds in (("day", 86_400), ("hour", 3600), ("minute", 60)):
         if length.total_seconds() >= seconds:
-            return counted(int(length.total_seconds() // seconds), unit)
+            return counted(whole(length.total_seconds() / seconds), unit)
     return "under a minute"

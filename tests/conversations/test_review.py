@@ -153,7 +153,7 @@ async def test_removing_a_reaction_takes_the_vote_back_until_publication(chat):
     card = await propose(chat, "Tabs.")
     await chat.bob.reacts(card)
     await chat.bob.types("/approve P2")
-    assert "Needs 1 approval: Carol." in chat.private(chat.bob)
+    assert "Needs 1 more approval: Carol." in chat.private(chat.bob)
     await chat.bob.types("/minutebook abstain P2")
     chat.private(chat.bob)
     await chat.carol.reacts(card)

@@ -25,6 +25,7 @@ def read(text):
         "these:\n• A\n• B",
         "the following two things:\n\n1. “A”\n2. “B”",
         "“A\nB”",
+        "> - A\n> - B",
     ],
 )
 def test_a_pasted_list_is_one_change_a_line(text):
@@ -62,6 +63,7 @@ def test_a_change_is_read_however_it_is_typed(text, wishes):
         "update Q3 targets monthly",
         "close Q4 books by January",
         "drop 4",
+        "polİcy quorum 2",
         "remove D1 from the wiki",
         "quorum matters to us",
         "1.5 days is the limit",
