@@ -2,12 +2,12 @@
 
 from aiohttp import ClientResponse
 
-from minutebook.bot.ports.platform import Rejected
+from minutebook.bot.ports.platform import TooLarge
 
 
 def require_within(size: int, max_bytes: int) -> None:
     if size > max_bytes:
-        raise Rejected(f"The file is larger than {max_bytes:,} bytes. MINUTEBOOK_ATTACHMENT_BYTES sets that.")
+        raise TooLarge(max_bytes)
 
 
 async def read_past(response: ClientResponse, max_bytes: int) -> bytes:

@@ -16,6 +16,7 @@ from minutebook.bot.ports.platform import (
     Member,
     Place,
     Rejected,
+    TooLarge,
     Unavailable,
 )
 from minutebook.bot.reply import Reply
@@ -130,7 +131,7 @@ class TerminalPlatform:
         except OSError as error:
             raise Rejected(f"An attached file cannot be read: {error.strerror}.") from None
         if len(content) > max_bytes:
-            raise Rejected("An attached file is larger than MINUTEBOOK_ATTACHMENT_BYTES.")
+            raise TooLarge(max_bytes)
         return content
 
     async def forget(self, account: str, until: datetime) -> None:

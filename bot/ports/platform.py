@@ -28,6 +28,11 @@ class Rejected(PlatformError):
     """It will never work: the channel is closed to the bot, say, or the content is refused."""
 
 
+class TooLarge(Rejected):
+    def __init__(self, max_bytes: int) -> None:
+        super().__init__(f"The file is larger than {max_bytes:,} bytes. MINUTEBOOK_ATTACHMENT_BYTES sets that.")
+
+
 class Gone(Rejected):
     """The message has been deleted."""
 
@@ -160,6 +165,6 @@ class Platform(Protocol):
         """Who has ✅ and who has ❌ on a message now, without the bot."""
 
     async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
-        """The file itself, never a sign-in page. `Rejected` if that cannot be had, or it is too large."""
+        """The file itself, never a sign-in page. `Rejected` if that cannot be had, or `TooLarge`."""
 
     def permalink(self, place: Place, message: str) -> str | None: ...

@@ -41,7 +41,7 @@ def decide(board: Board, hand: Hand, request: ClaimPaths | ReleasePaths, now: da
     wanted = [Claim(path, hand.holder, (now + request.length).replace(microsecond=0)) for path in paths]
     for claim in wanted:
         if not all(any(covers(pattern, claim.path) for pattern in each.write) for each in limits):
-            raise Refused(card_wording.path_not_granted(hand.under, claim.path, write=True))
+            raise Refused(card_wording.path_not_granted(hand.under, claim.path))
         if other := in_the_way(claims, claim):
             raise Refused(wording.taken(claim.path, other, now))
     # Claiming a path again renews it.

@@ -22,7 +22,7 @@ from minutebook.bot.formats.work_items import (
 )
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules import claims
-from minutebook.bot.rules.hands import Hand, access_card, bounds, chain, require_action
+from minutebook.bot.rules.hands import Hand, access_card, bounds, chain, held_by, require_action
 from minutebook.bot.rules.permissions import Act
 from minutebook.bot.rules.work_requests import (
     AnswerCard,
@@ -165,7 +165,7 @@ def _give(board: Board, hand: Hand, request: GiveCard) -> Outcome:
 
 def require_no_card(board: Board, agent: Hand) -> None:
     """Otherwise an agent could get round its card by not naming it."""
-    if held := [c for c in board.cards.values() if c.state is State.ACCEPTED and agent.answers_to(c.terms.receiver)]:
+    if held := held_by(board, agent):
         raise Refused(card_wording.name_the_card(held))
 
 

@@ -155,11 +155,8 @@ def action_not_granted(under: str, action: str) -> Reply:
     return Reply(f"{plain(under)} does not grant the action “{plain(action)}”. Ask its giver for a card that does.")
 
 
-def path_not_granted(under: str, path: str, *, write: bool) -> Reply:
-    what = f"{'write' if write else 'read'} {gist(path)}"
-    if not under:
-        return Reply(f"No agent may {what}: it is outside the repository, or is Git's or minutebook's own.")
-    return Reply(f"{plain(under)} does not let you {what}. Ask its giver for a card that does.")
+def path_not_granted(under: str, path: str) -> Reply:
+    return Reply(f"{plain(under)} does not let you write {gist(path)}. Ask its giver for a card that does.")
 
 
 def terms_are_fixed(card: Handoff) -> Reply:

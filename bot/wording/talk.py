@@ -150,6 +150,10 @@ def too_large(limit: int) -> str:
     return f"it is over {limit:,} bytes (`MINUTEBOOK_ATTACHMENT_BYTES`). Send a part of it"
 
 
+def out_of_steps(limit: int) -> str:
+    return f"_I stopped at the limit of {limit} on look-ups (`MINUTEBOOK_TOOL_STEPS`), so I may have missed something._"
+
+
 def partly_read() -> str:
     return "_That was too long to read whole, so this is from its beginning and its end._"
 

@@ -27,6 +27,8 @@ class Asking:
     seen: list[Hit] = field(default_factory=list)
     # The last message did not fit whole.
     clipped: bool = False
+    # It had to answer with no look-up left.
+    out_of_steps: bool = False
 
     async def answer(self, on_text: Callable[[str], None]) -> Completion:
         recalled = await self._attend()
@@ -70,6 +72,7 @@ class Asking:
             steps, room = steps - len(calls), room - sum(map(prompt.line_tokens, step))
         # With no step or room left, what was fetched takes the place of what was picked, and the model must answer.
         if exchange:
+            self.out_of_steps = steps == 0
             recalled = replace(recalled, hits=tuple(sorted(self.seen, key=lambda hit: -hit.share)))
         return await self.model.complete(self._request(context, recalled), on_text)
 

@@ -13,7 +13,7 @@ from minutebook.bot.formats.text import clean, one_line
 from minutebook.bot.jobs import Answer
 from minutebook.bot.options import Options
 from minutebook.bot.ports import Platform
-from minutebook.bot.ports.platform import PlatformError, Unavailable
+from minutebook.bot.ports.platform import PlatformError, TooLarge, Unavailable
 from minutebook.bot.reads.sessions import MOST_MESSAGES
 from minutebook.bot.wording import talk
 from minutebook.bot.wording.memory import credential_in_file
@@ -71,6 +71,8 @@ async def _read(work: Work, platform: Platform, attachment: Attachment) -> tuple
         return "", talk.too_large(limit)
     try:
         return clean(decode(await platform.download(attachment, limit))), None
+    except TooLarge:
+        return "", talk.too_large(limit)
     except NotText:
         return "", talk.NOT_TEXT
     except PlatformError as error:

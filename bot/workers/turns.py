@@ -106,7 +106,11 @@ async def _ask(work: Work, turn: Answer, context: Context, model: Model) -> tupl
     # A fence left open would swallow what code adds below it.
     words += "\n```" * (words.count("```") % 2)
     cited = drawn_on(asking.seen, text, completion.text) if asking.seen else []
-    notes = (talk.cut_short() if completion.cut else None, talk.partly_read() if asking.clipped else None)
+    notes = (
+        talk.cut_short() if completion.cut else None,
+        talk.partly_read() if asking.clipped else None,
+        talk.out_of_steps(services.options.tool_steps) if asking.out_of_steps else None,
+    )
     return words, paragraphs(*notes, from_talk(cited, linker(services), context.now), source), basis()
 
 

@@ -16,7 +16,7 @@ from minutebook.bot.app import App
 from minutebook.bot.events import Said
 from minutebook.bot.options import Options
 from minutebook.bot.ports.model import Completion, ToolCall
-from minutebook.bot.ports.platform import Place, Rejected
+from minutebook.bot.ports.platform import Place
 from minutebook.storage.store import Store
 from tests.contracts import conftest as contracts
 from tests.contracts.inbox import listening
@@ -87,7 +87,7 @@ async def said(rig):
 
 
 @pytest.mark.usefixtures("no_job_dropped")
-@pytest.mark.parametrize("declared", [HUGE_BYTES], ids=["honest"])
+@pytest.mark.parametrize("declared", [HUGE_BYTES, 5], ids=["honest", "lying"])
 async def test_a_huge_attachment(rig, said, declared, monkeypatch, sqlite_url, tmp_path):
     swell(rig, said.attachments[0], monkeypatch)
     said = replace(said, attachments=(replace(said.attachments[0], size=declared),))
@@ -103,12 +103,6 @@ async def test_a_huge_attachment(rig, said, declared, monkeypatch, sqlite_url, t
     (reply,) = await rig.posts(Place(rig.channel, said.id))
     assert "over 1,000,000 bytes" in reply.text
     assert "MINUTEBOOK_ATTACHMENT_BYTES" in reply.text
-
-
-async def test_a_download_stops_at_the_limit_whatever_size_was_declared(rig, said, monkeypatch):
-    swell(rig, said.attachments[0], monkeypatch)
-    with capped(), pytest.raises(Rejected, match="MINUTEBOOK_ATTACHMENT_BYTES"):
-        await rig.platform.download(said.attachments[0], DEFAULT.attachment_bytes)
 
 
 async def test_the_most_that_may_be_attached_is_read(chat):
@@ -164,6 +158,7 @@ async def test_tool_steps(chat, at_once):
     chat.model.default = lambda request: Completion("", calls=calls) if request.tools else "I found nothing."
     reply = await answer(chat, alice, "when is the cutover?")
     assert "I found nothing." in reply
+    assert "MINUTEBOOK_TOOL_STEPS" in reply
     assert len(chat.model.requests) == 1 + max(1, DEFAULT.tool_steps // at_once)
 
 
