@@ -1,10 +1,14 @@
 """`minutebook run`."""
 
+import sys
+from importlib import import_module
+
 from minutebook.adapters.cli import flags
 
 
 def run(home: flags.Home = None, model: flags.Model = None, pairs: flags.Set = None) -> None:
     """Serve Slack, Discord and Matrix; with no tokens, chat here."""
+    _import_structlog_alone()
     from minutebook.adapters.cli.build import open_settings, start_logs
     from minutebook.adapters.cli.platforms import configured
 
@@ -19,3 +23,13 @@ def run(home: flags.Home = None, model: flags.Model = None, pairs: flags.Set = N
         from minutebook.adapters.cli.trial import open_chat
 
         open_chat(settings)
+
+
+def _import_structlog_alone() -> None:
+    """If it finds Rich it loads 5 MB of it, for tracebacks that these logs never draw."""
+    if "rich" not in sys.modules:
+        sys.modules["rich"] = None  # type: ignore[assignment]
+        try:
+            import_module("structlog")
+        finally:
+            del sys.modules["rich"]
