@@ -21,9 +21,10 @@ from minutebook.bot.formats.revision import RevisionError, read_revision, rebuil
 from minutebook.bot.formats.wishes import read_wishes
 from minutebook.bot.rules import today
 from minutebook.bot.rules.changes import between
+from minutebook.bot.rules.claims import require_path
 from minutebook.bot.rules.hands import Hand
 from minutebook.bot.rules.work import LONGEST_TEXT, decide
-from minutebook.bot.rules.work_requests import Outcome, Request
+from minutebook.bot.rules.work_requests import ClaimPaths, Outcome, Request
 from minutebook.storage.git.checkout import read_files, write_files
 from minutebook.storage.records.facts import Fact
 from minutebook.storage.records.pack import Pack, Revision, Who
@@ -145,7 +146,11 @@ class FileDesk:
         return Who(self._clone.person if name.casefold() == "me" else name)
 
     def perform(self, request: Request, under: str) -> Outcome:
-        outcome = decide(self.board, replace(self.hand, under=under), request, self.now)
+        hand, root = replace(self.hand, under=under), self._clone.root
+        outcome = decide(self.board, hand, request, self.now)
+        for path in outcome.paths if isinstance(request, ClaimPaths) else ():
+            # A link under a granted folder may lead out of it.
+            require_path(self.board, hand, Path(os.path.relpath(os.path.realpath(root / path), root)).as_posix())
         self.board = self.board.changed(outcome.files)
         self._write({**outcome.files, STATUS_FILE: write_status(self.board)})
         return outcome

@@ -26,6 +26,13 @@ def in_the_way(claims: Iterable[Claim], new: Claim) -> Claim | None:
     return next((each for each in claims if each.holder != new.holder and overlap(each.path, new.path)), None)
 
 
+def require_path(board: Board, hand: Hand, path: str) -> None:
+    """Every card in the chain must let it be written. None reaches outside the repository."""
+    outside = path.partition("/")[0] == ".."
+    if not all(not outside and any(covers(pattern, path) for pattern in each.write) for each in bounds(board, hand)):
+        raise Refused(card_wording.path_not_granted(hand.under, path))
+
+
 def decide(board: Board, hand: Hand, request: ClaimPaths | ReleasePaths, now: datetime) -> Outcome:
     claims, paths = standing(board.claims, now), read_patterns(request.paths)
     if isinstance(request, ReleasePaths):
@@ -37,11 +44,9 @@ def decide(board: Board, hand: Hand, request: ClaimPaths | ReleasePaths, now: da
         return Outcome("PathsReleased", {CLAIMS: text}, paths=tuple(each.path for each in gone))
     if not (paths and SHORTEST <= request.length <= LONGEST):
         raise Refused(wording.how_to_claim(LONGEST))
-    limits = bounds(board, hand)
     wanted = [Claim(path, hand.holder, (now + request.length).replace(microsecond=0)) for path in paths]
     for claim in wanted:
-        if not all(any(covers(pattern, claim.path) for pattern in each.write) for each in limits):
-            raise Refused(card_wording.path_not_granted(hand.under, claim.path))
+        require_path(board, hand, claim.path)
         if other := in_the_way(claims, claim):
             raise Refused(wording.taken(claim.path, other, now))
     # Claiming a path again renews it.

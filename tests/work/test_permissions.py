@@ -1,5 +1,6 @@
-"""No chain of cards widens permissions. A regular expression is the judge."""
+"""No chain of cards widens permissions. The file system and a regular expression are the judges."""
 
+import os
 import random
 import re
 from contextlib import suppress
@@ -9,6 +10,7 @@ from posixpath import normpath
 
 import pytest
 
+from minutebook.adapters.mcp.files import Clone, FileDesk
 from minutebook.bot.formats.board import Board
 from minutebook.bot.formats.handoffs import State
 from minutebook.bot.reply import Refused
@@ -21,6 +23,13 @@ from minutebook.storage.records.pack import Who
 NOW = datetime(2030, 1, 1, tzinfo=UTC)
 TERMS = {"task": "t", "basis": "b", "done criteria": "d", "deadline": "2030-02-01"}
 FILES = ["src/a.py", "src/b.md", "src/api/a.py", "srcs/a.py", "docs/b.md", "keys/a.py", "a.py"]
+LINKS = {
+    "src/up": "..",
+    "src/out": "../../outside",
+    "src/k": "../keys",
+    "docs/a.py": "../keys/a.py",
+    "docs/in": "../src",
+}
 NAMES = ["src", "srcs", "api", "docs", "keys", "a.py", "b.md", "up", "out", "k", "in", "..", "."]
 WILD = ["*", "**", "*.py", "?.*", "s*", "src?", "*s", "???"]
 
@@ -81,6 +90,35 @@ def test_no_chain_reaches_a_file_that_a_card_above_does_not_name():
                 assert all(any(fits(each, normpath(path)) for each in card.write) for card in cards)
     assert reached > 50
     assert claimed > 10
+
+
+def test_no_link_in_a_clone_leads_a_claim_out_of_a_chain(tmp_path):
+    root = tmp_path.resolve() / "repository"
+    for name in [*FILES, "../outside/a.py"]:
+        (root / name).parent.mkdir(parents=True, exist_ok=True)
+        (root / name).touch()
+    for name, target in LINKS.items():
+        (root / name).symlink_to(target)
+    tries = sorted({*FILES, *LINKS, *(f"{link}/{name}" for link in LINKS for name in FILES)})
+    real = {path: os.path.relpath(os.path.realpath(root / path), root) for path in tries if (root / path).is_file()}
+    dice, through_links, stopped = random.Random(7), 0, 0
+    for _ in range(40):
+        board, hands = some_chain(dice)
+        for hand, path in product(hands, real):
+            if not may_claim(board, hand, path):
+                continue
+            desk = FileDesk(Clone(root, "team", "Kim"), NOW)
+            desk.board, desk.hand = board, hand
+            try:
+                desk.perform(ClaimPaths((path,)), hand.under)
+            except Refused:
+                stopped += 1
+                continue
+            through_links += path != real[path]
+            assert not real[path].startswith("..")
+            for above in hands[: hands.index(hand) + 1]:
+                assert any(fits(each, real[path]) for each in board.cards[above.under].terms.permissions.write)
+    assert min(through_links, stopped) > 10
 
 
 def test_patterns_compare_as_the_paths_that_they_stand_for():
