@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cache
 from typing import Any, ClassVar
 
-from pydantic import TypeAdapter
+from pydantic import ConfigDict, TypeAdapter
 
 from minutebook.bot import events
 from minutebook.bot.events import Attachment, Event
@@ -17,7 +17,12 @@ from minutebook.bot.reply import Reply
 _KINDS: dict[str, type["Job"]] = {}
 
 
-_adapter: Callable[[type], TypeAdapter[Any]] = cache(TypeAdapter)
+def _new_adapter(kind: type) -> TypeAdapter[Any]:
+    # Pydantic would keep thousands of ids that never come back. It takes no settings for a bare dataclass.
+    return TypeAdapter(kind | None, config=ConfigDict(cache_strings="keys"))
+
+
+_adapter: Callable[[type], TypeAdapter[Any]] = cache(_new_adapter)
 
 
 @dataclass(frozen=True)

@@ -14,6 +14,8 @@ _PRAGMAS = (
     "synchronous=FULL",
     "foreign_keys=ON",
     "secure_delete=ON",
+    # In KiB. Each commit empties the readers' caches anyway, and the system caches the file.
+    "cache_size=-512",
 )
 
 

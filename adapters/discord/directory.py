@@ -1,11 +1,10 @@
 """Channels, servers and their members, read over REST so that a replica that is not listening knows them."""
 
 import asyncio
-from collections import OrderedDict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
+from cachetools import LRUCache
 from discord import ChannelType
 
 from minutebook.adapters.discord.permissions import MANAGE_THREADS, READ_HISTORY, SEND, VIEW, Guild, User
@@ -14,30 +13,6 @@ from minutebook.bot.ports.platform import ChannelInfo, Member, Place, Rejected
 from minutebook.storage.records.places import Role, Visibility
 
 _ROSTER_PAGE = 1000
-_Value = TypeVar("_Value")
-
-
-class Recent(Generic[_Value]):
-    """Keeps the entries that were last used."""
-
-    def __init__(self, size: int) -> None:
-        self._size = size
-        self._entries: OrderedDict[str, _Value] = OrderedDict()
-
-    def get(self, key: str) -> _Value | None:
-        if key in self._entries:
-            self._entries.move_to_end(key)
-        return self._entries.get(key)
-
-    def values(self) -> list[_Value]:
-        return list(self._entries.values())
-
-    def put(self, key: str, value: _Value) -> _Value:
-        self._entries[key] = value
-        self._entries.move_to_end(key)
-        if len(self._entries) > self._size:
-            self._entries.popitem(last=False)
-        return value
 
 
 @dataclass(frozen=True, slots=True)
@@ -89,7 +64,7 @@ class Directory:
     def __init__(self, rest: Rest, bot: str) -> None:
         self.bot = bot
         self._rest = rest
-        self._rooms: Recent[Room] = Recent(20_000)
+        self._rooms: LRUCache[str, Room] = LRUCache(20_000)
         self._guilds: dict[str, Guild] = {}
         # A large server's members take many requests to list, so they are kept while the gateway reports
         # every change: the list as it was read, and the changes since.
@@ -104,7 +79,8 @@ class Directory:
         known = self._rooms.get(payload["id"])
         overwrites = payload.get("permission_overwrites", known.overwrites if known else ())
         room = Room(payload["id"], payload["type"], name, guild, payload.get("parent_id"), overwrites)
-        return self._rooms.put(room.id, room)
+        self._rooms[room.id] = room
+        return room
 
     def note_guild(self, payload: Json) -> Guild:
         guild = self._guilds[payload["id"]] = Guild(payload)

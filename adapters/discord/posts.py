@@ -5,11 +5,12 @@ from collections.abc import AsyncIterator
 from datetime import datetime, timedelta
 
 import structlog
+from cachetools import LRUCache
 from discord import MessageFlags
 
 from minutebook.adapters import markup
 from minutebook.adapters.discord import marks, render
-from minutebook.adapters.discord.directory import Directory, Recent, Room
+from minutebook.adapters.discord.directory import Directory, Room
 from minutebook.adapters.discord.history import History, id_at
 from minutebook.adapters.discord.reader import Reader
 from minutebook.adapters.discord.rest import (
@@ -43,7 +44,7 @@ class Posts:
         self._rest, self._directory, self._reader, self._history = rest, directory, reader, history
         self._application = app
         # For each message, the Discord channel that it is in and its mark, which an edit must keep.
-        self._sent: Recent[tuple[str, str]] = Recent(2000)
+        self._sent: LRUCache[str, tuple[str, str]] = LRUCache(2000)
 
     async def post(self, place: Place, part: Reply, key: str) -> str:
         channel = await self._directory.open_room(place.channel)
@@ -124,10 +125,12 @@ class Posts:
         return place.thread or place.channel
 
     async def _recall(self, place: Place, message: str) -> tuple[str, str]:
-        return self._sent.get(message) or self._sent.put(message, _whereabouts(await self.fetch(place, message)))
+        if message not in self._sent:
+            self._sent[message] = _whereabouts(await self.fetch(place, message))
+        return self._sent[message]
 
     def _note(self, message: Json) -> str:
-        self._sent.put(message["id"], _whereabouts(message))
+        self._sent[message["id"]] = _whereabouts(message)
         return str(message["id"])
 
     async def _send(self, room: str, body: Json) -> str:

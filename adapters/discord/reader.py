@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from discord import MessageType
 from discord.utils import snowflake_time
 
+from minutebook.adapters.addressing import opens
 from minutebook.adapters.discord import marks
 from minutebook.adapters.discord.directory import Directory, Room
 from minutebook.adapters.discord.permissions import User
@@ -117,8 +118,8 @@ class Reader:
                 pieces.append(_shown(found))
             elif await self._is_bot(kind, target, guild_id):
                 addressed = True
-                if not "".join(pieces).strip():
-                    done = len(content) - len(content[done:].lstrip(" ,:"))
+                if opens("".join(pieces), content[done:]):
+                    pieces, done = [], len(content) - len(content[done:].lstrip(" ,:，："))
                 elif done < len(content):
                     pieces.append(f"@{self._name}")
             else:

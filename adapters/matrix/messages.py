@@ -10,6 +10,7 @@ from html import unescape
 from typing import Any
 from urllib.parse import unquote
 
+from minutebook.adapters.addressing import opens
 from minutebook.adapters.matrix.homeserver import Json
 from minutebook.adapters.matrix.render import USER_ID
 from minutebook.adapters.matrix.room import Room
@@ -148,8 +149,11 @@ def _name_mentions(body: str, html: str, notified: list[str], room: Room) -> tup
 def _drop_address(text: str, room: Room, *, mentioned: bool) -> tuple[str, bool]:
     """The text without the bot's name at either end, and whether it speaks to the bot."""
     name = room.name_of(room.bot)
+    before, named, after = text.partition(f"@{name}")
+    if mentioned and named and opens(before, after):
+        text = named + after
     # Typed out, with no link, it counts too. A namesake in the room changes `name`, and so stops that.
-    start = re.match(rf"(?:@{re.escape(name)}(?![.:-]?\w)[:,]?|{re.escape(name)}:(?!\S))\s*", text, re.I | re.A)
+    start = re.match(rf"(?:@{re.escape(name)}(?![.:-]?\w)[:,，：]?|{re.escape(name)}:(?!\S))\s*", text, re.I | re.A)
     if start:
         return text[start.end() :], True
     return text.removesuffix(f"@{name}").rstrip() if mentioned else text, mentioned

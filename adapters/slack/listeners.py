@@ -7,6 +7,7 @@ from collections.abc import Callable
 from datetime import UTC, datetime
 
 import structlog
+from cachetools import LRUCache
 from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltRequest
 from slack_bolt.authorization import AuthorizeResult
 
@@ -15,7 +16,6 @@ from minutebook.adapters.slack.access import MAIN_COMMAND, PROPOSE_SHORTCUT
 from minutebook.adapters.slack.directory import Directory, is_direct
 from minutebook.adapters.slack.happenings import Happenings
 from minutebook.adapters.slack.messages import Reader, moment, thread_of
-from minutebook.adapters.slack.recent import Recent
 from minutebook.adapters.slack.web import SILENT, Json, Web
 from minutebook.bot.events import Command, Event, HomeOpened, Said
 from minutebook.bot.ports.platform import Inbox, Place, PlatformError
@@ -26,7 +26,9 @@ _ANY = re.compile(".*")
 
 
 class Listeners:
-    def __init__(self, web: Web, directory: Directory, inbox: Inbox, threads: Recent, now: Callable[[], float]) -> None:
+    def __init__(
+        self, web: Web, directory: Directory, inbox: Inbox, threads: LRUCache[Place, bool], now: Callable[[], float]
+    ) -> None:
         self._web = web
         self._directory = directory
         self._inbox = inbox
@@ -34,7 +36,7 @@ class Listeners:
         self._now = now
         self._reader = Reader(web, directory)
         self._happenings = Happenings(directory, self._reader, now)
-        self._mentions = Recent()
+        self._mentions: LRUCache[tuple[object, ...], bool] = LRUCache(256)
 
         # Not a method: Bolt would pass it `self` twice.
         async def authorize() -> AuthorizeResult:
@@ -84,7 +86,7 @@ class Listeners:
             return
         await self._store(event)
         if isinstance(event, Said) and event.addressed:
-            self._mentions.add((body["event"]["type"], event.channel, event.id))
+            self._mentions[body["event"]["type"], event.channel, event.id] = True
 
     async def _slash_command(self, ack: AsyncAck, body: Json) -> None:
         text, mentions = await self._reader.text(body.get("text") or "")
@@ -122,7 +124,7 @@ class Listeners:
             token=body.get("response_url"),
         )
         if shown and command.thread:
-            self._threads.add(Place(command.channel, command.thread))
+            self._threads[Place(command.channel, command.thread)] = True
         await self._store(command)
         if not channel:
             # The press was on the home page, which it has put out of date.
@@ -167,7 +169,7 @@ class Listeners:
 
     async def _store(self, event: Event) -> None:
         if isinstance(event, Said) and event.thread:
-            self._threads.add(Place(event.channel, event.thread))
+            self._threads[Place(event.channel, event.thread)] = True
         await self._inbox.receive(event)
 
     def _at(self, ts: str | None) -> datetime:

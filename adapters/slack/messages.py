@@ -8,6 +8,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from decimal import Decimal
 
+from minutebook.adapters.addressing import opens
 from minutebook.adapters.slack.directory import Directory, is_direct
 from minutebook.adapters.slack.web import Json, Web
 from minutebook.bot.events import APPROVE, REJECT, Attachment, Deleted, Edited, Mention, Said
@@ -97,8 +98,8 @@ class Reader:
 
     def _without_address(self, raw: str) -> str:
         raw, me = _unwrap(raw), f"@{self._directory.bot}"
-        if (first := TAG.match(raw)) and first[1] == me:
-            raw = raw[first.end() :].lstrip(" \xa0:,").lstrip()
+        if (first := TAG.search(raw)) and first[1] == me and opens(raw[: first.start()], raw[first.end() :]):
+            raw = raw[first.end() :].lstrip(" \xa0:,，：").lstrip()
         if (last := TAG.fullmatch(raw, max(raw.rfind("<"), 0))) and last[1] == me:
             raw = raw[: last.start()].rstrip().removesuffix(",")
         return _unwrap(raw)

@@ -7,6 +7,7 @@ from datetime import datetime
 
 import aiohttp
 import structlog
+from cachetools import LRUCache
 
 from minutebook.adapters.slack import files, layout
 from minutebook.adapters.slack.connection import Connection
@@ -14,7 +15,6 @@ from minutebook.adapters.slack.directory import Directory
 from minutebook.adapters.slack.history import History, marker
 from minutebook.adapters.slack.listeners import Listeners
 from minutebook.adapters.slack.messages import VOTES, Reader
-from minutebook.adapters.slack.recent import Recent
 from minutebook.adapters.slack.web import BadToken, Json, RateLimited, Web, proxy, unreachable
 from minutebook.adapters.slack.webhook import Webhook
 from minutebook.bot.events import Attachment, Event, Said
@@ -44,7 +44,7 @@ class SlackPlatform:
         self._directory = Directory(self._web, now)
         self._history = History(self._web, Reader(self._web, self._directory))
         # The threads known to have replies.
-        self._threads = Recent()
+        self._threads: LRUCache[Place, bool] = LRUCache(2000)
         self._socket_url: str | None = None
         self._connection: Connection | Webhook | None = None
 
@@ -172,7 +172,7 @@ class SlackPlatform:
             unfurl_media=False,
             **content,
         )
-        self._threads.add(place)
+        self._threads[place] = True
         self._web.budget.posted(place)
         return str(posted["ts"])
 

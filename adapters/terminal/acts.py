@@ -4,6 +4,7 @@ import re
 import secrets
 from typing import Any
 
+from minutebook.adapters.addressing import opens
 from minutebook.adapters.terminal.platform import TerminalPlatform, said
 from minutebook.adapters.terminal.workspace import Message, Person, Room
 from minutebook.bot.events import (
@@ -26,7 +27,6 @@ from minutebook.storage.records.places import Role, Visibility
 NAME = r"\w(?:[\w.-]{0,30}\w)?"
 # Chinese puts no space before a mention, so only an e-mail address's letters rule one out.
 _AT = r"(?<![A-Za-z0-9._])[@＠]"
-_GREETING = re.compile(r"(?:hey|hi|hello|ok)[, ]+", re.IGNORECASE)
 _MENTION = re.compile(rf"{_AT}({NAME})")
 
 
@@ -127,7 +127,7 @@ class Acts:
     def _without_bot(self, text: str) -> str:
         text = text.strip()
         for match in self._bot.finditer(text):
-            if match.start() == 0 or (match.end() < len(text) and _GREETING.fullmatch(text[: match.start()])):
+            if opens(text[: match.start()], text[match.end() :]):
                 return text[match.end() :].lstrip(",:，：").strip()
             if match.end() == len(text):
                 return text[: match.start()].rstrip()

@@ -40,7 +40,7 @@ class Lanes:
         """Finds what no commit here announced: retries that fell due, and another process's work."""
         now = self._services.clock.now()
         self._resting = {lane: until for lane, until in self._resting.items() if until > now}
-        for lane in await self._services.store.read(due_lanes):
+        for lane in await self._services.store.glance(due_lanes):
             if lane not in self._resting and lane not in self._tasks:
                 self._wake(lane)
 

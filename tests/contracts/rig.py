@@ -59,8 +59,8 @@ class Rig(Protocol):
     def now(self) -> datetime:
         """The platform's time: after everything so far, and before whatever happens next."""
 
-    def mention(self, account: str) -> str:
-        """What stands in a message to mention a person. Bob's is the only one asked for."""
+    def mention(self, account: str | None) -> str:
+        """What stands in a message to mention Bob or, with None, the bot."""
 
     async def direct(self, account: str | None = None) -> str:
         """A person's direct message with the bot."""

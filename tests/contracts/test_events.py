@@ -38,6 +38,12 @@ async def test_a_mention_is_addressed_and_leaves_the_text(rig, inbox, room):
     assert before <= said.at <= rig.now()
 
 
+async def test_a_greeting_before_the_mention_leaves_with_it_unless_it_is_all(rig, inbox, room):
+    for typed, read in (("Hey {}, approve P1", "approve P1"), ("hi {}", "hi")):
+        said = await inbox.next(Said, id=await rig.say(room, typed.format(rig.mention(None))))
+        assert (said.addressed, said.text) == (True, read)
+
+
 async def test_talk_between_people_names_them_and_is_not_addressed(rig, inbox, room):
     await rig.say(room, f"ask {rig.mention(rig.bob)} first")
     said = await inbox.next(Said)

@@ -25,7 +25,7 @@ class DiscordRig:
         return self.world.time.now()
 
     def mention(self, account):
-        return f"<@{account}>"
+        return f"<@{account or self.world.bot}>"
 
     async def direct(self, account=None):
         return self.world.direct(account or self.alice)

@@ -40,7 +40,7 @@ class MatrixRig:
         return datetime.now(UTC)
 
     def mention(self, account):
-        return self._people[account].name
+        return (self._people[account] if account else self._bot).name
 
     async def _invite(self, host, **options):
         room = await host.create_room(self._bot, **options)
@@ -62,7 +62,7 @@ class MatrixRig:
 
     async def say(self, place, text, *, by=None, to_bot=False):
         person = self._people[by or self.alice]
-        naming = [self._bob] * (self._bob.name in text)
+        naming = [each for each in (self._bob, self._bot) if each.name in text]
         message = await person.say(place.channel, text, to=[self._bot] * to_bot, naming=naming, thread=place.thread)
         self._texts[message] = text
         return message

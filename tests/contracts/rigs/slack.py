@@ -31,13 +31,15 @@ class SlackRig:
         return moment(self.slack.stamp())
 
     def mention(self, account):
-        return f"<@{account}>"
+        return f"<@{account or self.slack.bot}>"
 
     async def direct(self, account=None):
         return self.slack.direct(account or self.alice)
 
     async def say(self, place, text, *, by=None, to_bot=False):
-        text = html.escape(text, quote=False).replace(f"&lt;@{self.bob}&gt;", self.mention(self.bob))
+        text = html.escape(text, quote=False)
+        for mention in map(self.mention, (self.bob, None)):
+            text = text.replace(html.escape(mention), mention)
         address = f"<@{self.slack.bot}> " if to_bot else ""
         return self.slack.say(place.channel, by or self.alice, address + text, place.thread)
 

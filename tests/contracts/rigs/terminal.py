@@ -33,7 +33,7 @@ class TerminalRig:
         return self._workspace.now()
 
     def mention(self, account):
-        return f"@{account}"
+        return f"@{account or 'Alex'}"
 
     async def direct(self, account=None):
         return self._acts.direct(account or self.alice).channel
