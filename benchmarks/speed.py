@@ -3,7 +3,7 @@
     python -m benchmarks.speed [--rounds 5] [--turns 400] [PART ...]
 
 The parts are turns, crowd, streams, memory, calls and history; all of them take about ten minutes. Where there are
-rounds, each starts both bots afresh, in alternating order, and a figure is the median of the rounds' ratios.
+rounds, each starts both bots afresh, and a figure is the median of the rounds' ratios.
 """
 
 import argparse
@@ -11,18 +11,19 @@ import asyncio
 import json
 import random
 import time
+from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
 from contextlib import AsyncExitStack, closing
 from statistics import median
 
 from benchmarks import history
-from benchmarks.rig import FLOOR, MINUTEBOOK, WHOLE_ANSWERS
+from benchmarks.rig import FLOOR, MINUTEBOOK, WHOLE_ANSWERS, Bot
 from benchmarks.team import ANSWER, DECISIONS, Team, open_team, questions
 from minutebook.bot.persona.prompt import tokens
 from minutebook.storage.store import Store
 from tests.kit.model_server import Answer, ModelServer
 
-WARM_UP, CROWD, STREAMS, STREAM_SECONDS = 20, 200, 50, 20
+WARM_UP, STRETCH, CROWD, STREAMS, STREAM_SECONDS = 20, 32, 200, 50, 20
 Command = Sequence[str]
 
 
@@ -56,26 +57,39 @@ async def side_by_side(
 
 
 async def turns(arguments: argparse.Namespace) -> None:
-    async def measure(command: Command) -> dict[str, float]:
-        async with open_team(command) as team:
-            bot = await team.start(WHOLE_ANSWERS)
-            (first, *_) = await team.talk(questions(WARM_UP))
-            before = bot.cpu_seconds
-            took = await team.talk(questions(arguments.turns))
-            return {
-                "cpu": (bot.cpu_seconds - before) * 1000 / arguments.turns,
-                "reply": median(took) * 1000,
-                "start": bot.start_seconds,
-                "first": bot.start_seconds + first,
-                "help": bot.start_seconds if command is FLOOR else await help_seconds(),
-            }
+    floor: defaultdict[str, list[float]] = defaultdict(list)
+    ours: defaultdict[str, list[float]] = defaultdict(list)
+    for _ in range(arguments.rounds):
+        async with open_team(FLOOR) as bare, open_team() as full:
+            bots = []
+            for team, found in ((bare, floor), (full, ours)):
+                bots.append(bot := await team.start(WHOLE_ANSWERS))
+                (first, *_) = await team.talk(questions(WARM_UP))
+                found["start"].append(bot.start_seconds)
+                found["first"].append(bot.start_seconds + first)
+            ours["help"].append(await help_seconds())
+            costs = await take_turns([bare, full], bots, questions(arguments.turns))
+            for found, (cpu, reply) in zip((floor, ours), costs, strict=True):
+                found["cpu"].append(cpu)
+                found["reply"].append(reply)
+    show("CPU for a turn", floor["cpu"], ours["cpu"], "ms", 3)
+    show("from mention to reply", floor["reply"], ours["reply"], "ms", 3)
+    show("start, until connected", floor["start"], ours["start"], "s", 1.75)
+    show("start, until the first answer", floor["first"], ours["first"], "s")
+    show("--help, against the floor's start", floor["start"], ours["help"], "s", 0.25)
 
-    figures = await side_by_side(arguments.rounds, measure)
-    show("CPU for a turn", *figures("cpu"), "ms", 3)
-    show("from mention to reply", *figures("reply"), "ms", 3)
-    show("start, until connected", *figures("start"), "s", 1.75)
-    show("start, until the first answer", *figures("first"), "s")
-    show("--help, against the floor's start", *figures("help"), "s", 0.25)
+
+async def take_turns(teams: Sequence[Team], bots: Sequence[Bot], asked: Sequence[str]) -> list[tuple[float, float]]:
+    """For each, a turn's CPU and the median reply, in ms. They alternate often, since a machine's speed drifts."""
+    before = [bot.cpu_seconds for bot in bots]
+    took: list[list[float]] = [[] for _ in teams]
+    for first in range(0, len(asked), STRETCH):
+        for team, times in zip(teams, took, strict=True):
+            times += await team.talk(asked[first : first + STRETCH])
+    return [
+        ((bot.cpu_seconds - began) * 1000 / len(asked), median(times) * 1000)
+        for bot, began, times in zip(bots, before, took, strict=True)
+    ]
 
 
 async def help_seconds() -> float:
@@ -152,16 +166,13 @@ async def long_history(arguments: argparse.Namespace) -> None:
         for team, size in zip(teams, (10_000, 100_000), strict=True):
             await live_through(team, size, size // 100)
         bots, rng = [await team.start(WHOLE_ANSWERS) for team in teams], random.Random(2)
-        cpu: list[list[float]] = [[], []]
-        reply: list[list[float]] = [[], []]
+        rounds = []
         for count in (WARM_UP, *[arguments.turns // 2] * arguments.rounds):
             asked = [f"what about {history.sentence(rng, rng.randint(2, 8))}?" for _ in range(count)]
-            for number, (team, bot) in enumerate(zip(teams, bots, strict=True)):
-                before = bot.cpu_seconds
-                reply[number].append(median(await team.talk(asked)) * 1000)
-                cpu[number].append((bot.cpu_seconds - before) * 1000 / count)
-        show("ten times the history: CPU for a turn", cpu[0][1:], cpu[1][1:], "ms", 1.3)
-        show("ten times the history: mention to reply", reply[0][1:], reply[1][1:], "ms", 1.3)
+            rounds.append(await take_turns(teams, bots, asked))
+        for column, name in enumerate(("CPU for a turn", "mention to reply")):
+            short, long = ([each[size][column] for each in rounds[1:]] for size in (0, 1))
+            show(f"ten times the history: {name}", short, long, "ms", 1.3)
 
 
 async def live_through(team: Team, messages: int, revisions: int) -> None:

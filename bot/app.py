@@ -95,7 +95,7 @@ class App:
                 await self._catch_up_for_the_lost()
             for connection in list(self._connections.values()):
                 await connection.beat()
-            if await self.store.glance(lambda tx: tx.timers.due(tx.now)):
+            if await self.store.read(lambda tx: tx.timers.due(tx.now)):
                 await self.store.write(fire_timers)
             await self._lanes.wake_due()
         except StoreUnavailable as error:

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from datetime import datetime, timedelta
+from functools import partial
 
 from minutebook.bot.actions import intake
 from minutebook.bot.events import Event
@@ -10,6 +11,7 @@ from minutebook.bot.ports import Platform
 from minutebook.bot.reads.projects import person_in, project_id_of
 from minutebook.bot.rules.topics import text_of
 from minutebook.bot.services import Services
+from minutebook.bot.workers.inbox import route_talk
 from minutebook.storage.store import StoreUnavailable
 from minutebook.storage.tx import Tx
 
@@ -24,6 +26,7 @@ class Connection:
     def __init__(self, services: Services, platform: Platform) -> None:
         self._store, self._clock, self._platform = services.store, services.clock, platform
         self._installation = platform.installation
+        self._route_talk = partial(route_talk, services, platform)
         self._beat_at: datetime | None = None
         # From anything that may have lost an event until a catch-up is queued.
         self._missing = True
@@ -34,10 +37,21 @@ class Connection:
         try:
             if self._refused:
                 await self.connected()
-            await self._store.write(intake.receive, self._installation, events, remember)
+            await self._keep(events, remember)
         except StoreUnavailable:
             self._refused = self._missing = True
             raise
+
+    async def _keep(self, events: Sequence[Event], remember: Mapping[str, str | None] | None) -> None:
+        # Several at once must be put in order first.
+        at_once = self._route_talk if len(events) == 1 else None
+        try:
+            await self._store.write(intake.receive, self._installation, events, remember, at_once)
+        except StoreUnavailable:
+            raise
+        except Exception:
+            # As a job it fails again, and is logged and apologised for.
+            await self._store.write(intake.receive, self._installation, events, remember)
 
     async def recall(self, name: str) -> str | None:
         return await self._store.read(lambda tx: tx.marks.value(self._installation, f"adapter:{name}"))

@@ -1,6 +1,7 @@
 """The ports, as the workers get them."""
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from pathlib import Path
 
 from minutebook.bot.options import Options
@@ -22,6 +23,8 @@ class Services:
     embedder: Embedder | None = None
     # Those that are signed in, by installation.
     platforms: dict[str, Platform] = field(default_factory=dict)
+    # By key: when a post that has not been sent yet was put on record. Only this process can know that.
+    begun: dict[str, datetime] = field(default_factory=dict)
     relay: Relay = field(init=False)
 
     def __post_init__(self) -> None:

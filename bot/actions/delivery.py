@@ -5,7 +5,7 @@ from datetime import timedelta
 
 from minutebook.bot.actions.posting import post
 from minutebook.bot.actions.queues import queue
-from minutebook.bot.jobs import PlaceJob, Post
+from minutebook.bot.jobs import PlaceJob, Post, Turn
 from minutebook.bot.wording import outages
 from minutebook.storage.records.queues import Entry, Posted
 from minutebook.storage.tx import Tx
@@ -34,8 +34,17 @@ def begin_delivery(tx: Tx, entry: Entry, job: Post) -> list[Posted] | None:
     if not tried:
         if job.update or job.reply is None:
             return None
-        begin_part(tx, job, 0)
+        tx.posts.add(Posted(job.key, 0, job.channel_id, tx.now))
     return tried
+
+
+def begin_early(tx: Tx, turn: Turn, channel_id: int) -> bool:
+    """Record an answer's first part in the transaction that queues it, if it is new and will be sent at once."""
+    waiting = tx.outbox.front(PlaceJob(turn.installation, turn.place).lane)
+    if [entry.subject for entry in waiting] != [turn.key] or tx.posts.find(key=turn.key):
+        return False
+    tx.posts.add(Posted(turn.key, 0, channel_id, tx.now))
+    return True
 
 
 def begin_part(tx: Tx, job: Post, part: int) -> None:
@@ -45,11 +54,11 @@ def begin_part(tx: Tx, job: Post, part: int) -> None:
 
 
 def record_part(tx: Tx, job: Post, part: int, external_id: str, checksum: str) -> None:
-    posted = tx.posts.find(key=job.key, part=part)
-    if posted and posted.external_id not in (None, external_id):
-        drop_twin(tx, job, external_id)
+    which = {"key": job.key, "part": part}
+    if tx.posts.update_where(which | {"external_id": None}, external_id=external_id, checksum=checksum):
         return
-    tx.posts.update_where({"key": job.key, "part": part}, external_id=external_id, checksum=checksum)
+    if not tx.posts.update_where(which | {"external_id": external_id}, checksum=checksum) and tx.posts.find(**which):
+        drop_twin(tx, job, external_id)
 
 
 def drop_twin(tx: Tx, job: Post, message: str) -> None:

@@ -1,6 +1,6 @@
 """Events into the inbox, and catching up on those that never came."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import TypeVar
@@ -32,18 +32,29 @@ _KEYS_KEPT = timedelta(days=30)
 _CATCH_UP_AGAIN, _CATCH_UP_ROUNDS = timedelta(minutes=5), 12
 
 
-def receive(tx: Tx, installation: str, events: Sequence[Event], notes: Mapping[str, str | None] | None = None) -> None:
+def receive(
+    tx: Tx,
+    installation: str,
+    events: Sequence[Event],
+    notes: Mapping[str, str | None] | None = None,
+    at_once: Callable[[Tx, Event], bool] | None = None,
+) -> None:
+    """`at_once` is offered each new event that has nothing ahead of it, and says whether it has handled it."""
     _read_first(tx, installation, {event.channel for event in events} - {""})
     for event in events:
         if isinstance(event, Said | Command | Edited):
             revoke_pasted(tx, event.text)
         try:
-            job = Received.of(installation, _cleaned(event))
+            job = Received.of(installation, event := _cleaned(event))
         except ValueError as error:
             # It would fail the same way at every delivery, and take the events beside it along.
             logger.error("an event cannot be stored, and is dropped", cause=type(error).__name__)
+            continue
+        key = inbox_key(installation, event)
+        if at_once and not (tx.inbox.find(key=key) or tx.inbox.head(job.lane)) and at_once(tx, event):
+            _spend(tx, key)
         else:
-            queue(tx, job, once=inbox_key(installation, event), rank=rank_at(event.at))
+            queue(tx, job, once=key, rank=rank_at(event.at))
     for name, value in (notes or {}).items():
         tx.marks.set(installation, f"adapter:{name}", value)
 
@@ -54,8 +65,13 @@ def receive_missed(tx: Tx, installation: str, events: Sequence[Event]) -> None:
     new = {each.id for each in events if isinstance(each, Said)}
     for event in events:
         if isinstance(event, Edited) and event.message in new:
-            tx.inbox.add(Entry("", 0, Received.__name__, None, tx.now, inbox_key(installation, event)))
+            _spend(tx, inbox_key(installation, event))
     receive(tx, installation, events)
+
+
+def _spend(tx: Tx, key: str) -> None:
+    """A finished row, whose key drops every repeat."""
+    tx.inbox.add(Entry("", 0, Received.__name__, None, tx.now, key))
 
 
 def _cleaned(event: AnyEvent) -> AnyEvent:

@@ -18,6 +18,7 @@ from minutebook.bot.persona.context import Context
 from minutebook.bot.reads.daemons import reachable_daemon
 from minutebook.bot.reads.home_notes import key_of, lenders
 from minutebook.bot.wording import daemons as wording
+from minutebook.bot.workers.outbox import finish_with_post
 from minutebook.bot.workers.work import Work
 from minutebook.storage.tx import Tx
 
@@ -92,4 +93,4 @@ async def finish_turn(work: Work, turn: Answer, loan: Loan, answer: str, save: C
                 origin = Origin(context.channel, tx.now, turn.place.thread, message.external_id)
                 offer_run(tx, context.speaker, origin, command)
 
-    await work.finish(finish)
+    await finish_with_post(work, turn, context.channel.id, finish)

@@ -5,6 +5,7 @@ from datetime import datetime, timedelta
 from minutebook.bot.actions import directory
 from minutebook.bot.actions.posting import whisper
 from minutebook.bot.actions.queues import queue, set_timer
+from minutebook.bot.commands import grammar
 from minutebook.bot.events import AccountChanged, ChannelChanged, Command, Event, Invited, Said
 from minutebook.bot.jobs import Received, Whisper
 from minutebook.bot.origin import Origin
@@ -12,12 +13,14 @@ from minutebook.bot.ports import Platform
 from minutebook.bot.ports.platform import Place, PlatformError, Rejected, Unavailable
 from minutebook.bot.routing import Router
 from minutebook.bot.rules.audience import TRUSTED_FOR
+from minutebook.bot.services import Services
 from minutebook.bot.wording import projects, talk
 from minutebook.bot.workers.work import Work, handles
 from minutebook.storage.records.places import Account, Channel, Visibility
 from minutebook.storage.tx import Tx
 
 _TRIES = 2
+_LONG = 2000
 _ASIDE = timedelta(minutes=2)
 
 
@@ -27,21 +30,35 @@ def _sender(event: Event) -> str | None:
     return event.inviter if isinstance(event, Invited) else getattr(event, "sender", None)
 
 
-def _known(tx: Tx, job: Received, sender: str | None) -> tuple[Channel | None, Account | None, bool]:
-    channel = tx.channels.find(installation=job.installation, external_id=job.channel)
-    account = tx.accounts.find(installation=job.installation, external_id=sender) if sender else None
+def _known(tx: Tx, installation: str, event: Event) -> tuple[Channel | None, Account | None, bool]:
+    channel, sender = tx.channels.find(installation=installation, external_id=event.channel), _sender(event)
+    account = tx.accounts.find(installation=installation, external_id=sender) if sender else None
     seated = channel and account and tx.memberships.find(channel_id=channel.id, account_id=account.id)
     return channel, account, bool(seated)
 
 
 def _apologise(tx: Tx, job: Received) -> None:
     event = job.event
-    channel, account, _ = _known(tx, job, _sender(event))
+    channel, account, _ = _known(tx, job.installation, event)
     if channel and account and isinstance(event, Said | Command):
         if isinstance(event, Command):
             whisper(tx, Origin(channel, event.at, event.thread, token=event.token), account, talk.went_wrong())
         elif event.addressed or channel.direct:
             whisper(tx, Origin(channel, event.at, event.thread, event.id), account, talk.went_wrong())
+
+
+def route_talk(services: Services, platform: Platform, tx: Tx, event: Event) -> bool:
+    """Most events are plain talk in a known channel. Routing it as it is stored saves a job and a commit.
+
+    Commands may take long, and the platform is waiting to be acknowledged, so they are always left to a job.
+    """
+    if not isinstance(event, Said) or len(event.text) > _LONG or grammar.is_command(event.text):
+        return False
+    channel, account, seated = _known(tx, platform.installation, event)
+    if not (channel and _fresh(channel, tx.now) and (seated or event.from_bot)):
+        return False
+    Router(tx, services.options, platform.capabilities, services.link, channel).route(event, account)
+    return True
 
 
 @handles(Received, apologise=_apologise)
@@ -52,12 +69,12 @@ async def handle_event(work: Work, job: Received) -> None:
         await _refresh_account(work, platform, event)
         return
     sender = _sender(event)
-    channel, account, seated = await services.store.glance(_known, job, sender)
+    channel, account, seated = await services.store.glance(_known, job.installation, event)
     # Only a public channel can have someone in it whom its list leaves out.
     stranger = bool(sender and not seated and channel and channel.visibility is not Visibility.PUBLIC)
     if stranger or isinstance(event, Invited | ChannelChanged) or not _fresh(channel, services.clock.now()):
         channel = await refresh_channel(work, platform, job.channel, event.at, channel)
-        _, account, seated = await services.store.read(_known, job, sender)
+        _, account, seated = await services.store.glance(_known, job.installation, event)
     if channel is None:
         if isinstance(event, Command):
             notice = Whisper(job.installation, Place(job.channel), event.sender, projects.not_in_channel(), event.token)

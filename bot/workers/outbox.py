@@ -2,27 +2,29 @@
 
 import asyncio
 import hashlib
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
 import structlog
 
 from minutebook.bot.actions import delivery
-from minutebook.bot.jobs import Post, ShowHome, Whisper
+from minutebook.bot.jobs import Post, ShowHome, Turn, Whisper
 from minutebook.bot.ports import Platform
 from minutebook.bot.ports.platform import Gone, PlatformError, Unavailable
 from minutebook.bot.reply import Reply
 from minutebook.bot.wording.text import addressed
 from minutebook.bot.workers.work import Later, Superseded, Work, handles, nothing
 from minutebook.storage.records.queues import Posted
+from minutebook.storage.tx import Tx
 
 logger = structlog.get_logger()
 # A request may still be on its way when its sender has died or given up.
 _IN_FLIGHT = timedelta(seconds=5)
+# That time counts from the post's record, so an older record is written again before the post is sent.
+_AT_ONCE = timedelta(seconds=1)
 # About six minutes.
 _MOST_TRIES = 10
-
 _LONG = 1000
 
 
@@ -53,7 +55,7 @@ async def _deliver(work: Work, job: Post) -> None:
     platform = work.services.platform(job.installation)
     if job.partial and not platform.can_stream(job.place):
         return
-    tried = await work.write(delivery.begin_delivery, work.entry, job)
+    tried = await _begin(work, job)
     if tried is None:
         return
     address = "" if job.direct else platform.capabilities.address
@@ -67,6 +69,32 @@ async def _deliver(work: Work, job: Post) -> None:
     for number, part in enumerate(parts):
         begun, last = not tried and not number, number == len(parts) - 1
         await _show(work, platform, job, number, part, earlier.get(number), begun=begun, last=last)
+
+
+async def _begin(work: Work, job: Post) -> list[Posted] | None:
+    if begun_at := work.services.begun.pop(job.key, None):
+        if job.reply and work.services.clock.now() - begun_at < _AT_ONCE:
+            return []
+        await work.write(delivery.drop_part, job, 0)
+    return await work.write(delivery.begin_delivery, work.entry, job)
+
+
+async def finish_with_post(work: Work, turn: Turn, channel_id: int, action: Callable[[Tx], None]) -> None:
+    """Finish a turn whose action queues its answer. The answer's record shares that commit, where it can."""
+    services = work.services
+    platform = services.platforms.get(turn.installation)
+
+    def finish(tx: Tx) -> None:
+        action(tx)
+        # Another replica could not tell such a record from that of a post whose fate is unknown.
+        if platform and platform.healthy and not services.store.shared and delivery.begin_early(tx, turn, channel_id):
+            services.begun[turn.key] = tx.now
+
+    try:
+        await work.finish(finish)
+    except BaseException:
+        services.begun.pop(turn.key, None)
+        raise
 
 
 async def _show(
@@ -110,7 +138,7 @@ async def _show(
 
 
 async def _parts(platform: Platform, reply: Reply) -> Sequence[Reply]:
-    # Splitting awkward Markdown can take seconds, which other threads must not wait for.
+    # Splitting a long table can take seconds, which other threads must not wait for.
     return platform.parts(reply) if len(reply.text) < _LONG else await asyncio.to_thread(platform.parts, reply)
 
 

@@ -4,6 +4,7 @@ import asyncio
 import random
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
+from datetime import timedelta
 from typing import TypeVar
 
 import structlog
@@ -142,9 +143,11 @@ async def _showing_work(
 ) -> T:
     """Once an answer is slow, show that it is coming, and then its text as it grows."""
     services = work.services
+    due_at = services.clock.now() + services.options.patience
 
     async def show() -> None:
-        await services.clock.sleep(services.options.patience.total_seconds())
+        if (early := due_at - services.clock.now()) > timedelta(0):
+            await services.clock.sleep(early.total_seconds())
         shown = None
         while True:
             platform = services.platforms.get(turn.installation)

@@ -57,7 +57,8 @@ async def test_a_refused_prompt_does_not_come_back_with_the_next_message(chat, s
 
 
 @pytest.mark.drops_jobs
-async def test_an_event_that_breaks_its_handler_is_owned_up_to(chat, monkeypatch):
+@pytest.mark.parametrize("text", ["propose poison", "is it poison?"])
+async def test_an_event_that_breaks_its_handler_is_owned_up_to(chat, monkeypatch, text):
     route = Router.route
 
     def choke(self, event, account):
@@ -65,9 +66,9 @@ async def test_an_event_that_breaks_its_handler_is_owned_up_to(chat, monkeypatch
         assert "poison" not in event.text
 
     monkeypatch.setattr(Router, "route", choke)
-    question = await chat.alice.says("@Alex propose poison")
+    question = await chat.alice.says(f"@Alex {text}")
     assert "nothing was changed" in chat.private(chat.alice)
-    assert not chat.read(lambda tx: tx.proposals.where())
+    assert not chat.read(lambda tx: tx.proposals.where() + tx.messages.where())
 
     await chat.alice.says("@Alex hello", under=question)
     assert chat.reply().text == "Noted."

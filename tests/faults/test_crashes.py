@@ -30,6 +30,14 @@ def story(*boundaries, given=None):
 
 
 @story("Received.write", "Answer.complete", "Answer.write", "Post.post", "Post.write")
+async def a_newcomers_question(chat):
+    question = await chat.person("Dana").says("@Alex hello")
+
+    answer = chat.reply()
+    assert (answer.text, answer.place.thread) == ("Noted.", question.id)
+
+
+@story("Answer.complete", "Answer.write", "Post.post", "Post.write")
 async def a_long_answer(chat):
     paragraphs = ["one " * (LIMIT // 5), "two " * (LIMIT // 5)]
     chat.model.default = "\n\n".join(paragraphs)
