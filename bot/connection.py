@@ -32,6 +32,8 @@ class Connection:
         self._missing = True
         # An event could not be stored, so no later one may be handled ahead of a catch-up.
         self._refused = False
+        # The calls that wait for the database, and its count of failures when the earliest of them began.
+        self._storing = self._failures = 0
 
     async def receive(self, *events: Event, remember: Mapping[str, str | None] | None = None) -> None:
         try:
@@ -43,15 +45,26 @@ class Connection:
             raise
 
     async def _keep(self, events: Sequence[Event], remember: Mapping[str, str | None] | None) -> None:
-        # Several at once must be put in order first.
-        at_once = self._route_talk if len(events) == 1 else None
+        if not self._storing:
+            self._failures = self._store.failures
+        failures = self._failures
+
+        def keep(tx: Tx, at_once: bool) -> None:
+            if self._store.failures != failures:
+                raise StoreUnavailable("An event ahead of this one may not have been stored.")
+            intake.receive(tx, self._installation, events, remember, self._route_talk if at_once else None)
+
+        self._storing += 1
         try:
-            await self._store.write(intake.receive, self._installation, events, remember, at_once)
+            # Several events must be put in order first.
+            await self._store.write(keep, at_once=len(events) == 1)
         except StoreUnavailable:
             raise
         except Exception:
             # As a job it fails again, and is logged and apologised for.
-            await self._store.write(intake.receive, self._installation, events, remember)
+            await self._store.write(keep, at_once=False)
+        finally:
+            self._storing -= 1
 
     async def recall(self, name: str) -> str | None:
         return await self._store.read(lambda tx: tx.marks.value(self._installation, f"adapter:{name}"))

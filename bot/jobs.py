@@ -17,7 +17,7 @@ from minutebook.bot.reply import Reply
 _KINDS: dict[str, type["Job"]] = {}
 
 
-def _new_adapter(kind: type) -> TypeAdapter[Any]:
+def _new_adapter(kind: Any) -> TypeAdapter[Any]:
     # Pydantic would keep thousands of ids that never come back. It takes no settings for a bare dataclass.
     return TypeAdapter(kind | None, config=ConfigDict(cache_strings="keys"))
 

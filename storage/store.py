@@ -27,6 +27,8 @@ class Store:
         # Whether several replicas may serve from it.
         self.shared = not url.startswith("sqlite")
         self.now: Callable[[], datetime] = partial(datetime.now, UTC)
+        # How many commits the database has failed at. An action sees those of all the writes before it.
+        self.failures = 0
         # Both are called on the writer's thread.
         self.before_commit: Callable[[Tx], None] = lambda tx: None
         self.after_commit: Callable[[Tx], None] = lambda tx: None
@@ -84,6 +86,13 @@ class Store:
         self._writing.close()
 
     def _commit(self, writes: Sequence[Write]) -> None:
+        try:
+            self._try_commit(writes)
+        except StoreUnavailable:
+            self.failures += 1
+            raise
+
+    def _try_commit(self, writes: Sequence[Write]) -> None:
         with self._writing.lend() as connection:
             with connection.begin():
                 if len(writes) == 1:

@@ -9,12 +9,10 @@ import json
 from collections.abc import Awaitable, Callable, Coroutine
 from contextlib import suppress
 from typing import Any
-from weakref import WeakValueDictionary
 
 import aiohttp
 import structlog
 
-from minutebook.adapters.slack.happenings import channel_of
 from minutebook.adapters.slack.web import Json, Web, proxy
 from minutebook.bot.ports.platform import PlatformError, Unavailable
 
@@ -40,7 +38,6 @@ class Connection:
         self._connected = connected
         self._handle = handle
         self._ping_seconds = ping_seconds
-        self._lanes: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
         self._tasks: set[asyncio.Task[None]] = set()
         # The socket that Slack last asked to have replaced.
         self._retiring: aiohttp.ClientWebSocketResponse | None = None
@@ -78,7 +75,7 @@ class Connection:
             if self._retiring is None or self._retiring.closed:
                 await self._connected()
             self.up = True
-            log.info("slack_connected")
+            log.info("slack_socket_opened")
             retiring = await self._read(socket)
         finally:
             self.up, self._retiring = retiring, socket if retiring else None
@@ -118,11 +115,7 @@ class Connection:
 
     async def _deliver(self, socket: aiohttp.ClientWebSocketResponse, envelope: Json) -> None:
         try:
-            payload = envelope.get("payload") or {}
-            # A channel's events are stored in the order they came. Commands and presses do not wait for them.
-            lane = (envelope.get("type", ""), channel_of(payload.get("event") or {}))
-            async with self._lanes.setdefault(lane, asyncio.Lock()):
-                stored = await self._handle(payload)
+            stored = await self._handle(envelope.get("payload") or {})
         except Exception as error:
             log.error("slack_envelope_unreadable", cause=type(error).__name__)
             return

@@ -1,20 +1,23 @@
 """The Bolt app. Each listener stores what came before Slack is acknowledged, or raises so that it is not."""
 
+import asyncio
 import json
 import re
 import uuid
 from collections.abc import Callable
+from contextlib import AsyncExitStack
 from datetime import UTC, datetime
+from weakref import WeakValueDictionary
 
 import structlog
 from cachetools import LRUCache
-from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltRequest
+from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltContext, AsyncBoltRequest
 from slack_bolt.authorization import AuthorizeResult
 
 from minutebook.adapters.slack import layout
 from minutebook.adapters.slack.access import MAIN_COMMAND, PROPOSE_SHORTCUT
 from minutebook.adapters.slack.directory import Directory, is_direct
-from minutebook.adapters.slack.happenings import Happenings
+from minutebook.adapters.slack.happenings import Happenings, channel_of
 from minutebook.adapters.slack.messages import Reader, moment, thread_of
 from minutebook.adapters.slack.web import SILENT, Json, Web
 from minutebook.bot.events import Command, Event, HomeOpened, Said
@@ -23,6 +26,15 @@ from minutebook.bot.ports.platform import Inbox, Place, PlatformError
 log = structlog.get_logger()
 
 _ANY = re.compile(".*")
+_TWINS = {"message": "app_mention", "app_mention": "message"}
+
+
+class _Lane:
+    def __init__(self) -> None:
+        # Events reach the inbox in the order they came.
+        self.order = asyncio.Lock()
+        # Only so many wait there at once, so that a flood in one channel holds up no other.
+        self.room = asyncio.Semaphore(128)
 
 
 class Listeners:
@@ -36,7 +48,9 @@ class Listeners:
         self._now = now
         self._reader = Reader(web, directory)
         self._happenings = Happenings(directory, self._reader, now)
-        self._mentions: LRUCache[tuple[object, ...], bool] = LRUCache(256)
+        # For each of the latest, whether it came to be stored.
+        self._mentions: LRUCache[tuple[object, ...], asyncio.Future[bool]] = LRUCache(256)
+        self._lanes: WeakValueDictionary[tuple[str, str], _Lane] = WeakValueDictionary()
 
         # Not a method: Bolt would pass it `self` twice.
         async def authorize() -> AuthorizeResult:
@@ -63,30 +77,41 @@ class Listeners:
 
     async def handle(self, payload: Json) -> bool:
         """Whether to acknowledge. What no listener wants is acknowledged, or Slack would send it again."""
-        if self._is_echo(payload.get("event") or {}):
+        event = payload.get("event") or {}
+        # Two of a turn's three events are echoes: the bot's answer, and the question again under its other type.
+        twin = _TWINS.get(event.get("type", ""))
+        if twin and not event.get("subtype") and self._reader.is_own(event):
             return True
-        response = await self._app.async_dispatch(AsyncBoltRequest(mode="socket_mode", body=payload))
-        return response.status < 500
-
-    def _is_echo(self, event: Json) -> bool:
-        """Two of a turn's three events: the bot's answer, and the question again under its other type."""
-        if event.get("type") not in ("message", "app_mention"):
-            return False
-        twin = "message" if event["type"] == "app_mention" else "app_mention"
-        own = not event.get("subtype") and self._reader.is_own(event)
-        return own or (twin, event.get("channel"), event.get("ts")) in self._mentions
+        # Commands and presses do not wait for a channel's events.
+        lane = self._lanes.setdefault((payload.get("type", ""), channel_of(event)), _Lane())
+        async with lane.room, AsyncExitStack() as in_line:
+            await in_line.enter_async_context(lane.order)
+            if stored := self._mentions.get((twin, event.get("channel"), event.get("ts"))):
+                await in_line.aclose()
+                if await asyncio.shield(stored):
+                    return True
+            request = AsyncBoltRequest(mode="socket_mode", body=payload, context={"in_line": in_line})
+            return (await self._app.async_dispatch(request)).status < 500
 
     async def _failed(self, error: Exception) -> None:
         # Another error's text may quote the message.
         cause = str(error) if isinstance(error, PlatformError) else type(error).__name__
         log.error("slack_event_not_stored", cause=cause)
 
-    async def _event(self, body: Json) -> None:
+    async def _event(self, body: Json, context: AsyncBoltContext) -> None:
         if not (event := await self._happenings.read(body)):
             return
-        await self._store(event)
+        stored = asyncio.get_running_loop().create_future()
         if isinstance(event, Said) and event.addressed:
-            self._mentions[body["event"]["type"], event.channel, event.id] = True
+            self._mentions[body["event"]["type"], event.channel, event.id] = stored
+        # The inbox keeps the order from here, so the next event need not wait, and a burst shares its commits.
+        await context["in_line"].aclose()
+        try:
+            await self._store(event)
+            stored.set_result(True)
+        finally:
+            if not stored.done():
+                stored.set_result(False)
 
     async def _slash_command(self, ack: AsyncAck, body: Json) -> None:
         text, mentions = await self._reader.text(body.get("text") or "")

@@ -6,12 +6,10 @@ import json
 from collections.abc import Awaitable, Callable, Mapping
 from datetime import datetime
 from urllib.parse import parse_qsl
-from weakref import WeakValueDictionary
 
 import structlog
 from slack_sdk.signature import SignatureVerifier
 
-from minutebook.adapters.slack.happenings import channel_of
 from minutebook.adapters.slack.web import Json
 
 log = structlog.get_logger()
@@ -56,7 +54,6 @@ class Webhook:
         self.up = False
         self._connected = connected
         self._handle = handle
-        self._lanes: WeakValueDictionary[tuple[str, str], asyncio.Lock] = WeakValueDictionary()
         self._dropped = asyncio.Event()
 
     async def run(self) -> None:
@@ -79,7 +76,4 @@ class Webhook:
             log.warning("slack_events_dropped", remedy="Slack is limiting events. They will be read from history.")
             self._dropped.set()
             return True
-        # A channel's events are stored in the order they came. Commands and presses do not wait for them.
-        lane = (payload.get("type", ""), channel_of(payload.get("event") or {}))
-        async with self._lanes.setdefault(lane, asyncio.Lock()):
-            return await self._handle(payload)
+        return await self._handle(payload)

@@ -86,6 +86,7 @@ class Inbox(Protocol):
     async def receive(self, *events: Event, remember: Mapping[str, str | None] | None = None) -> None:
         """Store events durably; acknowledge the platform only afterwards. Repeats are dropped by key.
 
+        Calls may overlap, and take effect in the order in which they were made.
         `remember` saves the adapter's own notes in the same transaction, and None deletes one.
         """
 

@@ -1,6 +1,8 @@
 """A failing model, a poisonous event or a full disk costs only what it must, and spoils no thread."""
 
 import asyncio
+import sqlite3
+import threading
 from dataclasses import replace
 
 import pytest
@@ -8,6 +10,7 @@ import pytest
 from minutebook.adapters.model.client import ChatModel, Server
 from minutebook.bot.routing import Router
 from minutebook.storage.records.queues import Entry
+from minutebook.storage.store import StoreUnavailable
 from tests.faults.checks import assert_sound
 from tests.kit.model_server import Answer, Error, ModelServer
 
@@ -130,6 +133,33 @@ async def test_a_message_that_a_full_disk_refused_is_not_acknowledged_and_keeps_
     await team.store.write(limit_pages, 100_000)
     await team.ask(team.alice, "three", thread)
     assert [text.split()[1] for text in team.texts(thread)] == ["one", "two", "three"]
+
+
+@pytest.mark.sqlite_only
+async def test_a_message_does_not_overtake_one_that_the_disk_is_just_refusing(chat):
+    inbox, chat.platform.inbox = chat.platform.inbox, None
+    first = await chat.alice.says("@Alex one")
+    second = await chat.alice.says("@Alex two", under=first)
+    writing, refuse = threading.Event(), threading.Event()
+
+    def fail_once(tx):
+        chat.store.before_commit = lambda tx: None
+        writing.set()
+        refuse.wait(10)
+        raise sqlite3.OperationalError("database or disk is full")
+
+    chat.store.before_commit = fail_once
+    one = asyncio.create_task(inbox.receive(first))
+    await asyncio.to_thread(writing.wait)
+    two = asyncio.create_task(inbox.receive(second))
+    asyncio.get_running_loop().call_soon(refuse.set)
+    assert [type(each) for each in await asyncio.gather(one, two, return_exceptions=True)] == [StoreUnavailable] * 2
+
+    chat.model.will("First.", "Second.")
+    await inbox.receive(second)
+    await chat.tick()
+    assert [reply.text for reply in chat.replies()] == ["First.", "Second."]
+    assert "two" not in chat.model.prompts[0].rpartition("Alice:")[2]
 
 
 async def logged(logs, event, times):

@@ -33,6 +33,13 @@ async def test_an_event_is_acknowledged_only_once_stored(slack, general, alice, 
     assert [said.text for said in inbox.events] == ["hello"]
 
 
+async def test_a_burst_keeps_its_order_past_a_name_that_must_be_looked_up(slack, general, alice, inbox):
+    texts = [f"<@{slack.bot}> ask <@{slack.add_user(f'New {n}')}>" if n % 50 == 0 else f"{n}" for n in range(300)]
+    sent = [slack.say(general, alice, text) for text in texts]
+    await slack.until(lambda: not slack.sockets.unacknowledged)
+    assert [said.id for said in inbox.deliveries] == sent
+
+
 async def test_a_deaf_socket_is_logged_and_replaced(slack, general, alice):
     """Case D04."""
     platform = SlackPlatform(*slack.settings, ping_seconds=0.3)
