@@ -1,6 +1,7 @@
 """Calls to the model, each bounded in time."""
 
 import asyncio
+import json
 import random
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
@@ -136,7 +137,8 @@ class ChatModel:
         try:
             async with asyncio.timeout(self._server.silence_seconds) as silence:
                 # The SDK's typed layer would build objects for every chunk, so take the raw response.
-                response = await client.post("/chat/completions", body=body, cast_to=httpx2.Response, stream=True)
+                content = json.dumps(body).encode()
+                response = await client.post("/chat/completions", content=content, cast_to=httpx2.Response, stream=True)
                 try:
                     await self._read(response, answer, silence, on_text)
                 finally:

@@ -1,17 +1,16 @@
-"""The Bolt app. Each listener stores what came before Slack is acknowledged, or raises so that it is not."""
+"""What Slack sends is stored before it is acknowledged. Bolt sorts commands, presses and forms, but not events."""
 
 import asyncio
 import json
 import re
 import uuid
 from collections.abc import Callable
-from contextlib import AsyncExitStack
 from datetime import UTC, datetime
 from weakref import WeakValueDictionary
 
 import structlog
 from cachetools import LRUCache
-from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltContext, AsyncBoltRequest
+from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltRequest
 from slack_bolt.authorization import AuthorizeResult
 
 from minutebook.adapters.slack import layout
@@ -26,6 +25,7 @@ from minutebook.bot.ports.platform import Inbox, Place, PlatformError
 log = structlog.get_logger()
 
 _ANY = re.compile(".*")
+# A mention comes twice, once under each type.
 _TWINS = {"message": "app_mention", "app_mention": "message"}
 
 
@@ -68,7 +68,6 @@ class Listeners:
             url_verification_enabled=False,
             attaching_function_token_enabled=False,
         )
-        app.event(_ANY)(self._event)
         app.command(_ANY)(self._slash_command)
         app.action(re.compile(f"^{layout.BUTTON}:"))(self._button)
         app.message_shortcut(PROPOSE_SHORTCUT)(self._shortcut)
@@ -78,34 +77,40 @@ class Listeners:
     async def handle(self, payload: Json) -> bool:
         """Whether to acknowledge. What no listener wants is acknowledged, or Slack would send it again."""
         event = payload.get("event") or {}
-        # Two of a turn's three events are echoes: the bot's answer, and the question again under its other type.
-        twin = _TWINS.get(event.get("type", ""))
-        if twin and not event.get("subtype") and self._reader.is_own(event):
+        if event.get("type") in _TWINS and not event.get("subtype") and self._reader.is_own(event):
             return True
         # Commands and presses do not wait for a channel's events.
         lane = self._lanes.setdefault((payload.get("type", ""), channel_of(event)), _Lane())
-        async with lane.room, AsyncExitStack() as in_line:
-            await in_line.enter_async_context(lane.order)
-            if stored := self._mentions.get((twin, event.get("channel"), event.get("ts"))):
-                await in_line.aclose()
-                if await asyncio.shield(stored):
-                    return True
-            request = AsyncBoltRequest(mode="socket_mode", body=payload, context={"in_line": in_line})
-            return (await self._app.async_dispatch(request)).status < 500
+        if not event:
+            async with lane.order:
+                response = await self._app.async_dispatch(AsyncBoltRequest(mode="socket_mode", body=payload))
+            return response.status < 500
+        try:
+            async with lane.room:
+                await self._event(payload, lane.order)
+        except Exception as error:
+            await self._failed(error)
+            return False
+        return True
 
     async def _failed(self, error: Exception) -> None:
         # Another error's text may quote the message.
         cause = str(error) if isinstance(error, PlatformError) else type(error).__name__
         log.error("slack_event_not_stored", cause=cause)
 
-    async def _event(self, body: Json, context: AsyncBoltContext) -> None:
-        if not (event := await self._happenings.read(body)):
+    async def _event(self, body: Json, order: asyncio.Lock) -> None:
+        """The inbox keeps the order from the moment it is called, so a burst shares its commits."""
+        raw = body["event"]
+        async with order:
+            twin = self._mentions.get((_TWINS.get(raw["type"]), raw.get("channel"), raw.get("ts")))
+            event = None if twin else await self._happenings.read(body)
+        if twin and not await asyncio.shield(twin):
+            event = await self._happenings.read(body)
+        if not event:
             return
         stored = asyncio.get_running_loop().create_future()
         if isinstance(event, Said) and event.addressed:
-            self._mentions[body["event"]["type"], event.channel, event.id] = stored
-        # The inbox keeps the order from here, so the next event need not wait, and a burst shares its commits.
-        await context["in_line"].aclose()
+            self._mentions[raw["type"], event.channel, event.id] = stored
         try:
             await self._store(event)
             stored.set_result(True)

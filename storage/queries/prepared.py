@@ -5,10 +5,10 @@ SQLAlchemy still writes the SQL and converts every value; only its dispatch is s
 """
 
 import sqlite3
+import weakref
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from sqlalchemy import ClauseElement, Connection, Delete, Dialect, Executable, Insert, Select, Update
 from sqlalchemy.exc import DBAPIError
@@ -21,7 +21,7 @@ _LONGEST_LIST = 64
 
 @dataclass(frozen=True, slots=True)
 class _Plan:
-    compiled: SQLCompiler
+    sql: str
     # For each placeholder: its name, the value that the statement itself gives it, and its converter.
     inputs: Sequence[tuple[str, Any, Converter | None]]
     # The result's columns that need converting, by position.
@@ -31,15 +31,16 @@ class _Plan:
     texts: dict[tuple[int, ...], str] = field(default_factory=dict)
 
 
-# By statement, and then by the names of the parameters. None where only SQLAlchemy can run it.
-_plans: WeakKeyDictionary[Executable, dict[tuple[str, ...], _Plan | None]] = WeakKeyDictionary()
+# By the `id` of a statement, for as long as it lives, and then by the names of the parameters.
+# None where only SQLAlchemy can run it.
+_plans: dict[int, dict[tuple[str, ...], _Plan | None]] = {}
 
 
 def rows(connection: Connection, statement: Executable, parameters: Mapping[str, Any]) -> Sequence[Sequence[Any]]:
     plan = _plan_for(connection, statement, parameters)
     if plan is None:
         return connection.execute(statement, parameters).all()
-    found, _ = _run(connection, plan, parameters)
+    found, _ = _run(connection, statement, plan, parameters)
     if plan.outputs:
         for number, row in enumerate(found):
             found[number] = row = list(row)
@@ -55,7 +56,9 @@ def column(connection: Connection, statement: Executable, parameters: Mapping[st
 def changed(connection: Connection, statement: Executable, parameters: Mapping[str, Any]) -> int:
     """How many rows the statement changes."""
     plan = _plan_for(connection, statement, parameters)
-    return _run(connection, plan, parameters)[1] if plan else connection.execute(statement, parameters).rowcount
+    return (
+        _run(connection, statement, plan, parameters)[1] if plan else connection.execute(statement, parameters).rowcount
+    )
 
 
 def for_each(connection: Connection, statement: Executable, each: Sequence[Mapping[str, Any]]) -> None:
@@ -65,13 +68,19 @@ def for_each(connection: Connection, statement: Executable, each: Sequence[Mappi
         connection.execute(statement, each)
 
 
-def _run(connection: Connection, plan: _Plan, parameters: Mapping[str, Any]) -> tuple[list[Any], int]:
+def _run(
+    connection: Connection, statement: Executable, plan: _Plan, parameters: Mapping[str, Any]
+) -> tuple[list[Any], int]:
     if not connection.in_transaction():
         connection.begin()
     if plan.lists:
-        sql, values = _expanded(plan, parameters)
+        lengths = tuple(len(parameters[name]) for name in plan.lists)
+        if lengths not in plan.texts:
+            compiled = _compiled(statement, tuple(parameters), connection.dialect)
+            plan.texts[lengths] = compiled.construct_expanded_state(dict(parameters)).statement
+        sql, values = plan.texts[lengths], _flattened(plan, parameters)
     else:
-        get, sql = parameters.get, plan.compiled.string
+        get, sql = parameters.get, plan.sql
         values = [convert(get(name, own)) if convert else get(name, own) for name, own, convert in plan.inputs]
     driver: Any = connection.connection.dbapi_connection
     try:
@@ -81,38 +90,41 @@ def _run(connection: Connection, plan: _Plan, parameters: Mapping[str, Any]) -> 
         raise DBAPIError.instance(sql, None, error, sqlite3.Error) from error
 
 
-def _expanded(plan: _Plan, parameters: Mapping[str, Any]) -> tuple[str, list[Any]]:
-    lengths = tuple(len(parameters[name]) for name in plan.lists)
-    if lengths not in plan.texts:
-        plan.texts[lengths] = plan.compiled.construct_expanded_state(dict(parameters)).statement
+def _flattened(plan: _Plan, parameters: Mapping[str, Any]) -> list[Any]:
     values: list[Any] = []
     for name, own, convert in plan.inputs:
         given = parameters[name] if name in plan.lists else [parameters.get(name, own)]
         values += map(convert, given) if convert else given
-    return plan.texts[lengths], values
+    return values
 
 
 def _plan_for(connection: Connection, statement: Executable, parameters: Mapping[str, Any]) -> _Plan | None:
     if connection.dialect.name != "sqlite":
         return None
-    plans = _plans.get(statement)
+    plans = _plans.get(id(statement))
     if plans is None:
         # A statement that is built for one use never comes back, and is not worth compiling.
-        _plans[statement] = {}
+        _plans[id(statement)] = {}
+        weakref.finalize(statement, _plans.pop, id(statement), None)
         return None
     names = tuple(parameters)
     if names not in plans:
-        plans[names] = _compile(statement, names, connection.dialect)
+        plans[names] = _make_plan(statement, names, connection.dialect)
     plan = plans[names]
     if plan and plan.lists and not all(0 < len(parameters[name]) <= _LONGEST_LIST for name in plan.lists):
         return None
     return plan
 
 
-def _compile(statement: Executable, names: Sequence[str], dialect: Dialect) -> _Plan | None:
+def _compiled(statement: Executable, names: Sequence[str], dialect: Dialect) -> SQLCompiler:
     assert isinstance(statement, ClauseElement)
     compiled = statement.compile(dialect=dialect, column_keys=names)
     assert isinstance(compiled, SQLCompiler)
+    return compiled
+
+
+def _make_plan(statement: Executable, names: Sequence[str], dialect: Dialect) -> _Plan | None:
+    compiled = _compiled(statement, names, dialect)
     if compiled.literal_execute_params or compiled.prefetch:
         return None
     binds = [(name, compiled.binds[name]) for name in compiled.positiontup or ()]
@@ -125,4 +137,4 @@ def _compile(statement: Executable, names: Sequence[str], dialect: Dialect) -> _
         each.type.dialect_impl(dialect).result_processor(dialect, None) for each in statement.exported_columns
     )
     outputs = [(position, each) for position, each in enumerate(converters) if each]
-    return _Plan(compiled, inputs, outputs, [name for name, bind in binds if bind.expanding])
+    return _Plan(compiled.string, inputs, outputs, [name for name, bind in binds if bind.expanding])

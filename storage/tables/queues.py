@@ -8,8 +8,8 @@ from minutebook.storage.tables.columns import IDS_NEVER_REUSED, Row, json
 
 
 def _unfinished() -> tuple[Any, ...]:
-    only = text("payload IS NOT NULL")
-    return Index(None, "lane", "rank", "id", sqlite_where=only, postgresql_where=only), IDS_NEVER_REUSED
+    # The migration gives PostgreSQL the same condition. Naming it here would load that dialect for everyone.
+    return Index(None, "lane", "rank", "id", sqlite_where=text("payload IS NOT NULL")), IDS_NEVER_REUSED
 
 
 class EntryRow(Row):
