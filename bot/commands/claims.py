@@ -13,6 +13,7 @@ from minutebook.bot.rules.work_requests import CLAIM_LENGTH, ClaimPaths, Release
 from minutebook.bot.wording import claims as wording
 from minutebook.bot.wording.work import unreadable
 
+TOPIC = "Work"
 _PATHS = r"(?=[^,\s]*[/.*]\S|[^,\s]*[/,]|[`\"])"
 
 

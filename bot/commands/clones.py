@@ -11,6 +11,7 @@ from minutebook.bot.wording import clones as wording
 from minutebook.bot.wording import drafts as draft_wording
 from minutebook.storage.records.pack import Item, ItemChange, Kind
 
+TOPIC = "Work"
 _MOST_LISTED = 10
 
 

@@ -9,6 +9,8 @@ from minutebook.bot.rules.daemons import is_connected
 from minutebook.bot.wording import daemons as wording
 from minutebook.storage.records.tokens import Use
 
+TOPIC = "Work"
+
 
 @command("daemon", "Show your daemons, which run commands on your own machine", ASKED)
 def show(call: Call) -> None:

@@ -1,6 +1,7 @@
 """How a command is declared."""
 
 import re
+import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -52,8 +53,9 @@ class Declared:
         return self.forms[0].summary
 
     @property
-    def module(self) -> str:
-        return self.forms[0].run.__module__.rpartition(".")[2]
+    def topic(self) -> str | None:
+        """Its heading in `help all`: the `TOPIC` of the module that declares it."""
+        return getattr(sys.modules[self.forms[0].run.__module__], "TOPIC", None)
 
     @property
     def usage(self) -> str:

@@ -13,6 +13,7 @@ from minutebook.bot.reply import Refused
 from minutebook.bot.rules.digest import DEFAULT_CRON
 from minutebook.bot.wording import digest as wording
 
+TOPIC = "The pack"
 _A_SCHEDULE = r"(?:every|daily|weekdays)\b|(?:on )?(?:week|mon|tues|wednes|thurs|fri)days?\b.*\d"
 
 

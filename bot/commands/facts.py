@@ -16,6 +16,7 @@ from minutebook.storage.queries.upstream import upstream_of
 from minutebook.storage.records.facts import BranchChange, Fact, Receipt, Skill
 from minutebook.storage.records.places import Role
 
+TOPIC = "Facts and skills"
 _NAME = rf"`?(?P<name>[\w-]{{1,64}})`?{END}"
 
 

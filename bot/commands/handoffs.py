@@ -16,6 +16,7 @@ from minutebook.bot.rules.hands import access_card
 from minutebook.bot.rules.work_requests import AnswerCard, GiveCard
 from minutebook.bot.wording import handoffs as wording
 
+TOPIC = "Work"
 _STATES = {"accept": State.ACCEPTED, "decline": State.DECLINED, "done": State.DONE, "withdraw": State.WITHDRAWN}
 # A button names the project too. Without a slash, an id needs a digit, or "handoff done well" would be one.
 _CARD = rf"(?:(?P<slug>[a-z0-9-]{{1,50}})/)?#?(?P<card>{ID}(?<!\.))"

@@ -5,6 +5,8 @@ from minutebook.bot.commands.declare import ASKED, command
 from minutebook.bot.reply import Refused
 from minutebook.bot.wording import help as wording
 
+TOPIC = "Talking to me"
+
 
 @command("help", "List the commands", ASKED)
 def overview(call: Call) -> None:
@@ -18,7 +20,7 @@ def overview(call: Call) -> None:
 )
 def details(call: Call, word: str) -> None:
     if word.lower() in ("all", "commands"):
-        call.answer(wording.every_command({each.name: each.module for each in commands.declared()}))
+        call.answer(wording.every_command({each.name: each.topic for each in commands.declared()}))
         return
     found = grammar.find(word)
     if found is None:

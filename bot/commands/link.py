@@ -5,6 +5,8 @@ from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import END, command
 from minutebook.bot.wording import link as wording
 
+TOPIC = "About you"
+
 
 @command("link", "Get a code that joins another account of yours to this one")
 def begin(call: Call) -> None:

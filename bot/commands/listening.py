@@ -9,6 +9,8 @@ from minutebook.bot.reply import Refused
 from minutebook.bot.wording import listening as wording
 from minutebook.storage.records.places import Role
 
+TOPIC = "Talking to me"
+
 
 @command(
     "listen off",

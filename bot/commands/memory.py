@@ -10,6 +10,7 @@ from minutebook.bot.formats.text import unquoted
 from minutebook.bot.reply import Refused
 from minutebook.bot.wording import memory as wording
 
+TOPIC = "About you"
 _NOTE = rf"(?!everywhere #?\d+{END}$)(?P<everywhere>everywhere\b)?[\s:：,]*(?:that\s+)?{TEXT}"
 _VALUE = r"(?:\s*[:：=]\s*|\s+to\s+|\s+)(?P<value>\S.{0,60}?)(?:,? please)?[.!。]?"
 _LANGUAGE = re.compile(r"[^\W\d_]{2,20}(?:[ _-][^\W_]{2,20})?")

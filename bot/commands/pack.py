@@ -15,6 +15,7 @@ from minutebook.bot.wording.changes import item_line
 from minutebook.storage.records.pack import Kind, Revision
 from minutebook.storage.records.review import State
 
+TOPIC = "The pack"
 _REVISION = rf"(?:(?:since )?#?r?{NUMBER})?{ASKED}"
 
 

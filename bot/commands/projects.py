@@ -13,6 +13,7 @@ from minutebook.bot.wording import projects as wording
 from minutebook.storage.records.pack import ItemChange
 from minutebook.storage.records.projects import Project
 
+TOPIC = "The pack"
 _NAME = r"[`\"“]?(?P<name>[^\s`\"“][^\n?？`\"”]{0,59}?)[`\"”]?\.?"
 
 

@@ -25,6 +25,7 @@ from minutebook.bot.wording.cards import page_of
 from minutebook.storage.records.facts import BranchChange
 from minutebook.storage.records.review import Proposal
 
+TOPIC = "Deciding"
 _OF_A_FACT = re.compile(rf"remove\s+#?F{NUMBER}{END}|fact\s*[:：]\s*{TEXT}", re.IGNORECASE | re.DOTALL)
 _THAT = r"(?:that|this|it)"
 _PROPOSED = rf"(?!{_THAT}?[\s.!。！:：]*$)(?P<colon>[:：]\s*)?(?P<text>[^\s:：].*)"

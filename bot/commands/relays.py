@@ -7,6 +7,8 @@ from minutebook.bot.formats.relays import TELL
 from minutebook.bot.reads.relays import access_relay
 from minutebook.bot.wording import relays as wording
 
+TOPIC = "Talking to me"
+
 
 @command("tell #backend TEXT", "Have me post in another channel, or a linked thread. You see it first", TELL)
 def tell(call: Call, place: str, text: str) -> None:

@@ -5,6 +5,7 @@ from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import TEXT, command
 from minutebook.bot.search_jobs import Search
 
+TOPIC = "The pack"
 _QUERY = rf"[:：]?\s*(?:for\s+)?{TEXT}"
 # "Search is slow again" is conversation.
 _A_NOUN = r"engines?|results?|box|bar|index|page|feature"

@@ -8,6 +8,8 @@ from minutebook.bot.reads.sessions import session_messages
 from minutebook.bot.reply import Refused
 from minutebook.bot.wording import talk as wording
 
+TOPIC = "Talking to me"
+
 
 @command("new", "Start a fresh session: nothing said before comes back", slash=True, aliases=("clear",))
 def new(call: Call) -> None:

@@ -8,6 +8,8 @@ from minutebook.bot.reply import Refused
 from minutebook.bot.wording import tokens as wording
 from minutebook.storage.records.tokens import Use
 
+TOPIC = "About you"
+
 
 def issue(call: Call, asked: str, use: Use, label: str = "") -> None:
     if not call.options.listen:

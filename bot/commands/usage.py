@@ -5,6 +5,8 @@ from minutebook.bot.commands.declare import ASKED, command
 from minutebook.bot.wording import usage as wording
 from minutebook.storage.records.places import Role
 
+TOPIC = "About you"
+
 
 @command("usage", "Show the tokens spent, by day and purpose", ASKED)
 def usage(call: Call) -> None:

@@ -11,6 +11,7 @@ from minutebook.bot.wording import votes as wording
 from minutebook.bot.wording.projects import naming
 from minutebook.storage.records.review import Proposal, State
 
+TOPIC = "Deciding"
 _PRAISE = r"(?:(?:[,，:：-] ?)?(?:lgtm|(?:looks|sounds) (?:good|great|fine)(?: to me)?)[.!。！]*)?"
 _PAUSE = r"(?:\s*[:：,，—;；。]\s*|[.!]?\s+(?:[-–]\s+)?|(?=[\u3040-\u9fff]))"
 # In "P1, P2 is better" it is unclear which is rejected, so several take their reason after a colon.

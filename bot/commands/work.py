@@ -19,6 +19,7 @@ from minutebook.bot.rules.work import access_item
 from minutebook.bot.rules.work_requests import OpenItem, Request, UpdateItem
 from minutebook.bot.wording import work as wording
 
+TOPIC = "Work"
 _MOST_LINES = 30
 _ITEM = rf"#?W?{NUMBER}"
 # In chat, `work done` sets the state, and "status" is how far it has got.

@@ -17,15 +17,8 @@ _LEADING = (
 # What else a team needs for its decisions.
 _EVERYDAY = ("reject", "amend", "withdraw", "questions", "changes", "search", "digest", "policy", "remember", "new")
 _LONGEST_HINT = 100
-# By the module that declares a command. One that is not named here comes under "Other".
-_TOPICS = {
-    "Deciding": ("proposals", "votes"),
-    "The pack": ("pack", "search", "digest", "projects"),
-    "Facts and skills": ("facts",),
-    "Work": ("work", "handoffs", "clones", "daemons"),
-    "Talking to me": ("sessions", "listening", "relays", "help"),
-    "About you": ("memory", "link", "tokens", "usage"),
-}
+# These come first, in this order.
+_TOPICS = ("Deciding", "The pack", "Facts and skills", "Work", "Talking to me", "About you")
 
 
 def overview() -> Reply:
@@ -39,12 +32,11 @@ def overview() -> Reply:
     )
 
 
-def every_command(modules: Mapping[str, str]) -> Reply:
-    """`modules` gives, for each command's name, the module that declares it."""
-    topics = {module: topic for topic, those in _TOPICS.items() for module in those}
+def every_command(topics: Mapping[str, str | None]) -> Reply:
+    """`topics` gives each command's, by its name."""
     names: dict[str, list[str]] = {topic: [] for topic in _TOPICS}
-    for name, module in modules.items():
-        names.setdefault(topics.get(module, "Other"), []).append(name)
+    for name, topic in topics.items():
+        names.setdefault(topic or "Other", []).append(name)
     lines = bullets(f"**{topic}**: {', '.join(those)}" for topic, those in names.items() if those)
     return Reply(paragraphs(lines, f"{typed('help COMMAND')} explains one."))
 
