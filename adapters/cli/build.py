@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from minutebook.adapters.cli import flags
+from minutebook.adapters.cli.extras import needs_extra
 from minutebook.adapters.cli.home import DATABASE, REPOS, finish_move, make_private
 from minutebook.adapters.cli.logs import set_up_logs
 from minutebook.adapters.cli.problem import Problem
@@ -76,7 +77,7 @@ def open_store(settings: Settings) -> Iterator["Store"]:
     except NewerSchema as error:
         raise Problem(str(error)) from None
     except ModuleNotFoundError:
-        raise Problem("MINUTEBOOK_DATABASE_URL needs an extra: pip install 'minutebook[postgres]'") from None
+        raise Problem(needs_extra(variable("database_url"), "postgres")) from None
     except (OSError, DBAPIError) as error:
         cause = error.strerror if isinstance(error, OSError) else str(error.orig).partition("\n")[0]
         setting = variable("database_url" if settings.database_url else "home")

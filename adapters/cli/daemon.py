@@ -25,7 +25,7 @@ def daemon(
     ] = None,
     home: flags.Home = None,
 ) -> None:
-    """Let the bot follow this checkout's branch, and run what you confirm."""
+    """Let the bot follow your branch, and run what you confirm."""
     if os.name != "posix":
         raise Problem("The daemon needs Linux or macOS. On Windows, run it inside WSL.")
     from platformdirs import user_data_path

@@ -11,9 +11,8 @@ from typer import echo
 
 from minutebook.adapters.cli.build import build_embedder, open_store, sqlite_file
 from minutebook.adapters.cli.guide import STEPS, as_typed, check_model
-from minutebook.adapters.cli.platforms import configured
 from minutebook.adapters.cli.problem import Problem
-from minutebook.adapters.cli.settings import Settings, variable
+from minutebook.adapters.cli.settings import Settings, configured, variable
 from minutebook.bot.ports.model import ModelFailed
 from minutebook.storage.git.clone import Clone
 from minutebook.storage.git.process import GitError, git
@@ -42,11 +41,10 @@ async def diagnose(settings: Settings) -> bool:
 
 async def _results(settings: Settings) -> AsyncIterator[Result]:
     for step in STEPS:
-        first = next(iter(step.questions))
-        if getattr(settings, first):
-            yield step.title, await step.check(settings)
+        if getattr(settings, step.switch):
+            yield step.name, await step.check(settings)
         else:
-            echo(f"{'off':8}{step.title} ({variable(first)} is not set)")
+            echo(f"{'off':8}{step.name} ({variable(step.switch)} is not set)")
     if settings.small_model:
         yield "Small model", await check_model(settings, "small_model")
     if settings.embedding_model:

@@ -5,8 +5,7 @@ import getpass
 import shlex
 import shutil
 import sys
-from collections.abc import Callable, Coroutine, Mapping
-from dataclasses import dataclass
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
@@ -14,74 +13,17 @@ from typer import echo
 
 from minutebook.adapters.cli import dotenv_file, flags, signposts
 from minutebook.adapters.cli.build import build_model, start_logs
+from minutebook.adapters.cli.fields import is_secret
 from minutebook.adapters.cli.logs import set_up_logs
-from minutebook.adapters.cli.platforms import NO_MATRIX
+from minutebook.adapters.cli.platforms import Step, declared
 from minutebook.adapters.cli.problem import Problem
 from minutebook.adapters.cli.settings import Settings, variable
 from minutebook.adapters.cli.sources import DOTENV, TOML, Given, gather, validated
 from minutebook.bot.formats import layout
 from minutebook.bot.options import Options
 from minutebook.bot.ports.model import Line, ModelFailed, Request
-from minutebook.bot.ports.platform import PlatformError
 
 _ANSWER = "your answer"
-
-
-@dataclass(frozen=True, slots=True)
-class Step:
-    title: str
-    introduce: Callable[[str], str]
-    # Each setting's field, with the words that ask for it. With the first left empty, the step is skipped.
-    questions: Mapping[str, str]
-    # What is wrong, if anything.
-    check: Callable[[Settings], Coroutine[Any, Any, list[str]]]
-
-
-def _introduce_slack(name: str) -> str:
-    from minutebook.adapters.slack.manifest import create_link
-
-    return (
-        f"1. Create the app with this link:\n\n{create_link(name)}\n\n"
-        "2. Under Install App, install it, and copy the Bot User OAuth Token.\n"
-        "3. Under Basic Information > App-Level Tokens, make one with the scope connections:write."
-    )
-
-
-async def _check_slack(settings: Settings) -> list[str]:
-    from minutebook.adapters.slack.manifest import check
-
-    tokens = settings.slack_bot_token, settings.slack_app_token
-    return list(map(str, await check(*tokens, settings.slack_api_url, over_http=settings.slack_over_http)))
-
-
-def _introduce_discord(name: str) -> str:
-    return (
-        f"Make an application named {name} at https://discord.com/developers/applications. Under Bot,\n"
-        "switch on the Server Members and Message Content intents, and copy the token."
-    )
-
-
-async def _check_discord(settings: Settings) -> list[str]:
-    from minutebook.adapters.discord.setup import check
-
-    checked = await check(settings.discord_token)
-    if checked.invite_link:
-        echo(f"Add {checked.name} to a server with this link:\n{checked.invite_link}")
-    for note in checked.notes:
-        echo(note)
-    return list(checked.problems)
-
-
-async def _check_matrix(settings: Settings) -> list[str]:
-    try:
-        from minutebook.adapters.matrix.platform import check
-
-        echo(f"Signed in as {await check(settings.matrix_homeserver, settings.matrix_access_token)}.")
-    except ModuleNotFoundError:
-        return [NO_MATRIX]
-    except PlatformError as error:
-        return [str(error)]
-    return []
 
 
 async def check_model(settings: Settings, field: str = "model") -> list[str]:
@@ -95,31 +37,17 @@ async def check_model(settings: Settings, field: str = "model") -> list[str]:
     return []
 
 
-STEPS = (
-    Step(
-        "Slack",
-        _introduce_slack,
-        {"slack_bot_token": "Bot token (xoxb-...)", "slack_app_token": "App-level token (xapp-...)"},
-        _check_slack,
-    ),
-    Step("Discord", _introduce_discord, {"discord_token": "Bot token"}, _check_discord),
-    Step(
-        "Matrix",
-        lambda name: f"Make an account for {name}, and get an access token as docs/matrix.md describes.",
-        {"matrix_homeserver": "Homeserver URL", "matrix_access_token": "Access token"},
-        _check_matrix,
-    ),
-    Step(
-        "Model",
-        lambda name: f"Any OpenAI-compatible server will do. Without one, {name} only takes commands.",
-        {
-            "model": "Model name",
-            "openai_base_url": "Server URL (Enter for OpenAI; Ollama's is http://localhost:11434/v1)",
-            "openai_api_key": "API key (a local server may need none)",
-        },
-        check_model,
-    ),
+_MODEL = Step(
+    name="Model",
+    introduce=lambda name: f"Any OpenAI-compatible server will do. Without one, {name} only takes commands.",
+    questions={
+        "model": "Model name",
+        "openai_base_url": "Server URL (Enter for OpenAI; Ollama's is http://localhost:11434/v1)",
+        "openai_api_key": "API key (a local server may need none)",
+    },
+    check=check_model,
 )
+STEPS: tuple[Step[Any], ...] = (*declared(), _MODEL)
 
 
 def guide() -> None:
@@ -129,9 +57,9 @@ def guide() -> None:
     echo(f"Settings are saved in {DOTENV.absolute()}. Enter skips a step, or keeps what is set.")
     failed = []
     for step in STEPS:
-        echo(f"\n== {step.title} ==\n{step.introduce(name)}\n")
+        echo(f"\n== {step.name} ==\n{step.introduce(name)}\n")
         if not _take(step, given):
-            failed.append(step.title)
+            failed.append(step.name)
     if not _offer_pointers():
         failed.append("Coding agents")
     if failed:
@@ -148,11 +76,10 @@ def as_typed(command: str) -> str:
 
 def _what_next(given: Mapping[str, Given], name: str) -> str:
     run = as_typed("run")
-    if variable("slack_bot_token") in given:
-        return f"Done. Start the bot from this folder with `{run}`, then type `/invite @{name}` in a Slack channel."
-    if variable("discord_token") in given or variable("matrix_access_token") in given:
-        return f"Done. Start the bot from this folder with `{run}`."
-    return f"Done. No platform is set up, so `{run}` opens the practice chat."
+    if not (ready := [platform for platform in declared() if variable(platform.switch) in given]):
+        return f"Done. No platform is set up, so `{run}` opens the practice chat."
+    then = "".join(f", then {platform.then.format(name=name)}" for platform in ready if platform.then)
+    return f"Done. Start the bot from this folder with `{run}`{then}."
 
 
 def _offer_pointers() -> bool:
@@ -162,7 +89,7 @@ def _offer_pointers() -> bool:
         return True
     echo(f"\n== Coding agents ==\nOne line in {root} leads any coding agent to what the team has agreed:\n")
     echo(f"{layout.POINTER}\n")
-    if not _ask("", f"Add it to {', '.join(lacking)}? [y/N]").lower().startswith("y"):
+    if not _ask(f"Add it to {', '.join(lacking)}? [y/N]").lower().startswith("y"):
         echo("Skipped.")
         return True
     problems = [problem for name in lacking if (problem := signposts.add_pointer(root, name))]
@@ -170,24 +97,27 @@ def _offer_pointers() -> bool:
     return not problems
 
 
-def _take(step: Step, given: Mapping[str, Given]) -> bool:
+def _take(step: Step[Any], given: Mapping[str, Given]) -> bool:
     own = {variable(field) for field in step.questions}
     # Another step's settings may be half done or wrong: they are what this command is for.
     others = {variable(field) for each in STEPS for field in each.questions} - own
-    values = {name: entry for name, entry in given.items() if name not in others | {variable("small_model")}}
+    # No step tries these, and they cannot stand without the Model step's server.
+    others |= {variable("small_model"), variable("embedding_model")}
+    values = {name: entry for name, entry in given.items() if name not in others}
     while True:
-        for index, (field, words) in enumerate(step.questions.items()):
+        for field, words in step.questions.items():
             name = variable(field)
-            if answer := _ask(name, words + (" [Enter keeps it]" if name in values else "")):
+            keeps = " [Enter keeps it]" if name in values else ""
+            if answer := _ask(words + keeps, name, hidden=is_secret(Settings.model_fields[field])):
                 values[name] = Given(name, answer, _ANSWER)
-            elif not index and name not in values:
+            elif field == step.switch and name not in values:
                 echo("Skipped.")
                 return True
         if not (problems := _try(step, values)):
             break
         echo("\n".join(problems))
         # Piped answers must line up with the questions, so they are asked only once.
-        if not sys.stdin.isatty() or _ask("", "Try again? [Y/n]").lower().startswith("n"):
+        if not sys.stdin.isatty() or _ask("Try again? [Y/n]").lower().startswith("n"):
             return False
     answers = {name: str(entry.value) for name, entry in values.items() if entry.source == _ANSWER}
     if answers:
@@ -200,7 +130,7 @@ def _take(step: Step, given: Mapping[str, Given]) -> bool:
     return True
 
 
-def _try(step: Step, values: Mapping[str, Given]) -> list[str]:
+def _try(step: Step[Any], values: Mapping[str, Given]) -> list[str]:
     try:
         settings = validated(values)
     except Problem as problem:
@@ -209,11 +139,11 @@ def _try(step: Step, values: Mapping[str, Given]) -> list[str]:
     return asyncio.run(step.check(settings))
 
 
-def _ask(name: str, words: str) -> str:
+def _ask(words: str, name: str = "", *, hidden: bool = False) -> str:
     if not sys.stdin.isatty():
         echo(f"{words}: ")
         answer = sys.stdin.readline()
-    elif name.endswith(("_TOKEN", "_KEY")):
+    elif hidden:
         answer = getpass.getpass(f"{words}, hidden as you type: ")
     else:
         answer = input(f"{words}: ")

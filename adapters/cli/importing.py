@@ -33,7 +33,10 @@ def import_(
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what the files hold.")] = False,
     home: flags.Home = None,
 ) -> None:
-    """Propose a pack file or decision records, or fill the history from a Slack export."""
+    """Import a pack file, decision records or a Slack export.
+
+    A pack file or decision records become a proposal. A Slack export fills the history.
+    """
     from datetime import datetime
     from functools import partial
 

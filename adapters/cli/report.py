@@ -17,7 +17,7 @@ def report(
     proposed: Annotated[bool, typer.Option(help="Include the proposals that wait.")] = True,
     home: flags.Home = None,
 ) -> None:
-    """Write the pack, its timeline and each revision's diff as one HTML file."""
+    """Write the pack, its timeline and diffs as one HTML file."""
     from minutebook.adapters.cli.build import open_settings, open_store
     from minutebook.adapters.cli.pack_output import choose_project
     from minutebook.adapters.cli.problem import Problem

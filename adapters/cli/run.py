@@ -10,7 +10,7 @@ def run(home: flags.Home = None, model: flags.Model = None, pairs: flags.Set = N
     """Serve Slack, Discord and Matrix; with no tokens, chat here."""
     _import_structlog_alone()
     from minutebook.adapters.cli.build import open_settings, start_logs
-    from minutebook.adapters.cli.platforms import configured
+    from minutebook.adapters.cli.settings import configured
 
     flags.take(home, model, pairs)
     settings = open_settings()

@@ -9,9 +9,8 @@ import structlog
 
 from minutebook.adapters.cli import home
 from minutebook.adapters.cli.build import build_model, open_app, open_store, sqlite_file
-from minutebook.adapters.cli.platforms import Builder
 from minutebook.adapters.cli.problem import Problem
-from minutebook.adapters.cli.settings import Settings
+from minutebook.adapters.cli.settings import Builder, Settings
 from minutebook.adapters.cli.signals import until_signal
 from minutebook.adapters.model.client import ChatModel
 from minutebook.adapters.scheduler.ticker import ticking
@@ -43,7 +42,7 @@ async def _serve(settings: Settings, builders: Mapping[str, Builder]) -> None:
             async def serve_one(name: str, build: Builder) -> str:
                 remedy = ""
                 try:
-                    platform = build(settings)
+                    platform = build()
                     app.watch.expect(name, platform)
                     closing.push_async_callback(platform.close)
                     await _keep_serving(app, name, platform, model)

@@ -1,52 +1,29 @@
 """Every setting: the core's options, and how to reach the outside world."""
 
+from collections.abc import Callable
 from datetime import timedelta
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal, Self
-from urllib.parse import urlsplit
+from typing import TYPE_CHECKING, Annotated, Literal, Self
 
 from platformdirs import user_data_path
-from pydantic import AfterValidator, BeforeValidator, Field, model_validator
-from pydantic_settings import BaseSettings, PydanticBaseSettingsSource, SettingsConfigDict
+from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_validator
 
+from minutebook.adapters.cli.fields import Secret, Url, is_secret
+from minutebook.adapters.cli.platforms import PlatformSettings, declared
 from minutebook.bot.options import Duration, Options
+from minutebook.bot.ports.platform import Platform
 
 PREFIX = "MINUTEBOOK_"
 # These keep the names that their services' own tools use.
-_SERVICES = ("slack_", "discord_", "matrix_", "openai_")
-_PAIRS = (("slack_bot_token", "slack_app_token"), ("matrix_homeserver", "matrix_access_token"))
+_SERVICES = ("openai_", *(f"{platform.folder}_" for platform in declared()))
+
+Builder = Callable[[], Platform]
 
 
 def variable(field: str) -> str:
     """A setting's name in the environment and in `.env`."""
     return field.upper() if field.startswith(_SERVICES) else PREFIX + field.upper()
-
-
-def _token(value: str) -> str:
-    if not value.isascii() or not value.isprintable() or set(value) & set(" \"'"):
-        raise ValueError("it holds a space, a quote or an unusual character; copy it again")
-    return value
-
-
-def _starting(prefix: str, kind: str) -> AfterValidator:
-    def check(value: str) -> str:
-        # With rotation on, Slack puts "xoxe." in front.
-        if value and not value.removeprefix("xoxe.").startswith(prefix):
-            raise ValueError(f"use the {kind}, which starts with {prefix}")
-        return value
-
-    return AfterValidator(check)
-
-
-def _url(value: str) -> str:
-    try:
-        parts = urlsplit(value)
-        sound = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
-    except ValueError:
-        sound = False
-    if value and (not sound or " " in value or not value.isprintable()):
-        raise ValueError("write a whole URL, starting with https:// or http://")
-    return value
 
 
 def _database(value: str) -> str:
@@ -64,43 +41,33 @@ def _positive(value: timedelta) -> timedelta:
     return value
 
 
-Token = Annotated[str, AfterValidator(_token)]
-Url = Annotated[str, AfterValidator(_url)]
 Wait = Annotated[Duration, AfterValidator(_positive)]
 _LOWER = BeforeValidator(lambda value: str(value).lower())
 
 
-class Settings(BaseSettings, Options):
-    """A field with `repr=False` may hold a secret, and its value is never shown."""
+if TYPE_CHECKING:
+    _OfPlatforms = PlatformSettings
+else:
+    # The last base's fields come first.
+    _OfPlatforms = type("_OfPlatforms", tuple(platform.settings for platform in reversed(declared())), {})
 
-    model_config = SettingsConfigDict(
+
+class Settings(_OfPlatforms, Options):
+    """`sources` reads the values. A field with `repr=False` may hold a secret, and its value is never shown."""
+
+    model_config = ConfigDict(
         frozen=True,
+        extra="forbid",
+        defer_build=False,
         alias_generator=variable,
         validate_by_name=True,
+        validate_default=True,
         str_strip_whitespace=True,
         coerce_numbers_to_str=True,
     )
 
-    slack_bot_token: Annotated[Token, _starting("xoxb-", "Bot User OAuth Token")] = Field(
-        default="", repr=False, description="Slack's Bot User OAuth Token (`xoxb-…`)."
-    )
-    slack_app_token: Annotated[Token, _starting("xapp-", "app-level token")] = Field(
-        default="", repr=False, description="Slack's app-level token (`xapp-…`), for Socket Mode."
-    )
-    slack_signing_secret: Token = Field(
-        default="", repr=False, description="Slack's Signing Secret, for HTTP mode. Unused if `SLACK_APP_TOKEN` is set."
-    )
-    slack_api_url: Url = Field(
-        default="https://slack.com/api/", repr=False, description="Slack's API, for GovSlack or a proxy."
-    )
-    discord_token: Token = Field(default="", repr=False, description="The Discord bot's token.")
-    matrix_homeserver: Url = Field(default="", repr=False, description="The Matrix homeserver's URL.")
-    matrix_access_token: Token = Field(default="", repr=False, description="The Matrix account's token.")
-
-    openai_api_key: Token = Field(default="", repr=False, description="The model server's key, if any.")
-    openai_base_url: Url = Field(
-        default="https://api.openai.com/v1", repr=False, description="Any OpenAI-compatible server."
-    )
+    openai_api_key: Secret = Field(default="", description="The model server's key, if any.")
+    openai_base_url: Url = Field(default="https://api.openai.com/v1", description="Any OpenAI-compatible server.")
     model: str = Field(default="", description="The model that answers. With none, commands still work.")
     small_model: str = Field(default="", description="The model for background work, which is off when none is named.")
     embedding_model: str = Field(
@@ -136,32 +103,20 @@ class Settings(BaseSettings, Options):
         default="text", description="`text`, or `json` for one object a line."
     )
 
-    @classmethod
-    def settings_customise_sources(
-        cls,
-        settings_cls: type[BaseSettings],
-        init_settings: PydanticBaseSettingsSource,
-        env_settings: PydanticBaseSettingsSource,
-        dotenv_settings: PydanticBaseSettingsSource,
-        file_secret_settings: PydanticBaseSettingsSource,
-    ) -> tuple[PydanticBaseSettingsSource, ...]:
-        """`sources.gather` reads them instead, so that an error can say where a value came from."""
-        return (init_settings,)
+    @model_validator(mode="after")
+    def _platforms_whole(self) -> Self:
+        for platform in declared():
+            fields = platform.together(self, bool(self.listen)) if platform.together else tuple(platform.questions)
+            given = [field for field in fields if getattr(self, field)]
+            if given and (missing := [field for field in fields if field not in given]):
+                raise ValueError(
+                    f"{variable(given[0])} is set, but {variable(missing[0])} is not. "
+                    "Set both or neither; `minutebook init` shows where to find them."
+                )
+        return self
 
     @model_validator(mode="after")
-    def _whole(self) -> Self:
-        if self.slack_over_http and not self.listen:
-            raise ValueError(
-                "SLACK_BOT_TOKEN is set, but SLACK_APP_TOKEN is not. Set it, for Socket Mode, "
-                "or set MINUTEBOOK_LISTEN to take Slack's events over HTTP with SLACK_SIGNING_SECRET."
-            )
-        for pair in _PAIRS[1:] if self.slack_over_http else _PAIRS:
-            for given, missing in (pair, pair[::-1]):
-                if getattr(self, given) and not getattr(self, missing):
-                    raise ValueError(
-                        f"{variable(given)} is set, but {variable(missing)} is not. "
-                        "Set both or neither; `minutebook init` shows where to find them."
-                    )
+    def _reachable(self) -> Self:
         if self.listen_certificate and not self.public_url:
             raise ValueError(
                 "MINUTEBOOK_LISTEN_CERTIFICATE is set, but MINUTEBOOK_PUBLIC_URL is not. "
@@ -186,11 +141,16 @@ class Settings(BaseSettings, Options):
         return self
 
     @property
-    def slack_over_http(self) -> bool:
-        return bool(self.slack_bot_token and self.slack_signing_secret and not self.slack_app_token)
-
-    @property
     def secrets(self) -> list[str]:
-        values = (self.slack_bot_token, self.slack_app_token, self.discord_token, self.matrix_access_token)
+        values = [getattr(self, name) for name, field in type(self).model_fields.items() if is_secret(field)]
         password = self.database_url.partition("://")[2].rpartition("@")[0].partition(":")[2]
-        return [value for value in (*values, self.slack_signing_secret, self.openai_api_key, password) if value]
+        return [value for value in (*values, password) if value]
+
+
+def configured(settings: Settings) -> dict[str, Builder]:
+    """The platforms that are switched on, by name. None is imported until it is built."""
+    return {
+        platform.name: partial(platform.build, settings, settings.home / platform.folder)
+        for platform in declared()
+        if getattr(settings, platform.switch)
+    }

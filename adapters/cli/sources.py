@@ -43,7 +43,7 @@ def load_settings(flags: Mapping[str, object] | None = None) -> Settings:
 
 def validated(given: Mapping[str, Given]) -> Settings:
     try:
-        return Settings(**{name: entry.value for name, entry in given.items()})  # type: ignore[arg-type]
+        return Settings.model_validate({name: entry.value for name, entry in given.items()})
     except ValidationError as error:
         raise Problem("\n".join(_explain(detail, given) for detail in error.errors())) from None
 

@@ -13,6 +13,7 @@ from urllib.parse import quote, urlencode, urlsplit
 
 import aiohttp
 
+from minutebook.adapters.cli.extras import needs_extra
 from minutebook.bot.ports.platform import Rejected, Unavailable
 
 Json = dict[str, Any]
@@ -71,10 +72,8 @@ class Homeserver:
         try:
             import nio
         except ImportError:
-            raise Rejected(
-                "Matrix needs the matrix-nio package. Install it with: pip install 'minutebook[e2e]' "
-                "(or 'minutebook[matrix]' to do without encrypted rooms)."
-            ) from None
+            remedy = needs_extra("Matrix", "e2e")
+            raise Rejected(f"{remedy} The `matrix` extra does without encrypted rooms.") from None
         # Its warnings quote whole events.
         logging.getLogger("nio").setLevel(logging.CRITICAL)
         self._client = self._client or nio.AsyncClient(self._url)

@@ -9,6 +9,7 @@ from uuid import uuid4
 import structlog
 from filelock import FileLock, Timeout
 
+from minutebook.adapters.cli.extras import needs_extra
 from minutebook.adapters.matrix.homeserver import Homeserver, Json, path
 from minutebook.adapters.matrix.messages import mapping, relation
 from minutebook.adapters.matrix.room import Room
@@ -16,7 +17,7 @@ from minutebook.bot.ports.platform import Rejected, Unavailable
 
 log = structlog.get_logger()
 
-_NOT_INSTALLED = "Encrypted Matrix rooms need the e2e extra. Install it with: pip install 'minutebook[e2e]'"
+_NOT_INSTALLED = needs_extra("An encrypted Matrix room", "e2e")
 _NOT_OURS = (
     "The keys of MATRIX_ACCESS_TOKEN's device are not in {folder}: another client uses the token, or the "
     "folder was lost. For encrypted rooms, log the bot in again and set the new token."

@@ -2,10 +2,12 @@
 
 from importlib.util import find_spec
 
+from minutebook.adapters.cli.extras import needs_extra
+
 PATH = "/mcp"
 # Variables for `minutebook mcp` alone. They are not settings of the bot.
 URL, TOKEN = "MINUTEBOOK_MCP_URL", "MINUTEBOOK_MCP_TOKEN"
-NOT_INSTALLED = "MCP needs the `mcp` package. Install it beside minutebook: pip install 'minutebook[mcp]'"
+NOT_INSTALLED = needs_extra("MCP", "mcp")
 BAD_TOKEN = "The token is missing, unknown or revoked. For a new one, say `token mcp` to the bot in a direct message."
 
 

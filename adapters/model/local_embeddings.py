@@ -8,6 +8,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from minutebook.adapters.cli.extras import needs_extra
 from minutebook.adapters.model.embeddings import SETTING
 from minutebook.bot.ports.model import Failure, ModelFailed
 
@@ -62,9 +63,7 @@ class LocalEmbedder:
             options.intra_op_num_threads = 1
             session = onnxruntime.InferenceSession(self._file(_WEIGHTS), options, ["CPUExecutionProvider"])
         except ImportError:
-            raise ModelFailed(
-                Failure.MISCONFIGURED, f"{SETTING} needs an extra: pip install 'minutebook[embeddings]'"
-            ) from None
+            raise ModelFailed(Failure.MISCONFIGURED, needs_extra(SETTING, "embeddings")) from None
         except Exception as error:
             # These libraries raise plain exceptions for a damaged file.
             raise ModelFailed(

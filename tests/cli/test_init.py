@@ -67,3 +67,10 @@ def test_the_next_step_can_be_typed_as_it_is_shown(monkeypatch, tmp_path):
 
 def test_with_every_step_skipped_it_points_to_the_practice_chat(minutebook):
     assert "No platform is set up, so `minutebook run` opens the practice chat." in minutebook("init").out
+
+
+def test_an_embedding_model_does_not_fail_a_platforms_step(minutebook, server):
+    Path(".env").write_text(f"MINUTEBOOK_EMBEDDING_MODEL=vectors\nOPENAI_BASE_URL={server.url}\n")
+    result = minutebook("init", lines=["", "", f"{server.url}/no-homeserver", "token"])
+    assert "MINUTEBOOK_EMBEDDING_MODEL" not in result.out
+    assert "MATRIX_" in result.out

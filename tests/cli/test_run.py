@@ -5,7 +5,6 @@ import sys
 
 import pytest
 
-from minutebook.adapters.cli import platforms
 from minutebook.adapters.terminal.platform import TerminalPlatform
 from minutebook.adapters.terminal.workspace import Workspace
 from minutebook.bot.ports.platform import Rejected
@@ -33,7 +32,7 @@ class Revoked(TerminalPlatform):
 @pytest.fixture
 def workspace(tmp_path, monkeypatch):
     workspace = Workspace(tmp_path / "stand-in.db")
-    monkeypatch.setattr(platforms, "_slack", lambda settings: Revoked(workspace, "Alex"))
+    monkeypatch.setattr("minutebook.adapters.slack.platform.SlackPlatform", lambda *_, **__: Revoked(workspace, "Alex"))
     yield workspace
     workspace.close()
 
@@ -48,7 +47,7 @@ def test_one_platform_failing_leaves_the_other_serving_on_clean_data(minutebook,
     minutebook("run", lines=["/propose Only a trial."])
     assert "Only a trial" in minutebook("pack").out
     other = Stopping(workspace, "Alex")
-    monkeypatch.setattr(platforms, "_discord", lambda settings: other)
+    monkeypatch.setattr("minutebook.adapters.discord.platform.DiscordPlatform", lambda token: other)
     result = minutebook("run", *SLACK, "--set", "discord_token=abc")
     assert (result.code, other.heard) == (0, True)
     assert "Update SLACK_BOT_TOKEN" in result.err
@@ -71,3 +70,8 @@ def test_help_loads_nothing_heavy():
     loaded = {line.rpartition("|")[2].strip() for line in result.stderr.splitlines()}
     assert "typer" in loaded
     assert not loaded & {"pydantic", "sqlalchemy", "openai", "rich", "aiohttp", "structlog"}
+    assert not [name for name in loaded if name.endswith((".declaration", ".platforms"))]
+
+
+def test_help_cuts_no_summary_short(minutebook):
+    assert [line for line in minutebook("--help").out.splitlines()[1:] if line.endswith("...")] == []

@@ -53,5 +53,5 @@ async def test_a_malformed_token_is_named(website, token):
 
 async def test_a_missing_extra_is_named(website, monkeypatch):
     monkeypatch.setitem(sys.modules, "nio", None)
-    with pytest.raises(Rejected, match=r"pip install 'minutebook\[e2e\]'"):
+    with pytest.raises(Rejected, match=r'pipx install --force "\.\[e2e\]"'):
         await check(website, "token")

@@ -98,7 +98,7 @@ async def test_the_bridge_works_until_the_token_is_revoked_or_the_bot_stops(team
         assert (await http.post(url, json={}, headers=bearer | {"Origin": "https://a.example"})).status_code == 403
         with monkeypatch.context() as patched:
             patched.setattr("minutebook.adapters.server.routes.mcp.installed", lambda: False)
-            assert "minutebook[mcp]" in await agent.refused("read_pack")
+            assert 'pipx install --force ".[mcp]"' in await agent.refused("read_pack")
 
         await tell(team, team.bob, "revoke 1")
         assert "revoked" in await agent.refused("read_pack")

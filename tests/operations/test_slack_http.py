@@ -9,8 +9,7 @@ from urllib.parse import urlencode
 
 import pytest
 
-from minutebook.adapters.cli.platforms import configured
-from minutebook.adapters.cli.settings import Settings
+from minutebook.adapters.cli.settings import Settings, configured
 from minutebook.adapters.scheduler.clock import SystemClock
 from minutebook.adapters.slack import webhook
 from minutebook.adapters.slack.manifest import check, manifest
@@ -46,7 +45,7 @@ async def team(tmp_path, database_url, open_listener, no_job_dropped):
         slack.sockets.send = encode
         given = {"slack_bot_token": slack.bot_token, "slack_signing_secret": SECRET, "slack_api_url": slack.settings[2]}
         settings = Settings(listen="0", **given)
-        platform = configured(settings)["Slack"](settings)
+        platform = configured(settings)["Slack"]()
         with closing(Store(database_url)) as store:
             app = App(store=store, options=settings, clock=SystemClock(), repos=tmp_path / "repos")
             await app.start()

@@ -2,6 +2,7 @@
 
 from collections.abc import AsyncIterator, Sequence
 from contextlib import asynccontextmanager
+from typing import cast
 
 import structlog
 from starlette.requests import ClientDisconnect, Request
@@ -9,6 +10,7 @@ from starlette.responses import PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from minutebook.adapters.server.site import Site
+from minutebook.adapters.slack.declaration import SlackSettings
 
 log = structlog.get_logger()
 # An edit carries the longest message twice, as text and as blocks, and JSON may spend 12 bytes on a character.
@@ -17,7 +19,8 @@ _MOST_BYTES = 4_000_000
 
 @asynccontextmanager
 async def routes(site: Site) -> AsyncIterator[Sequence[BaseRoute]]:
-    if not site.settings.slack_over_http:
+    settings = cast(SlackSettings, site.settings)
+    if not settings.slack_over_http:
         yield []
         return
     from minutebook.adapters.slack.access import REQUEST_PATH
@@ -34,7 +37,7 @@ async def routes(site: Site) -> AsyncIterator[Sequence[BaseRoute]]:
         # Slack's check of the certificate may come unsigned, and asks for nothing.
         if b"ssl_check=1" in body.split(b"&", 3)[:3]:
             return Response()
-        if fault := fault_in(site.settings.slack_signing_secret, request.headers, body, services.clock.now()):
+        if fault := fault_in(settings.slack_signing_secret, request.headers, body, services.clock.now()):
             if fault not in logged:
                 logged.add(fault)
                 log.warning("slack_request_refused", remedy=fault)
