@@ -4,6 +4,7 @@ import errno
 import os
 import sqlite3
 from contextlib import closing
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
 from sqlalchemy import Connection, Engine, create_engine, event
@@ -17,6 +18,9 @@ _PRAGMAS = (
     # In KiB. Each commit empties the readers' caches anyway, and the system caches the file.
     "cache_size=-512",
 )
+
+# The field that dates a copy has 32 bits.
+_EPOCH, _SECOND = datetime(2026, 1, 1, tzinfo=UTC), timedelta(seconds=1)
 
 
 def open_engine(url: str, *, writer: bool, connections: int) -> Engine:
@@ -60,10 +64,18 @@ def keep_copy(connection: Connection, label: str) -> None:
     try:
         with closing(sqlite3.connect(path)) as source, closing(sqlite3.connect(unfinished)) as target:
             source.backup(target)
+            # Inside it, since copying a file changes the file's own times.
+            target.execute(f"PRAGMA user_version={(datetime.now(UTC) - _EPOCH) // _SECOND}")
     except sqlite3.Error as error:
         unfinished.unlink()
         raise OSError(errno.EIO, f"no safety copy could be made before upgrading it ({error})") from error
     unfinished.replace(copy)
+
+
+def copied_at(copy: Path) -> datetime:
+    with closing(sqlite3.connect(f"{copy.absolute().as_uri()}?immutable=1", uri=True)) as connection:
+        seconds: int = connection.execute("PRAGMA user_version").fetchone()[0]
+    return _EPOCH + seconds * _SECOND
 
 
 def enforce_foreign_keys(connection: Connection, on: bool) -> None:

@@ -1,6 +1,7 @@
 """The database. Writes take turns on one thread; reads have their own connections and cannot write."""
 
 import asyncio
+import sqlite3
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime
@@ -71,6 +72,8 @@ class Store:
 
     def write_now(self, action: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         self._commit([write := Write(lambda tx: action(tx, *args, **kwargs))])
+        if write.error:
+            raise write.error
         result: T = write.result
         return result
 
@@ -96,13 +99,18 @@ class Store:
         with self._writing.lend() as connection:
             with connection.begin():
                 if len(writes) == 1:
-                    done = [self._run(connection, writes[0])]
+                    done = [(writes[0], self._run(connection, writes[0]))]
                 else:
-                    done = [tx for write in writes if (tx := self._run_apart(connection, write))]
-            for tx in done:
+                    done = [(write, tx) for write in writes if (tx := self._run_apart(connection, write))]
+            for _, tx in done:
                 self.after_commit(tx)
-            if not self.shared and any(tx.scrub for tx in done):
-                sqlite.scrub(connection, rewrite=any(tx.rewrite for tx in done))
+            if not self.shared and (erasing := [(write, tx) for write, tx in done if tx.scrub]):
+                try:
+                    sqlite.scrub(connection, rewrite=any(tx.rewrite for _, tx in erasing))
+                except sqlite3.Error as error:
+                    # All are committed, so only those that asked for it are told.
+                    for write, _ in erasing:
+                        write.error = as_unavailable(error) or error
 
     def _run(self, connection: Connection, write: Write) -> Tx:
         tx = Tx(connection, self.now())

@@ -7,6 +7,7 @@ from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
+from urllib.request import getproxies
 
 import structlog
 
@@ -148,7 +149,7 @@ class ChatModel:
         except TimeoutError:
             if not answer.finished and not answer.done:
                 raise
-        except (openai.APIConnectionError, httpx2.HTTPError, OSError):
+        except connection_errors():
             # An answer that had reached its end is whole. `completion` refuses any other.
             pass
         self._thinks_unopened = starts_unopened(answer.text)
@@ -179,6 +180,8 @@ class ChatModel:
 def _build_client(server: Server) -> "openai.AsyncOpenAI":
     import openai
 
+    # The default transport takes twice the processor time, but aiohttp would speak plain HTTP to a SOCKS proxy.
+    socks = any(proxy.lower().startswith("socks") for proxy in getproxies().values())
     return openai.AsyncOpenAI(
         base_url=server.url,
         # A local server wants no key, but the SDK insists on one.
@@ -186,9 +189,17 @@ def _build_client(server: Server) -> "openai.AsyncOpenAI":
         timeout=openai.Timeout(None, connect=_CONNECT_SECONDS),
         # The SDK would also retry a spent quota.
         max_retries=0,
-        # The default transport takes twice the processor time, and more with every call that is under way.
-        http_client=openai.DefaultAioHttpClient(),
+        http_client=None if socks else openai.DefaultAioHttpClient(),
     )
+
+
+def connection_errors() -> tuple[type[Exception], ...]:
+    """The SDK lets some of aiohttp's through, as when a server does not speak HTTP."""
+    import aiohttp
+    import httpx2
+    import openai
+
+    return openai.APIConnectionError, httpx2.HTTPError, aiohttp.ClientError, OSError, UnicodeError
 
 
 def _asked_wait(response: "httpx2.Response") -> float | None:

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 
-from minutebook.adapters.model.client import ChatModel, Server
+from minutebook.adapters.model.client import ChatModel, Server, connection_errors
 from minutebook.adapters.model.errors import Refusal, explain
 from minutebook.bot.ports.model import Failure, ModelFailed
 
@@ -29,7 +29,7 @@ class RemoteEmbedder:
             )
         except openai.APIStatusError as error:
             raise explain(Refusal(error.status_code, error.body), self.name, SETTING) from None
-        except (openai.APIConnectionError, httpx2.HTTPError, OSError):
+        except connection_errors():
             raise ModelFailed(
                 Failure.UNAVAILABLE, "The embedding server cannot be reached. Check OPENAI_BASE_URL."
             ) from None

@@ -20,7 +20,7 @@ _UMBRELLA = re.compile(r"/minutebook(?:\s+|$)", re.IGNORECASE)
 # Words before a command that leave no doubt. "Please approve P4" may be said to a colleague, so it is not here.
 _LEAD_IN = re.compile(
     r"(?:(?:ok|so|please|I|I['’]d like to|I want to),? ){1,3}(?=propose(?: ?:| that | we ))"
-    r"|I (?=(?:approve|reject|withdraw) #?P\d)",
+    r"|I (?=(?:approve|withdraw) #?P\d|reject #?P\d{1,9}(?:[.!]?$| ?:|,? because ))",
     re.IGNORECASE,
 )
 _ONLY_IDS = re.compile(r"#?[PDQBr]\d{1,9}(?:(?:,? and |, ?| )#?[PDQBr]\d{1,9}){0,9}[.!]?", re.IGNORECASE)

@@ -8,7 +8,7 @@ from minutebook.bot.formats.text import narrow
 _INVISIBLE = "\u200b\u200e\u200f\u2060\ufeff"
 # People paste the bot's own hints, formatting and all.
 _WRAPPED = re.compile(r"(?P<mark>```|`|\*\*|\*|__|_)(?P<inside>(?:(?!(?P=mark)).)+)(?P=mark)[.!]?", re.DOTALL)
-_WRAPPED_WORD = re.compile(r"(?P<mark>`|\*\*|\*|__|_)(?P<inside>/?[A-Za-z]{1,30}[:：]?)(?P=mark)")
+_WRAPPED_WORD = re.compile(r"(?P<mark>\*\*|\*|__|_)(?P<inside>/?[A-Za-z]{1,30}[:：]?)(?P=mark)")
 _WRAPPED_ID = re.compile(r"(`|\*\*|\*|_)(#?[A-Za-z]\d{1,9})\1")
 _COURTESY = re.compile(
     r"(?:[\s,，.!。！]{0,3}(?:\b(?:please|pls|plz|thanks|thank you|thx)\b|谢谢|[👍👌✅✔🙏🎉🚀🙂😊💯🏻-🏿\ufe0f]"
@@ -21,7 +21,7 @@ _SHORT = 120
 
 
 def unformatted(text: str) -> str:
-    """Without the bold, italics or code marks around the whole, or around the first word."""
+    """Without the bold, italics or code marks around the whole, or the bold or italics of the first word."""
     text = text.strip().strip(_INVISIBLE)
     if not text.startswith(("`", "*", "_")):
         return text
@@ -29,11 +29,9 @@ def unformatted(text: str) -> str:
         inside = whole["inside"].strip()
         # A block that begins with "run:" is likelier to come from a CI file than to be meant for one's machine.
         return text if whole["mark"] == "```" and inside.lower().startswith("run") else inside
-    # "`propose` takes a list?" and "`run`: never used it" are about the command.
+    # Not code marks: "`question:` didn't work" is about the command.
     first = _WRAPPED_WORD.match(text)
-    if first is None or (first["mark"] == "`" and (text.endswith(("?", "？")) or text.startswith(":", first.end()))):
-        return text
-    return first["inside"] + text[first.end() :]
+    return first["inside"] + text[first.end() :] if first else text
 
 
 def spellings(text: str) -> Iterator[tuple[str, str]]:

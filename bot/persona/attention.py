@@ -37,12 +37,17 @@ def topic_of(context: Context) -> str:
     return f"{text} {context.earlier[-1].text[:500]}" if brief else text
 
 
-def attend(tx: Tx, context: Context, meaning: search.Meaning | None) -> Recalled:
+def where_to_look(tx: Tx, context: Context) -> list[Channel]:
     """Other threads of the same channel come in only when the message asks what was said."""
     text, here = topic_of(context), context.channel
     channels = sources_for(tx, here, context.session.project_id)
     if not here.direct and (asks_what_was_said(text) or named_in(text, [here])):
         channels.append(here)
+    return channels
+
+
+def attend(tx: Tx, context: Context, meaning: search.Meaning | None) -> Recalled:
+    text, here, channels = topic_of(context), context.channel, where_to_look(tx, context)
     if not channels:
         return Recalled()
     named = named_in(text, channels) or ([here] if here in channels and _HERE.search(text) else [])

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 
 from minutebook.bot.persona import prompt, tools
-from minutebook.bot.persona.attention import Recalled, attend, topic_of
+from minutebook.bot.persona.attention import Recalled, attend, topic_of, where_to_look
 from minutebook.bot.persona.context import Context
 from minutebook.bot.ports.model import Completion, Failure, Line, Model, ModelFailed, Request, ToolCall
 from minutebook.bot.rules.hits import Hit
@@ -47,9 +47,10 @@ class Asking:
         words = subject(topic)
         if not (self.context.memory and (words or asks_what_was_said(topic))):
             return Recalled()
+        if not await self.work.services.store.glance(where_to_look, self.context):
+            return Recalled()
         meaning = await meaning_of(self.work.services, topic) if words else None
-        look = partial(attend, context=self.context, meaning=meaning)
-        return await recall(self.work, self.context.channel, look, quick=meaning is None)
+        return await recall(self.work, self.context.channel, partial(attend, context=self.context, meaning=meaning))
 
     async def _with_tools(self, recalled: Recalled, on_text: Callable[[str], None]) -> Completion:
         options, context = self.work.services.options, self.context

@@ -19,11 +19,11 @@ logger = structlog.get_logger()
 _ROUNDS = 2
 
 
-async def recall(work: Work, here: Channel, read: Callable[[Tx], Recalled], *, quick: bool = False) -> Recalled:
+async def recall(work: Work, here: Channel, read: Callable[[Tx], Recalled]) -> Recalled:
     """Nothing is returned from a channel whose readers cannot be confirmed."""
     services = work.services
     stale = partial(unconfirmed, services, here)
-    found, tried = await (services.store.glance if quick else services.store.read)(read), set[Channel]()
+    found, tried = await services.store.read(read), set[Channel]()
     for _ in range(_ROUNDS):
         if not (channels := {hit.channel for hit in found.hits if stale(hit)} - tried):
             break

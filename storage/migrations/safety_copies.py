@@ -27,7 +27,7 @@ _GRANTEES = """
 _LATEST = """
     SELECT substring(nspname, 13, 4), nspname, obj_description(oid, 'pg_namespace') FROM pg_namespace
     WHERE nspname = ('safety_copy_' || substring(nspname, 13, 4) || '_of_' || current_schema())::name
-    ORDER BY nspname DESC LIMIT 1
+    ORDER BY 3 DESC LIMIT 1
 """
 
 
@@ -73,8 +73,5 @@ def latest(connection: Connection) -> SafetyCopy | None:
         return SafetyCopy(found[0], found[1], datetime.fromisoformat(found[2])) if found else None
     path = Path(connection.engine.url.database or "")
     copies = [each for each in path.parent.glob(f"*.schema-????{path.suffix}") if each.name.startswith(f"{path.stem}.")]
-    if not (file := max(copies, default=None)):
-        return None
-    return SafetyCopy(
-        file.name.removesuffix(path.suffix)[-4:], str(file), datetime.fromtimestamp(file.stat().st_mtime, UTC)
-    )
+    dated = (SafetyCopy(file.name.removesuffix(path.suffix)[-4:], str(file), sqlite.copied_at(file)) for file in copies)
+    return max(dated, key=lambda copy: (copy.taken_at, copy.version), default=None)

@@ -1,7 +1,9 @@
 """An upgrade can be undone from the copy that it made, on whichever database the suite runs on."""
 
+import os
 import shutil
 from contextlib import closing, contextmanager
+from datetime import timedelta
 from uuid import uuid4
 
 import pytest
@@ -9,6 +11,7 @@ from sqlalchemy import make_url
 
 from minutebook.adapters.backup.archive import write_backup
 from minutebook.storage import migrations
+from minutebook.storage.migrations import safety_copies
 from minutebook.storage.store import Store
 from tests.backup.test_restore import a_day_of_work, goes_on_working, move_house, restore, rows
 from tests.kit import postgres
@@ -108,3 +111,12 @@ def test_without_a_copy_nothing_is_upgraded(role, next_release):
         with next_release(), pytest.raises(OSError, match=r"no safety copy.*CREATE right"):
             Store(as_role(url, role))
         assert postgres.run_sql(url, "SELECT version_num FROM alembic_version") == [(migrations.latest(),)]
+
+
+@pytest.mark.sqlite_only
+def test_a_copy_keeps_its_date_when_its_file_is_moved(database_url, next_release):
+    with next_release(), closing(Store(database_url)) as store:
+        made = store.read_now(lambda tx: safety_copies.latest(tx.connection))
+        os.utime(made.place, (4e9, 4e9))
+        assert store.read_now(lambda tx: safety_copies.latest(tx.connection)) == made
+        assert timedelta(0) <= store.now() - made.taken_at < timedelta(hours=1)

@@ -197,3 +197,15 @@ async def test_a_prompt_that_the_server_silently_cut_is_logged(server, connect):
         await model.complete(long)
         await model.complete(long)
     assert [entry["prompt_tokens"] for entry in logs] == [17]
+
+
+async def test_a_server_that_does_not_speak_http_is_blamed_on_the_url(connect):
+    async def greet(reader, writer):
+        await reader.read(65536)
+        writer.write(b"SSH-2.0-OpenSSH\r\n\r\n")
+        writer.close()
+
+    async with await asyncio.start_server(greet, "127.0.0.1", 0) as other:
+        model = connect(url=f"http://127.0.0.1:{other.sockets[0].getsockname()[1]}/v1")
+        with pytest.raises(ModelFailed, match="OPENAI_BASE_URL"):
+            await model.complete(ASK)

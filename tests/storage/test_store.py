@@ -1,6 +1,7 @@
 """What actions and reads take for granted, on either database."""
 
 import asyncio
+import sqlite3
 import threading
 from contextlib import closing
 
@@ -123,6 +124,18 @@ async def test_a_full_disk_fails_every_action_that_shared_the_commit(database_ur
         assert [type(each) for each in results] == [StoreUnavailable] * 3
         await store.write(count_up)
         assert await store.glance(value) == "1"
+
+
+@pytest.mark.sqlite_only
+async def test_a_scrub_that_fails_is_told_only_to_the_action_that_asked_for_it(database_url, monkeypatch):
+    def no_room(connection, rewrite):
+        raise sqlite3.OperationalError("database or disk is full")
+
+    monkeypatch.setattr("minutebook.storage.sqlite.scrub", no_room)
+    with closing(Store(database_url)) as store:
+        together = [store.write_soon(lambda tx: setattr(tx, "scrub", True)), store.write_soon(count_up)]
+        results = await asyncio.gather(*together, return_exceptions=True)
+        assert ([type(each) for each in results], await store.read(value)) == ([StoreUnavailable, type(None)], "1")
 
 
 async def test_a_write_that_is_cancelled_before_its_turn_is_not_made(database_url):
