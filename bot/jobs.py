@@ -31,6 +31,8 @@ class Job:
     outbound: ClassVar[bool] = False
     # What `usage` lists its model calls under.
     purpose: ClassVar[str] = "background"
+    # It does all that is due when it starts, so one waiting is as good as many.
+    levels: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
         _KINDS[cls.__name__] = cls
@@ -164,6 +166,7 @@ class Tidy(Job):
 @dataclass(frozen=True)
 class SyncRepository(Job):
     outbound: ClassVar[bool] = True
+    levels: ClassVar[bool] = True
     project_id: int
 
     @property

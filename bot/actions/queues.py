@@ -21,9 +21,13 @@ def rank_at(time: datetime) -> int:
 
 
 def queue(tx: Tx, job: Job, *, once: str | None = None, rank: int = 0, subject: str | None = None) -> bool:
-    """False if a job has been queued under the key `once` before. Equal ranks run as they were queued."""
+    """False if it is needless, as when the key `once` has been used before. Equal ranks run as they were queued."""
     entry = Entry(job.lane, rank, type(job).__name__, job.dump(), tx.now, once, subject)
-    return box(tx, job.outbound).push(entry)
+    waiting = box(tx, job.outbound)
+    # The lane's head may have started already, and so does not count.
+    if job.levels and any((e.kind, e.payload) == (entry.kind, entry.payload) for e in waiting.front(job.lane)[1:]):
+        return False
+    return waiting.push(entry)
 
 
 def set_timer(tx: Tx, key: str, due_at: datetime, job: Job) -> None:

@@ -5,6 +5,8 @@ import shutil
 import pytest
 
 from minutebook.adapters.cli.project_work import connect
+from minutebook.bot.actions.queues import queue
+from minutebook.bot.jobs import SyncRepository
 from tests.kit.chat import Chat
 from tests.repository.team import Team, git
 
@@ -80,3 +82,15 @@ async def test_trouble_that_lasts_is_told_once(chat, team):
     shutil.rmtree(team.origin)
     await chat.wait("80m")
     assert "can't bring the repository up to date" in chat.reply().text
+
+
+async def test_only_one_pass_waits_behind_the_one_under_way(chat):
+    await chat.agree("Rule 1.")
+    project = chat.read(lambda tx: tx.projects.where())[0]
+
+    def queue_many(tx):
+        return [queue(tx, SyncRepository(project.id)) for _ in range(5)]
+
+    assert await chat.store.write(queue_many) == [True, True, False, False, False]
+    await chat.tick()
+    assert not chat.read(lambda tx: tx.outbox.unfinished())
