@@ -125,8 +125,9 @@ class Room:
 
     def _may_post(self, account: str) -> bool:
         levels = self._content("power_levels")
+        kinds = ("m.room.message", "m.room.encrypted") if self.encrypted else ("m.room.message",)
         try:
-            needed = int(levels.get("events", {}).get("m.room.message", levels.get("events_default", 0)))
+            needed = max(int(levels.get("events", {}).get(kind, levels.get("events_default", 0))) for kind in kinds)
         except (AttributeError, TypeError, ValueError):
             return False
         return self.membership(account) == "join" and self._level(account) >= needed

@@ -1,6 +1,7 @@
 """Reading a room's events from the homeserver, decrypted where the bot has the key."""
 
 import json
+import re
 from collections.abc import AsyncIterator
 
 from minutebook.adapters.matrix.homeserver import Homeserver, Json, path
@@ -9,6 +10,7 @@ from minutebook.adapters.matrix.messages import mapping, related
 from minutebook.bot.ports.platform import Gone
 
 _PAGE = 100
+_EVENT_ID = re.compile(r"\$[!-~]{1,254}")
 
 
 class Timeline:
@@ -17,6 +19,9 @@ class Timeline:
         self._keys = keys
 
     async def event(self, room_id: str, event_id: str) -> Json | None:
+        # Senders choose the ids that they refer to. One that no URL can carry would fail the sync for good.
+        if not _EVENT_ID.fullmatch(event_id):
+            return None
         found = await self._server.look_up(path("rooms", room_id, "event", event_id))
         return self._keys.decrypt(room_id, found) if found else None
 

@@ -99,7 +99,7 @@ async def test_another_replica_finds_posts_but_leaves_posting_to_the_listener(wo
     assert not raised.value.unsure
 
 
-@pytest.mark.parametrize("remedy", [r"minutebook\[e2e\]", "log the bot in again"])
+@pytest.mark.parametrize("remedy", ["needs the `e2e` extra", "log the bot in again"])
 async def test_without_keys_the_bot_says_so_once_and_nothing_else(world, bot, alice, inbox, monkeypatch, remedy):
     async with world.listening(bot, inbox, keys="lost"):
         pass

@@ -122,3 +122,10 @@ async def test_a_replica_that_does_not_listen_posts_and_whispers(world, bot, ali
 
     await first.delete(Place(room), message)
     assert "P1" not in str([event["content"].get("body") for event in await alice.stored(room)])
+
+
+async def test_a_reply_to_an_impossible_event_id_does_not_stop_the_sync(world, bot, alice, inbox, room):
+    async with world.listening(bot, inbox):
+        odd = await alice.say(room, "a reply to nothing", reply_to="$" + "é" * 10_000)
+        await inbox.next(Said, id=await alice.say(room, "after"))
+    assert odd in [said.id for said in inbox.of(Said)]

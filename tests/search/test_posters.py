@@ -28,3 +28,9 @@ def test_matrix_needs_the_power_level_and_more_than_an_invitation():
     assert room(member(KIM)).info().may_post(KIM)
     assert not room(member(KIM, membership="invite")).info().may_post(KIM)
     assert room(member(KIM), setting("power_levels", events_default=50)).info().posters == {ALICE}
+
+
+def test_an_encrypted_matrix_room_also_needs_the_level_for_encrypted_events():
+    state = member(KIM), setting("power_levels", events={"m.room.encrypted": 50})
+    assert room(*state).info().may_post(KIM)
+    assert room(*state, setting("encryption")).info().posters == {ALICE}
