@@ -7,7 +7,15 @@ from dataclasses import dataclass
 from cachetools import LRUCache
 from discord import ChannelType
 
-from minutebook.adapters.discord.permissions import MANAGE_THREADS, READ_HISTORY, SEND, VIEW, Guild, User
+from minutebook.adapters.discord.permissions import (
+    MANAGE_THREADS,
+    READ_HISTORY,
+    SEND,
+    SEND_IN_THREADS,
+    VIEW,
+    Guild,
+    User,
+)
 from minutebook.adapters.discord.rest import Denied, Json, Rest
 from minutebook.bot.ports.platform import ChannelInfo, Member, Place, Rejected
 from minutebook.storage.records.places import Role, Visibility
@@ -195,7 +203,8 @@ class Directory:
         members = tuple(
             _inside(guild, user) for user in readers if not (public and guild.standing(user) is Role.MEMBER)
         )
-        posters = frozenset(user.id for user in readers if guild.permissions(user, overwrites) & SEND)
+        send = SEND_IN_THREADS if room.private_thread else SEND
+        posters = frozenset(user.id for user in readers if guild.permissions(user, overwrites) & send)
         return ChannelInfo(guild.id, room.name, Visibility.PUBLIC if public else Visibility.PRIVATE, members, posters)
 
     async def require_history(self, room: Room) -> None:
@@ -244,7 +253,8 @@ class Directory:
 
 
 def is_id(text: str) -> bool:
-    return text.isascii() and text.isdigit() and len(text) <= 20
+    """Discord answers a number past 63 bits with an error, not with "unknown"."""
+    return text.isascii() and text.isdigit() and len(text) < 20 and int(text) < 2**63
 
 
 def _inside(guild: Guild, user: User) -> Member:

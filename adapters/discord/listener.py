@@ -72,8 +72,8 @@ class Listener:
             "THREAD_CREATE": self._created,
             "CHANNEL_UPDATE": self._updated,
             "THREAD_UPDATE": self._updated,
-            "CHANNEL_DELETE": self._removed,
-            "THREAD_DELETE": self._removed,
+            "CHANNEL_DELETE": self._room_changed,
+            "THREAD_DELETE": self._room_changed,
             "THREAD_MEMBERS_UPDATE": self._thread_members,
             "GUILD_CREATE": self._guild_arrived,
             "GUILD_DELETE": self._guild_left,
@@ -216,10 +216,10 @@ class Listener:
             await self._inbox.receive(Invited(key=f"invitation:{room.id}", channel=room.id, at=arrival.at))
 
     async def _updated(self, payload: Json, arrival: Arrival) -> None:
-        await self._removed(payload, arrival)
+        await self._room_changed(payload, arrival)
         await self._created(payload, arrival)
 
-    async def _removed(self, payload: Json, arrival: Arrival) -> None:
+    async def _room_changed(self, payload: Json, arrival: Arrival) -> None:
         room = self._directory.note_room(payload)
         if room.is_channel:
             under = [each for each in self._directory.known_channels(room.guild) if each.parent == room.id]

@@ -12,13 +12,14 @@ from minutebook.storage.records.places import Role
 
 VIEW = Permissions(view_channel=True).value
 SEND = Permissions(send_messages=True).value
+SEND_IN_THREADS = Permissions(send_messages_in_threads=True).value
 READ_HISTORY = Permissions(read_message_history=True).value
 MANAGE_THREADS = Permissions(manage_threads=True).value
 # All that the bot asks for, under the names that Discord's settings show.
 NEEDED = {
     "View Channels": VIEW,
     "Send Messages": SEND,
-    "Send Messages in Threads": Permissions(send_messages_in_threads=True).value,
+    "Send Messages in Threads": SEND_IN_THREADS,
     "Create Public Threads": Permissions(create_public_threads=True).value,
     "Read Message History": READ_HISTORY,
 }

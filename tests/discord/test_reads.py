@@ -141,3 +141,10 @@ async def test_every_voter_is_counted(world, platform):
     for voter in (*voters, world.bot):
         world.react(voter, card, APPROVE)
     assert (await platform.reactions(Place(world.general), card))[APPROVE] == voters
+
+
+async def test_a_mention_too_large_to_be_an_id_is_not_looked_up(server, world, platform):
+    since, number = world.time.now(), "9" * 20
+    world.say(world.sam, world.general, f"see <#{number}> and <@{number}>")
+    assert [said.text for said in await platform.history(world.general, since, [])] == ["see #unknown and @unknown"]
+    assert not [request for request in server.requests if number in request]
