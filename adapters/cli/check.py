@@ -22,12 +22,12 @@ def check(
 
 async def _check(name: str | None) -> bool:
     from minutebook.adapters.check.running import check_project
-    from minutebook.adapters.cli.build import build_model, open_settings, open_store, repos_of
-    from minutebook.adapters.cli.pack_output import choose_project
+    from minutebook.adapters.cli.build import build_model, open_settings, repos_of
+    from minutebook.adapters.cli.choosing import choose_project, open_projects
 
     settings = open_settings()
     model, failures = build_model(settings), 0
-    with open_store(settings) as store:
+    with open_projects(settings) as store:
         everything = None if name else await store.read(lambda tx: tx.projects.where())
         try:
             for project in everything or [await store.read(choose_project, name)]:

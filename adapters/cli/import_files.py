@@ -1,4 +1,4 @@
-"""The kinds of thing that `minutebook import` reads. Each is a test of the path, and a reader."""
+"""Reading a pack file, or decision records, for `minutebook import`."""
 
 import os
 from collections.abc import Callable, Iterator, Sequence
@@ -8,6 +8,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from minutebook.adapters.cli.problem import Problem
+from minutebook.adapters.cli.signposts import checkout_root
 from minutebook.bot.formats.decision_records import (
     SUFFIXES,
     Record,
@@ -41,7 +42,7 @@ def read_path(path: Path, reading: Reading) -> Found:
     try:
         if not path.exists():
             raise Problem(f"There is no {path}. Give a pack file or a folder of decision records.")
-        read = next(read for fits, read in _KINDS if fits(path, reading))
+        read = _read_pack if _is_pack(path, reading) else _read_records
         return read(path, reading)
     except OSError as error:
         raise Problem(f"{path} cannot be read: {error.strerror}.") from None
@@ -137,12 +138,5 @@ def _name(name: str) -> str:
 def _place(folder: Path) -> str:
     """The folder's path in its repository, so that a link is the same from any clone and names no machine."""
     folder = folder.resolve()
-    root = next((each for each in (folder, *folder.parents) if (each / ".git").exists()), folder.parent)
+    root = checkout_root(folder) or folder.parent
     return _name("".join(f"{part}/" for part in folder.relative_to(root).parts))
-
-
-# The first that fits is used.
-_KINDS: list[tuple[Callable[[Path, Reading], bool], Callable[[Path, Reading], Found]]] = [
-    (_is_pack, _read_pack),
-    (lambda path, reading: True, _read_records),
-]

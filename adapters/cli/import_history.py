@@ -8,7 +8,7 @@ from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
 from minutebook.adapters.cli.build import open_store
-from minutebook.adapters.cli.pack_output import choose_project
+from minutebook.adapters.cli.choosing import choose_project
 from minutebook.adapters.cli.problem import Problem
 from minutebook.adapters.cli.settings import Settings
 from minutebook.adapters.slack.export import Export, Unreadable, open_export

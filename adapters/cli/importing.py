@@ -64,7 +64,7 @@ def import_(
         return
 
     # A dry run needs no database, which is slow to load.
-    from minutebook.adapters.cli.pack_output import choose_project
+    from minutebook.adapters.cli.choosing import choose_project
     from minutebook.bot.actions.importing import propose_import
 
     with open_store(settings) as store:

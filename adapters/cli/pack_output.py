@@ -5,28 +5,11 @@ from typing import Any
 
 from pydantic_core import to_jsonable_python
 
-from minutebook.adapters.cli.problem import Problem
+from minutebook.adapters.cli.choosing import choose_project
 from minutebook.bot.formats.pack import write_pack
 from minutebook.bot.reads.proposals import pending
 from minutebook.storage.records.pack import Kind
-from minutebook.storage.records.projects import Project
 from minutebook.storage.tx import Tx
-
-NO_PROJECT = "There is no project yet. One begins when the bot joins a channel: try `minutebook run`."
-
-
-def choose_project(tx: Tx, name: str | None) -> Project:
-    projects = tx.projects.where()
-    if not projects:
-        raise Problem(NO_PROJECT)
-    fitting = projects
-    if name:
-        wanted = name.removeprefix("#").casefold()
-        fitting = [p for p in projects if p.slug == wanted] or [p for p in projects if p.title.casefold() == wanted]
-    if len(fitting) != 1:
-        cause = "There are several projects." if fitting else f"There is no project {name!r}."
-        raise Problem(f"{cause} Name one of: {', '.join(project.slug for project in projects)}")
-    return fitting[0]
 
 
 def printed(tx: Tx, name: str | None, as_json: bool) -> str:

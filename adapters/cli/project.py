@@ -30,10 +30,11 @@ def repo(
 @app.command()
 def reset_policy(project: Annotated[str, typer.Argument(help="The project that is locked out.")]) -> None:
     """Restore the default policy of a locked-out team."""
-    from minutebook.adapters.cli.build import open_settings, open_store
+    from minutebook.adapters.cli.build import open_settings
+    from minutebook.adapters.cli.choosing import open_projects
     from minutebook.adapters.cli.project_work import reset
 
-    with open_store(open_settings()) as store:
+    with open_projects(open_settings()) as store:
         typer.echo(store.write_now(reset, project))
 
 
@@ -41,7 +42,7 @@ def reset_policy(project: Annotated[str, typer.Argument(help="The project that i
 def list_projects() -> None:
     """Show each project, its revision and its repository."""
     from minutebook.adapters.cli.build import open_settings, open_store
-    from minutebook.adapters.cli.pack_output import NO_PROJECT
+    from minutebook.adapters.cli.choosing import NO_PROJECT
     from minutebook.adapters.cli.project_work import described
 
     with open_store(open_settings()) as store:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from pathlib import Path
 
-from minutebook.adapters.cli.pack_output import choose_project
+from minutebook.adapters.cli.choosing import choose_project
 from minutebook.adapters.cli.problem import Problem
 from minutebook.bot.actions import repository as actions
 from minutebook.bot.actions.policy_reset import reset_policy

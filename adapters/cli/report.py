@@ -18,8 +18,8 @@ def report(
     home: flags.Home = None,
 ) -> None:
     """Write the pack, its timeline and diffs as one HTML file."""
-    from minutebook.adapters.cli.build import open_settings, open_store
-    from minutebook.adapters.cli.pack_output import choose_project
+    from minutebook.adapters.cli.build import open_settings
+    from minutebook.adapters.cli.choosing import choose_project, open_projects
     from minutebook.adapters.cli.problem import Problem
     from minutebook.adapters.report.page import write_report
     from minutebook.bot.reads.proposals import pending
@@ -32,7 +32,7 @@ def report(
         return chosen.slug, write_report(pack, revisions, waiting, tx.now.date()).encode()
 
     flags.take(home)
-    with open_store(open_settings()) as store:
+    with open_projects(open_settings()) as store:
         slug, page = store.read_now(written)
     if str(output) == "-":
         typer.echo(page, nl=False)

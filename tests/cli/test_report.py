@@ -47,3 +47,10 @@ def test_a_mistake_gets_its_remedy(minutebook, arguments, remedy):
     result = minutebook("report", *arguments)
     assert result.code == 1
     assert remedy in result.err
+
+
+@pytest.mark.parametrize("command", ["pack", "report", "check", "project reset-policy acme"])
+def test_a_mistyped_home_is_named_and_gets_no_database(minutebook, tmp_path, command):
+    result = minutebook("--home", "hmoe", *command.split())
+    assert (result.code, (tmp_path / "hmoe").exists()) == (1, False)
+    assert "another MINUTEBOOK_HOME" in result.err

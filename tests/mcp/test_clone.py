@@ -215,5 +215,5 @@ def test_a_start_that_cannot_work_says_what_to_do(root, folder, monkeypatch):
     with pytest.raises(Problem, match="Start in a clone"):
         clone_around(root, None, "Kim")
     monkeypatch.setattr("minutebook.adapters.mcp.installed", lambda: False)
-    with pytest.raises(Problem, match=r"minutebook\[mcp\]"):
+    with pytest.raises(Problem, match="needs the `mcp` extra"):
         mcp()
