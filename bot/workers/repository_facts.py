@@ -83,7 +83,8 @@ async def exchange(repository: Repository, remote: Remote, heads: Mapping[str, s
     """Reads every branch, and gives each but the team's what waits for it: one more commit, never forced."""
     project, clone = repository.project, repository.clone
     tips = {name: tip for name, tip in heads.items() if is_branch_name(name) and shelf_name(name, teams)}
-    await catch_up(repository, tips := tips | {"": heads.get(teams, "")})
+    tips[""] = heads.get(teams, "")
+    await catch_up(repository, tips)
     receipts = await repository.store.read(lambda tx: tx.receipts.in_order(project.id, waiting=True))
     moved = {}
     for branch in sorted({each.approved.change.branch for each in receipts} & tips.keys() - {""}):

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from minutebook.bot.actions.queues import log
+from minutebook.bot.actions.repository import log_work_commits
 from minutebook.bot.actions.work_files import Line, Seen, take_in
 from minutebook.bot.formats import layout
 from minutebook.bot.formats.board import (
@@ -12,20 +12,16 @@ from minutebook.bot.formats.board import (
     STATUS_FILE,
     Board,
     Kind,
-    item_path,
     kind_of,
     number_of,
     write_status,
 )
 from minutebook.bot.formats.handoffs import read_handoff
-from minutebook.bot.reads.work import board_from, board_of
-from minutebook.bot.rules.actors import System
+from minutebook.bot.reads.work import board_from
 from minutebook.bot.wording import work as wording
 from minutebook.bot.workers.repository_parts import Repository, contributor, listener
 from minutebook.storage.git.clone import Tree
 from minutebook.storage.records.git import Commit, Draft
-from minutebook.storage.records.projects import Project
-from minutebook.storage.tx import Tx
 
 _NAMED = re.compile(r"\bW([1-9][0-9]{0,8})\b")
 
@@ -113,16 +109,5 @@ def _names(changes: Mapping[str, str | None]) -> list[str]:
 @listener
 async def hear_of_work(repository: Repository, branch: str, commits: Sequence[Commit]) -> None:
     """A commit that names an item, and leaves its file alone, may have overtaken its status."""
-    if naming := [commit for commit in commits if _NAMED.search(commit.subject)]:
-        await repository.store.write(_log_commits, repository.project, naming)
-
-
-def _log_commits(tx: Tx, project: Project, commits: Sequence[Commit]) -> None:
-    items = board_of(tx, project.id).items
-    for commit in commits:
-        for number in items.keys() & map(int, _NAMED.findall(commit.subject)):
-            if any(not layout.is_inside(layout.ROOT, path) for path in commit.paths) and (
-                f"{layout.folder(project.slug)}/{item_path(number)}" not in commit.paths
-            ):
-                made = int(commit.at.timestamp())
-                log(tx, System(), "WorkCommitted", project.id, item=number, commit=commit.id[:7], made=made)
+    if named := [(commit, numbers) for commit in commits if (numbers := set(map(int, _NAMED.findall(commit.subject))))]:
+        await repository.store.write(log_work_commits, repository.project, named)
