@@ -38,7 +38,7 @@ def show(name: str, base: Sequence[float], ours: Sequence[float], unit: str, aim
 
 
 def show_count(name: str, count: float, aim: int) -> None:
-    print(f"{name:57}{count:9g}{verdict(count, aim):>{24 + len(verdict(count, aim))}}", flush=True)
+    print(f"{name:57}{count:9g}{'':24}{verdict(count, aim)}", flush=True)
 
 
 def verdict(figure: float, aim: float, unit: str = "") -> str:
@@ -104,7 +104,7 @@ async def crowd(arguments: argparse.Namespace) -> None:
         async with open_team(command) as team:
             await team.start()
             await team.talk(questions(WARM_UP))
-            team.rig.model.default = Answer(ANSWER, delay=1)
+            team.rig.model.default = lambda _: Answer(f"Ticket {team.rig.model.count}. {ANSWER}", delay=1)
             return {"all": await team.ask_at_once(CROWD)}
 
     show(f"{CROWD} threads at once, a 1 s model", *(await side_by_side(arguments.rounds, measure))("all"), "s", 1.5)
@@ -120,9 +120,7 @@ async def streams(_: argparse.Namespace) -> None:
             team.rig.slack.rate_limits, team.rig.slack.seconds_between_posts = True, gap
             team.rig.model.default = Answer(chunks, gap=STREAM_SECONDS / len(chunks))
             allowed = max(STREAM_SECONDS, (STREAMS - 1) * gap)
-            show(
-                f"{STREAMS} streams, against what {name} allow", [allowed], [await team.ask_at_once(STREAMS)], "s", 1.2
-            )
+            show(f"{STREAMS} streams, at {name}", [allowed], [await team.ask_at_once(STREAMS)], "s", 1.2)
 
 
 async def memory(_: argparse.Namespace) -> None:
@@ -165,14 +163,16 @@ async def long_history(arguments: argparse.Namespace) -> None:
         teams = [await stack.enter_async_context(open_team()) for _ in range(2)]
         for team, size in zip(teams, (10_000, 100_000), strict=True):
             await live_through(team, size, size // 100)
+        teams.append(await stack.enter_async_context(open_team(FLOOR)))
         bots, rng = [await team.start(WHOLE_ANSWERS) for team in teams], random.Random(2)
         rounds = []
         for count in (WARM_UP, *[arguments.turns // 2] * arguments.rounds):
             asked = [f"what about {history.sentence(rng, rng.randint(2, 8))}?" for _ in range(count)]
             rounds.append(await take_turns(teams, bots, asked))
-        for column, name in enumerate(("CPU for a turn", "mention to reply")):
-            short, long = ([each[size][column] for each in rounds[1:]] for size in (0, 1))
-            show(f"ten times the history: {name}", short, long, "ms", 1.3)
+        for column, name in enumerate(("CPU", "mention to reply")):
+            short, long, floor = ([each[team][column] for each in rounds[1:]] for team in range(3))
+            show(f"a turn that searches: {name}", floor, short, "ms")
+            show("the same with ten times the history", short, long, "ms", 1.3)
 
 
 async def live_through(team: Team, messages: int, revisions: int) -> None:
@@ -202,7 +202,7 @@ def main() -> None:
         parser.error("--rounds must be at least 1, and --turns at least 20")
     if unknown := set(arguments.parts) - PARTS.keys():
         parser.error(f"there is no part {min(unknown)}; choose from {', '.join(PARTS)}")
-    print(f"{'':46}{'floor':>11}{'minutebook':>12}{'ratio':>8}  range", flush=True)
+    print(f"{'':46}{'against':>11}{'minutebook':>12}{'ratio':>8}  range", flush=True)
     for part in arguments.parts:
         asyncio.run(PARTS[part](arguments))
 

@@ -90,7 +90,8 @@ async def open_team(
 ) -> AsyncIterator[Team]:
     """With no bot running. A prompt with an empty pack would be cheaper than any team's, so the pack has decisions."""
     async with open_rig(model=model) as rig:
-        rig.model.default = ANSWER
+        # No two answers are alike, so none is rendered from a cache.
+        rig.model.default = lambda _: f"Ticket {rig.model.count}. {ANSWER}"
         people = [rig.slack.add_user(f"Person {number}") for number in range(PEOPLE)]
         team = Team(rig, command, rig.slack.add_channel("general", *people, rig.slack.bot), people)
         if command is FLOOR:
