@@ -78,7 +78,12 @@ class _Text:
 
     def seams(self, start: int, end: int) -> list[int]:
         """Those of the largest kind that lie between the two."""
-        if between := self._starts[bisect_right(self._starts, start) : bisect_left(self._starts, end)]:
+        after = bisect_left(self._starts, end)
+        if between := self._starts[bisect_right(self._starts, start) : after]:
+            # A few words before a block that must be cut anyway are not worth a message of their own.
+            last = between[-1]
+            if last - start < (end - start) // 4 and self._starts[after] - last >= end - start:
+                return between + self.seams(last, end)
             return between
         for pattern in (_LINES, _WORDS, _CHARACTERS):
             # It looks past the end, to know a link that starts before it.

@@ -83,7 +83,7 @@ async def _run(arguments: Sequence[str], environment: dict[str, str], feed: byte
             "git", *arguments, stdin=pipe, stdout=pipe, stderr=pipe, env=environment, start_new_session=True
         )
     except FileNotFoundError:
-        raise GitError("Git is not installed. Install Git 2.31 or later.") from None
+        raise GitError("Git is not installed. Install Git 2.36 or later.") from None
     try:
         async with asyncio.timeout(seconds):
             output, errors = await process.communicate(feed)

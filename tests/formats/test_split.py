@@ -103,3 +103,8 @@ def test_every_part_fits_and_no_letter_is_lost(words, limit):
     texts = split(markdown, within(limit))
     assert all(len(text) <= limit for text in texts)
     assert re.findall(r"\w", "".join(texts)) == re.findall(r"\w", markdown)
+
+
+def test_a_few_words_stay_with_the_long_code_that_they_introduce():
+    first, *_ = split("Here:\n\n```py\n" + "x = 1\n" * 100 + "```", lambda text: len(text) <= 200)
+    assert first.startswith("Here:\n\n```py\nx = 1\n")
