@@ -76,14 +76,16 @@ class _Text:
             pieces.append(block.framed(block.body[max(start - offset, 0) : end - offset]))
         return "".join(pieces).lstrip("\n").rstrip()
 
-    def seams(self, start: int, end: int) -> list[int]:
+    def seams(self, start: int, end: int, fits: Fits) -> list[int]:
         """Those of the largest kind that lie between the two."""
         after = bisect_left(self._starts, end)
         if between := self._starts[bisect_right(self._starts, start) : after]:
             # A few words before a block that must be cut anyway are not worth a message of their own.
-            last = between[-1]
-            if last - start < (end - start) // 4 and self._starts[after] - last >= end - start:
-                return between + self.seams(last, end)
+            last, beyond = between[-1], self._starts[after]
+            if last - start < (end - start) // 4 and (
+                beyond - last >= end - start or not fits(self.part(last, beyond))
+            ):
+                return between + self.seams(last, end, fits)
             return between
         for pattern in (_LINES, _WORDS, _CHARACTERS):
             # It looks past the end, to know a link that starts before it.
@@ -103,7 +105,7 @@ def _cut(text: _Text, fits: Fits) -> Iterator[str]:
                 continue
         else:
             # Each turn starts from an end that is too far. A single character comes alone, fitting or not.
-            while seams := text.seams(start, end):
+            while seams := text.seams(start, end, fits):
                 window = min(window, int((end - start) / _RATIO))
                 end = seams[max(bisect_right(seams, start + window) - 1, 0)]
                 if fits(part := text.part(start, end)):
