@@ -16,7 +16,7 @@ from minutebook.storage.store import StoreUnavailable
 from minutebook.storage.tx import Tx
 
 _BEAT = timedelta(seconds=15)
-# Between two beats this far apart the process stood still, as on a sleeping laptop. Its socket only looks alive.
+# Between two beats this far apart the clock was set, or the process stood still and its socket only looks alive.
 _STALL = timedelta(minutes=1)
 
 
@@ -80,7 +80,7 @@ class Connection:
         now = self._clock.now()
         if not self._platform.healthy:
             self._missing = True
-        elif self._missing or self._beat_at is None or now - self._beat_at > _STALL:
+        elif self._missing or self._beat_at is None or abs(now - self._beat_at) > _STALL:
             # It is back without having said so, and may have missed something.
             await self.connected()
         elif now - self._beat_at >= _BEAT:

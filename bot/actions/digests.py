@@ -1,8 +1,10 @@
 """When digests are due, and sending them."""
 
 from datetime import datetime
+from functools import partial
 from zoneinfo import ZoneInfo
 
+from minutebook.bot.actions.failures import clear_failure, note_failure, skipped_if_faulty
 from minutebook.bot.actions.posting import post
 from minutebook.bot.actions.queues import log, set_timer
 from minutebook.bot.jobs import SendDigest
@@ -43,6 +45,15 @@ def follow_owners_zone(tx: Tx) -> None:
             _schedule(tx, digest)
 
 
+def mend_schedules(tx: Tx) -> None:
+    """Give its next time to each digest that has none, or one that was set by a clock that ran ahead."""
+    for digest in tx.digests.where():
+        with skipped_if_faulty(tx, f"the schedule of digest {digest.channel_id}"):
+            timer = tx.timers.find(key=f"digest:{digest.channel_id}")
+            if digest.cron and (timer is None or timer.due_at > _next(tx, digest)):
+                _schedule(tx, digest)
+
+
 def send_digest(tx: Tx, job: SendDigest) -> None:
     channel, digest = tx.channels.get(job.channel_id), tx.digests.find(channel_id=job.channel_id)
     if not (digest and digest.cron and channel.side_id):
@@ -53,10 +64,22 @@ def send_digest(tx: Tx, job: SendDigest) -> None:
     project = tx.projects.get(tx.sides.get(channel.side_id).project_id)
     now = tx.now.astimezone(ZoneInfo(zone_of(tx, channel, digest)))
     edition = Edition(project, channel, now, None if weekly else digest.sent_at)
-    if channel.present and (reply := compose(tx, edition, notify=True)):
+    if channel.present and (reply := compose(tx, edition, notify=True, report=partial(_note_section, tx, channel))):
         post(tx, channel, None, reply, once=f"digest:{channel.id}:{job.slot.isoformat()}")
         tx.digests.update(digest, sent_at=tx.now, full_at=tx.now if weekly else digest.full_at)
         log(tx, System(), "DigestSent", channel=channel.id)
+
+
+def _note_section(tx: Tx, channel: Channel, name: str, error: Exception | None) -> None:
+    subject = f"the section {name} of digest {channel.id}"
+    if error:
+        note_failure(tx, subject, error)
+    else:
+        clear_failure(tx, subject)
+
+
+def _next(tx: Tx, digest: Digest) -> datetime:
+    return next_slot(digest.cron, zone_of(tx, tx.channels.get(digest.channel_id), digest), tx.now)
 
 
 def _schedule(tx: Tx, digest: Digest) -> datetime | None:
@@ -64,6 +87,6 @@ def _schedule(tx: Tx, digest: Digest) -> datetime | None:
     if not digest.cron:
         tx.timers.delete(key=key)
         return None
-    slot = next_slot(digest.cron, zone_of(tx, channel, digest), tx.now)
+    slot = _next(tx, digest)
     set_timer(tx, key, slot, SendDigest(channel.installation, channel.external_id, channel.id, slot))
     return slot

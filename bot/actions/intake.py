@@ -9,14 +9,25 @@ import structlog
 
 from minutebook.bot.actions.directory import doubt_channel
 from minutebook.bot.actions.drafts import LIFETIME as DRAFT_LIFETIME
+from minutebook.bot.actions.failures import drop_old_failures, skipped_if_faulty
 from minutebook.bot.actions.posting import post
-from minutebook.bot.actions.queues import FIRST, queue, rank_at, set_timer
+from minutebook.bot.actions.put_off import follow_change
+from minutebook.bot.actions.queues import (
+    BETWEEN_TIDYINGS,
+    FIRST,
+    MendTimers,
+    drop_unreadable_timers,
+    queue,
+    rank_at,
+    resume_lanes,
+    set_timer,
+)
 from minutebook.bot.actions.tokens import revoke_pasted
-from minutebook.bot.events import Command, Edited, Event, Said
+from minutebook.bot.events import Command, Deleted, Edited, Event, Said
 from minutebook.bot.formats.credentials import redact
 from minutebook.bot.formats.text import clean
 from minutebook.bot.jobs import CatchUp, Discover, Job, Received, Tidy
-from minutebook.bot.reads.connection import BEGAN, HEARD, began_at, heard_at, inbox_key, settled_until, unseen
+from minutebook.bot.reads.connection import BEGAN, HEARD, LEAPS, began_at, heard_at, inbox_key, leaps, settled_until, unseen
 from minutebook.bot.reads.projects import project_id_of
 from minutebook.bot.wording import outages
 from minutebook.storage.records.places import Channel
@@ -29,6 +40,9 @@ logger = structlog.get_logger()
 _MARGIN = timedelta(minutes=2)
 # Far longer than any platform redelivers for.
 _KEYS_KEPT = timedelta(days=30)
+# How far back to read when a clock was put back and nothing says since when it was wrong.
+_UNKNOWN_LEAP = timedelta(hours=12)
+_LEAPS_KEPT = 20
 _CATCH_UP_AGAIN, _CATCH_UP_ROUNDS = timedelta(minutes=5), 12
 
 
@@ -53,8 +67,8 @@ def receive(
         key = inbox_key(installation, event)
         if at_once and not (tx.inbox.find(key=key) or tx.inbox.head(job.lane)) and at_once(tx, event):
             _spend(tx, key)
-        else:
-            queue(tx, job, once=key, rank=rank_at(event.at))
+        elif queue(tx, job, once=key, rank=rank_at(event.at)) and isinstance(event, Deleted):
+            follow_change(tx, installation, event)
     for name, value in (notes or {}).items():
         tx.marks.set(installation, f"adapter:{name}", value)
 
@@ -91,7 +105,9 @@ def begin_catching_up(tx: Tx, installation: str, last_beat: datetime | None = No
     heard, began = heard_at(tx, installation), began_at(tx, installation)
     since = None
     if heard and began:
-        since = max(min(heard, last_beat or heard) - _MARGIN, began + timedelta(microseconds=1))
+        if heard > tx.now + _MARGIN:
+            heard, began = _after_clock_put_back(tx, installation, heard, began)
+        since = max(min(heard, last_beat or heard, tx.now) - _MARGIN, began + timedelta(microseconds=1))
     else:
         tx.marks.set(installation, BEGAN, tx.now.isoformat())
     queue(tx, Discover(installation, "", since), rank=FIRST)
@@ -100,6 +116,19 @@ def begin_catching_up(tx: Tx, installation: str, last_beat: datetime | None = No
     for channel in channels:
         doubt_channel(tx, channel)
     note_heard(tx, installation)
+
+
+def _after_clock_put_back(tx: Tx, installation: str, heard: datetime, began: datetime) -> tuple[datetime, datetime]:
+    """How far the platform has surely been heard, and when that began, if the notes of it lie in the future."""
+    ahead = heard - tx.now
+    logger.warning("the clock has been put back; reading what may have been missed", seconds=ahead.total_seconds())
+    if began > tx.now:
+        tx.marks.set(installation, BEGAN, (began := began - ahead).isoformat())
+    resume_lanes(tx, installation)
+    queue(tx, MendTimers())
+    # The last note by a true clock is the one before a leap of at least that length.
+    before = [start for start, end in leaps(tx, installation) if end - start >= ahead - _MARGIN and start <= tx.now]
+    return before[-1] if before else tx.now - _UNKNOWN_LEAP, began
 
 
 def _read_first(tx: Tx, installation: str, channels: set[str]) -> None:
@@ -120,6 +149,10 @@ def queue_catch_ups(tx: Tx, entry: Entry, job: Discover, channels: Sequence[str]
 
 
 def note_heard(tx: Tx, installation: str) -> None:
+    last = heard_at(tx, installation)
+    if last and tx.now - last > _MARGIN:
+        kept = [*leaps(tx, installation), (last, tx.now)][-_LEAPS_KEPT:]
+        tx.marks.set(installation, LEAPS, " ".join(f"{start.isoformat()}/{end.isoformat()}" for start, end in kept))
     tx.marks.set(installation, HEARD, tx.now.isoformat())
 
 
@@ -145,11 +178,20 @@ def _wait_again(tx: Tx, channel: Channel, since: datetime) -> None:
 
 
 def tidy(tx: Tx) -> None:
+    for part in (_drop_old_keys, _drop_old_drafts, drop_unreadable_timers, drop_old_failures):
+        with skipped_if_faulty(tx, f"the tidying step {part.__name__.strip('_')}"):
+            part(tx)
+    set_timer(tx, "tidy", tx.now + BETWEEN_TIDYINGS, Tidy())
+
+
+def _drop_old_keys(tx: Tx) -> None:
     tx.outbox.prune(tx.now - _KEYS_KEPT)
     # However long the outage, the keys from just before it must outlast the catch-up that reads them again.
     if heard := settled_until(tx):
         tx.inbox.prune(heard - _KEYS_KEPT)
+
+
+def _drop_old_drafts(tx: Tx) -> None:
     for draft in tx.drafts.where():
         if tx.now - draft.created_at > DRAFT_LIFETIME:
             tx.drafts.delete(id=draft.id)
-    set_timer(tx, "tidy", tx.now + timedelta(hours=1), Tidy())

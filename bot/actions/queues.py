@@ -1,7 +1,11 @@
 """Queueing work, now or for later, and logging what was done."""
 
-from datetime import datetime
+from dataclasses import dataclass
+from datetime import datetime, timedelta
 
+import structlog
+
+from minutebook.bot.actions.failures import note_failure
 from minutebook.bot.jobs import Job, Tidy
 from minutebook.bot.rules.actors import Actor
 from minutebook.storage.queries.queues import Queue
@@ -10,6 +14,18 @@ from minutebook.storage.tx import Tx
 
 # The rank of a job that goes ahead of everything in its lane.
 FIRST = -1
+# The subject of a row that a timer set off is this, and the timer's key.
+BY_TIMER = "timer:"
+BETWEEN_TIDYINGS = timedelta(hours=1)
+logger = structlog.get_logger()
+
+
+@dataclass(frozen=True)
+class MendTimers(Job):
+    """Set the recurring timers anew, after one was lost or the clock was put back."""
+
+    # The key of the one that was lost.
+    lost: str = ""
 
 
 def box(tx: Tx, outbound: bool) -> Queue:
@@ -37,14 +53,36 @@ def set_timer(tx: Tx, key: str, due_at: datetime, job: Job) -> None:
 
 def fire_timers(tx: Tx) -> None:
     for timer in tx.timers.due(tx.now):
-        tx.timers.delete(id=timer.id)
-        job = Job.load(timer.kind, timer.payload)
-        # In the inbox it takes its turn behind what has happened so far.
-        queue(tx, job, rank=0 if job.outbound else rank_at(tx.now))
+        if job := _job_of(tx, timer):
+            tx.timers.delete(id=timer.id)
+            # In the inbox it takes its turn behind what has happened so far.
+            queue(tx, job, rank=0 if job.outbound else rank_at(tx.now), subject=BY_TIMER + timer.key)
+
+
+def drop_unreadable_timers(tx: Tx) -> None:
+    """One whose time cannot be read might never fall due."""
+    for timer in tx.timers.each(tx.now):
+        _job_of(tx, timer)
+
+
+def _job_of(tx: Tx, timer: Timer) -> Job | None:
+    """A timer that cannot be read is dropped, and set anew if it is one that recurs."""
+    try:
+        if job := Job.load(timer.kind, timer.payload):
+            return job
+    except (KeyError, TypeError, ValueError):
+        pass
+    logger.error("a timer cannot be read, and is dropped", timer=timer.key, kind=timer.kind)
+    tx.timers.delete(id=timer.id)
+    note_failure(tx, f"the timer {timer.key}", "its row could not be read, and was dropped")
+    queue(tx, MendTimers(timer.key))
+    return None
 
 
 def start_tidying(tx: Tx) -> None:
-    if not tx.timers.find(key="tidy"):
+    drop_unreadable_timers(tx)
+    timer = tx.timers.find(key="tidy")
+    if timer is None or timer.due_at > tx.now + BETWEEN_TIDYINGS:
         set_timer(tx, "tidy", tx.now, Tidy())
 
 

@@ -7,7 +7,7 @@ from minutebook.bot.events import Event
 from minutebook.bot.jobs import CatchUp, ChannelJob, Discover, Job, Received, RereadCard
 from minutebook.storage.tx import Tx
 
-HEARD, BEGAN = "heard", "began"
+HEARD, BEGAN, LEAPS = "heard", "began", "leaps"
 # A platform that has been silent for this long is no longer in use.
 _GIVEN_UP = timedelta(days=365)
 _READINGS = (CatchUp.__name__, Discover.__name__)
@@ -30,6 +30,12 @@ def heard_at(tx: Tx, installation: str) -> datetime | None:
 def began_at(tx: Tx, installation: str) -> datetime | None:
     """The very first connection. Nothing said before it is answered."""
     return _moment(tx, installation, BEGAN)
+
+
+def leaps(tx: Tx, installation: str) -> list[tuple[datetime, datetime]]:
+    """The latest long spans between two notes of hearing, oldest first: outages, or jumps of the clock."""
+    spans = (each.split("/") for each in (tx.marks.value(installation, LEAPS) or "").split())
+    return [(datetime.fromisoformat(start), datetime.fromisoformat(end)) for start, end in spans]
 
 
 def _moment(tx: Tx, installation: str, name: str) -> datetime | None:

@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
+import structlog
+
 from minutebook.bot.reads import repository
 from minutebook.bot.reads.projects import owner_of, visible_projects
 from minutebook.bot.reads.proposals import tallied
@@ -11,10 +13,14 @@ from minutebook.bot.reply import Reply
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.digest import agenda, by_urgency, newly_due
 from minutebook.bot.wording import digest as wording
+from minutebook.bot.wording.troubles import section_left_out
+from minutebook.storage.connections import as_unavailable
 from minutebook.storage.records.pack import Item, Kind
 from minutebook.storage.records.places import Channel
 from minutebook.storage.records.projects import Digest, Project
 from minutebook.storage.tx import Tx
+
+logger = structlog.get_logger()
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +37,8 @@ class Edition:
 
 
 Section = Callable[[Tx, Edition], str]
+# Told of each section by its name, with what it raised, if anything.
+Report = Callable[[str, Exception | None], None]
 _SECTIONS: list[Section] = []
 
 
@@ -66,7 +74,7 @@ def zone_of(tx: Tx, channel: Channel, digest: Digest | None) -> str:
     return next(filter(None, zones), "UTC")
 
 
-def compose(tx: Tx, edition: Edition, *, notify: bool) -> Reply | None:
+def compose(tx: Tx, edition: Edition, *, notify: bool, report: Report = lambda name, error: None) -> Reply | None:
     """None when there is nothing to say."""
     project, channel, since = edition.project, edition.channel, edition.since
     pack, waiting = tx.revisions.pack(project), tx.proposals.waiting(project.id)
@@ -74,12 +82,27 @@ def compose(tx: Tx, edition: Edition, *, notify: bool) -> Reply | None:
     published = tx.revisions.since(project.id, digest.sent_at or channel.joined_at) if digest else []
     voted = {each.id for each in waiting if since and any(v.changed_at > since for v in tx.votes.on(each))}
     found = agenda(pack, waiting, voted, published, edition.now, since)
-    sections = [text for section in _SECTIONS if (text := section(tx, edition))]
+    sections = list(dict.fromkeys(text for section in _SECTIONS if (text := _written(tx, section, edition, report))))
     if not (found or sections):
         return None
     due = newly_due(found.questions[: wording.MOST_LINES], edition.now, since) if notify else []
     proposals = tallied(tx, project, list(found.proposals[: wording.MOST_LINES]))
     return wording.digest(pack, found, proposals, edition.now, _owners_here(tx, channel, due), sections)
+
+
+def _written(tx: Tx, section: Section, edition: Edition, report: Report) -> str:
+    name = section.__name__.strip("_")
+    try:
+        with tx.connection.begin_nested():
+            text = section(tx, edition)
+    except Exception as error:
+        if as_unavailable(error):
+            raise
+        logger.exception("a section of the digest failed and is left out", section=name)
+        report(name, error)
+        return section_left_out()
+    report(name, None)
+    return text
 
 
 def _owners_here(tx: Tx, channel: Channel, questions: Iterable[Item]) -> dict[str, str]:

@@ -24,6 +24,14 @@ def queue_stuck(jobs: int, since: datetime, oldest: str) -> str:
     )
 
 
+def keeps_failing(subject: str, since: datetime) -> str:
+    return _notice(f"Some of my background work, {plain(subject)}, began to fail {_at(since)}. I keep trying.", "")
+
+
+def section_left_out() -> str:
+    return "A part of this digest is missing, because I failed to write it. The log has the cause."
+
+
 def to_owner(owner: Account | None, notice: str) -> Reply:
     if owner is None:
         return Reply(notice)

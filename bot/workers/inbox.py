@@ -4,9 +4,10 @@ from datetime import datetime, timedelta
 
 from minutebook.bot.actions import directory
 from minutebook.bot.actions.posting import whisper
+from minutebook.bot.actions.put_off import follow_change
 from minutebook.bot.actions.queues import queue, set_timer
 from minutebook.bot.commands import grammar
-from minutebook.bot.events import AccountChanged, ChannelChanged, Command, Event, Invited, Said
+from minutebook.bot.events import AccountChanged, ChannelChanged, Command, Deleted, Edited, Event, Invited, Said
 from minutebook.bot.jobs import Received, Whisper
 from minutebook.bot.origin import Origin
 from minutebook.bot.ports import Platform
@@ -90,9 +91,13 @@ async def handle_event(work: Work, job: Received) -> None:
             await work.finish(set_timer, f"event:{work.entry.id}", services.clock.now() + _ASIDE, job)
             return
     here = channel
-    await work.finish(
-        lambda tx: Router(tx, services.options, platform.capabilities, services.link, here).route(event, account)
-    )
+
+    def route(tx: Tx) -> None:
+        if isinstance(event, Edited | Deleted):
+            follow_change(tx, job.installation, event)
+        Router(tx, services.options, platform.capabilities, services.link, here).route(event, account)
+
+    await work.finish(route)
 
 
 async def _meet(work: Work, platform: Platform, channel: Channel, sender: str) -> Account | None:

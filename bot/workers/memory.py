@@ -48,12 +48,12 @@ def _start(tx: Tx) -> None:
     queue(tx, Prune())
 
 
-@handles(Prune)
+@handles(Prune, persists=True)
 async def prune(work: Work, job: Prune) -> None:
     await work.finish(forgetting.prune, work.services.options.retention)
 
 
-@handles(RewriteFile)
+@handles(RewriteFile, persists=True)
 async def rewrite_file(work: Work, job: RewriteFile) -> None:
     try:
         await work.write(forgetting.rewrite_file)
@@ -62,7 +62,7 @@ async def rewrite_file(work: Work, job: RewriteFile) -> None:
         raise Later(3600) from None
 
 
-@handles(ForgetAccount)
+@handles(ForgetAccount, persists=True)
 async def forget_account(work: Work, job: ForgetAccount) -> None:
     platform = work.services.platforms.get(job.installation)
     if isinstance(platform, KeepsHistory):

@@ -7,12 +7,12 @@ from datetime import datetime, timedelta
 import structlog
 
 from minutebook.bot.actions import digests, intake, proposals, publishing
-from minutebook.bot.actions.queues import queue, rank_at, set_timer, start_tidying
+from minutebook.bot.actions.queues import MendTimers, queue, rank_at, set_timer, start_tidying
 from minutebook.bot.jobs import ChannelJob, EndWait, Expire, Job, SendDigest, Tidy
 from minutebook.bot.ports.platform import Rejected, Unavailable
 from minutebook.bot.reads.connection import all_heard, heard_at, lane_behind
 from minutebook.bot.workers.catching_up import read_missed
-from minutebook.bot.workers.work import Later, Work, at_start, handles
+from minutebook.bot.workers.work import Later, Work, at_start, handles, run_start_actions
 from minutebook.storage.records.review import State
 from minutebook.storage.tx import Tx
 
@@ -24,6 +24,7 @@ _REDELIVERY = timedelta(minutes=6)
 _LAG = timedelta(seconds=20)
 
 at_start(start_tidying)
+at_start(digests.mend_schedules)
 
 
 @handles(SendDigest)
@@ -48,7 +49,7 @@ class Behind(ChannelJob):
     payload: str
 
 
-@handles(Behind)
+@handles(Behind, persists=True)
 async def go_on(work: Work, job: Behind) -> None:
     await work.finish(lambda tx: queue(tx, Job.load(job.kind, job.payload), rank=rank_at(tx.now)))
 
@@ -69,7 +70,7 @@ def _again(tx: Tx, job: EndWait | Expire, at: datetime) -> None:
     set_timer(tx, f"{'wait' if isinstance(job, EndWait) else 'expire'}:{job.proposal_id}", at, job)
 
 
-@handles(EndWait)
+@handles(EndWait, persists=True)
 async def end_wait(work: Work, job: EndWait) -> None:
     services = work.services
     if not (end := await work.write(_ended, job)):
@@ -105,7 +106,7 @@ def _publish(tx: Tx, job: EndWait) -> None:
         publishing.settle(tx, tx.proposals.get(job.proposal_id), waited=True)
 
 
-@handles(Expire)
+@handles(Expire, persists=True)
 async def expire(work: Work, job: Expire) -> None:
     await work.finish(_expire, job)
 
@@ -119,3 +120,18 @@ def _expire(tx: Tx, job: Expire) -> None:
 @handles(Tidy)
 async def tidy(work: Work, job: Tidy) -> None:
     await work.finish(intake.tidy)
+
+
+@handles(MendTimers, persists=True)
+async def mend_timers(work: Work, job: MendTimers) -> None:
+    await work.finish(_mend, job.lost)
+
+
+def _mend(tx: Tx, lost: str) -> None:
+    run_start_actions(tx)
+    for proposal in tx.proposals.where(state=State.WAITING):
+        if lost == f"wait:{proposal.id}":
+            _again(tx, EndWait(proposal.project_id, proposal.id), tx.now)
+        elif lost == f"expire:{proposal.id}":
+            warn_at = proposal.amended_at + proposals.LIFETIME - proposals.WARNING
+            _again(tx, Expire(proposal.project_id, proposal.id), warn_at)

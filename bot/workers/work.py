@@ -11,10 +11,13 @@ from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 import structlog
 
 from minutebook.bot import workers
-from minutebook.bot.actions.queues import box
+from minutebook.bot.actions.failures import clear_failure, note_failure, skipped_if_faulty
+from minutebook.bot.actions.queues import BY_TIMER, box
+from minutebook.bot.actions.troubles import come_round_again
 from minutebook.bot.jobs import Job
 from minutebook.bot.metering import spender
 from minutebook.bot.ports.platform import Rejected, Unavailable
+from minutebook.bot.reads.failures import failure_of
 from minutebook.storage.records.queues import Entry
 from minutebook.storage.store import StoreUnavailable
 from minutebook.storage.tx import Tx
@@ -92,17 +95,23 @@ def nothing(tx: Tx) -> None:
 
 Handler = Callable[[Work, J], Awaitable[None]]
 _HANDLERS: dict[type[Job], tuple[Handler[Any], Callable[[Tx, Any], None] | None]] = {}
+_PERSISTENT: set[type[Job]] = set()
 _AT_START: list[Callable[[Tx], None]] = []
 
 
-def handles(kind: type[J], *, apologise: Callable[[Tx, J], None] | None = None) -> Callable[[Handler[J]], Handler[J]]:
+def handles(
+    kind: type[J], *, apologise: Callable[[Tx, J], None] | None = None, persists: bool = False
+) -> Callable[[Handler[J]], Handler[J]]:
     """A handler may be stopped anywhere and run again. If it returns, its job is finished.
 
-    `apologise` is the action to run when the job has to be given up.
+    `apologise` is the action to run when the job has to be given up. Without one, a job that raises comes round
+    again if a timer set it off, or if it `persists`.
     """
 
     def declare(handler: Handler[J]) -> Handler[J]:
         _HANDLERS[kind] = handler, apologise
+        if persists:
+            _PERSISTENT.add(kind)
         return handler
 
     return declare
@@ -122,7 +131,8 @@ def load_workers() -> None:
 
 def run_start_actions(tx: Tx) -> None:
     for action in _AT_START:
-        action(tx)
+        with skipped_if_faulty(tx, f"the start of {action.__module__.rpartition('.')[2]}"):
+            action(tx)
 
 
 async def run_job(work: Work) -> None:
@@ -153,18 +163,54 @@ async def _attempt(work: Work) -> None:
         return
     except Rejected as error:
         logger.warning("platform refused; job dropped", cause=str(error))
-    except Exception:
-        # A fault in one job must not hold up its lane for ever.
-        logger.exception("job failed and is dropped")
-        if apologise and not work.finished:
-            try:
-                await work.finish(apologise, job)
-            except (Superseded, StoreUnavailable):
-                raise
-            except Exception:
-                logger.exception("could not say that the job failed")
+        if job and not apologise and (key := _timer_for(work.entry, job)):
+            await _conclude(work, come_round_again, job, key, _subject(work.entry), error)
+    except Exception as error:
+        await _fail(work, job, apologise, error)
+    else:
+        await _note_success(work, job)
     if not work.finished:
         await work.finish(nothing)
+
+
+async def _fail(work: Work, job: Job | None, apologise: Callable[[Tx, Any], None] | None, error: Exception) -> None:
+    """A fault in one job must not hold up its lane, so even one that is tried again leaves it."""
+    key = _timer_for(work.entry, job) if job else None
+    if job and key and not apologise:
+        logger.exception("job failed and will be tried again")
+        await _conclude(work, come_round_again, job, key, _subject(work.entry), error)
+        return
+    logger.exception("job failed and is dropped")
+    if apologise and not work.finished:
+        try:
+            await work.finish(apologise, job)
+        except (Superseded, StoreUnavailable):
+            raise
+        except Exception:
+            logger.exception("could not say that the job failed")
+    await _conclude(work, note_failure, _subject(work.entry), error)
+
+
+async def _conclude(work: Work, action: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> None:
+    await (work.services.store.write if work.finished else work.finish)(action, *args, **kwargs)
+
+
+async def _note_success(work: Work, job: Job) -> None:
+    """Only a job that comes round again makes up for an earlier failure."""
+    subject = _subject(work.entry)
+    if _timer_for(work.entry, job) and await work.services.store.glance(failure_of, subject):
+        await _conclude(work, clear_failure, subject)
+
+
+def _timer_for(entry: Entry, job: Job) -> str | None:
+    """The key of the timer that brings the job round again, if it is one that must not be given up."""
+    if entry.subject and entry.subject.startswith(BY_TIMER):
+        return entry.subject.removeprefix(BY_TIMER)
+    return f"again:{entry.kind}:{entry.id}" if type(job) in _PERSISTENT else None
+
+
+def _subject(entry: Entry) -> str:
+    return f"the job {entry.kind}" + ("" if entry.lane == entry.kind else f" in {entry.lane}")
 
 
 async def _postpone(work: Work, seconds: float | None) -> None:

@@ -95,7 +95,20 @@ class Timers(Rows[Timer], row=TimerRow, record=Timer):
         self.add(timer)
 
     def due(self, now: datetime) -> list[Timer]:
-        return self.fetch(_DUE, {"now": now})
+        try:
+            return self.fetch(_DUE, {"now": now})
+        except (TypeError, ValueError):
+            return [timer for timer in self.each(now) if timer.due_at <= now]
+
+    def each(self, now: datetime) -> list[Timer]:
+        """Row by row. SQLite lets anything stand for a time: such a timer is due now, and has no payload."""
+        c, timers = self.table.c, []
+        for row_id, key, kind in self.connection.execute(select(c.id, c.key, c.kind).order_by(c.id)).all():
+            try:
+                timers.append(self.get(row_id))
+            except (TypeError, ValueError):
+                timers.append(Timer(key, now, kind, "", row_id))
+        return timers
 
 
 _DUE = Timers.selection().where(Timers.table.c.due_at <= bindparam("now")).order_by(Timers.table.c.due_at)
