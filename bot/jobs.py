@@ -198,6 +198,9 @@ class Post(PlaceJob):
     partial: bool = False
     # Only an edit: if the post has been deleted, it stays so.
     update: bool = False
+    # For an answer: the id of the message that asked, and when the answer was ready.
+    answers: int | None = None
+    queued_at: datetime | None = None
 
 
 @dataclass(frozen=True)

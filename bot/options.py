@@ -58,6 +58,9 @@ class Options(BaseModel):
     person_daily_tokens: int = Field(default=500_000, ge=0, description="A person's tokens a day (UTC). 0 lifts it.")
     daily_tokens: int = Field(default=5_000_000, ge=0, description="Everyone's tokens a day (UTC). 0 lifts it.")
     message_characters: int = Field(default=40_000, ge=1, description="The longest message that is read.")
+    reply_messages: int = Field(
+        default=5, ge=2, description="The most messages in one reply. The command `more` shows the rest."
+    )
     attachment_bytes: int = Field(default=1_000_000, ge=1, description="The largest text attachment.")
     item_characters: int = Field(default=2000, ge=1, description="The longest item in a pack.")
     pack_warning_items: int = Field(default=100, ge=1, description="Past this many items, cards warn.")

@@ -11,6 +11,7 @@ from minutebook.storage.queries.clones import Clones, Forks
 from minutebook.storage.queries.facts import Receipts, Shelves
 from minutebook.storage.queries.links import Links
 from minutebook.storage.queries.projects import Bookmarks, Digests, Projects, Revisions, Sides
+from minutebook.storage.queries.remainders import Remainders
 from minutebook.storage.queries.rows import Rows
 from minutebook.storage.queries.search import Archives, Derivations, Readers, Relays
 from minutebook.storage.queries.tokens import Daemons, Runs, Tokens
@@ -70,6 +71,7 @@ class Tx:
     sessions = _Bound(talk.Sessions)
     messages = _Bound(talk.Messages)
     notes = _Bound(talk.Notes)
+    remainders = _Bound(Remainders)
 
     work_files = _Bound(WorkFiles)
     work_drafts = _Bound(WorkDrafts)

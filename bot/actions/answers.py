@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from minutebook.bot.actions.drafts import add_draft
 from minutebook.bot.actions.posting import post
-from minutebook.bot.jobs import Turn
+from minutebook.bot.jobs import Answer, Turn
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.drafts import wider_readers
 from minutebook.bot.reads.search import Outdated, drawn_from, still_usable
@@ -32,7 +32,8 @@ class Basis:
 
 
 def show(tx: Tx, turn: Turn, channel: Channel, reply: Reply, *, partial: bool = False) -> None:
-    post(tx, channel, turn.place.thread, reply, key=turn.key, partial=partial)
+    asked = turn.message_id if isinstance(turn, Answer) and not partial else None
+    post(tx, channel, turn.place.thread, reply, key=turn.key, partial=partial, answers=asked)
 
 
 def show_so_far(tx: Tx, turn: Turn, channel: Channel, reply: Reply, basis: Basis) -> None:

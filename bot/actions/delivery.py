@@ -1,12 +1,16 @@
 """The record of each post, kept so that none is sent twice."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
-from minutebook.bot.actions.posting import post
+from minutebook.bot.actions.posting import new_key, post
 from minutebook.bot.actions.queues import queue
+from minutebook.bot.actions.remainders import keep_rest
 from minutebook.bot.jobs import PlaceJob, Post, Turn
+from minutebook.bot.ports.platform import Place
+from minutebook.bot.reads.backlog import has_notice, notice_mark
 from minutebook.bot.wording import outages
+from minutebook.bot.wording.remainders import held_up
 from minutebook.storage.records.queues import Entry, Posted
 from minutebook.storage.tx import Tx
 
@@ -72,6 +76,18 @@ def give_up(tx: Tx, job: Post) -> None:
     channel = tx.channels.get(job.channel_id)
     post(tx, channel, job.place.thread, None, key=job.key)
     post(tx, channel, job.place.thread, outages.not_delivered())
+
+
+def hold_back(tx: Tx, entry: Entry, job: Post) -> None:
+    """Keep a stale answer for `more`. One notice in its channel stands for all of them."""
+    tx.posts.delete(key=job.key)
+    if job.reply:
+        keep_rest(tx, entry, job, job.reply.text)
+    if not has_notice(tx, job):
+        tx.marks.set("", notice_mark(job), key := new_key())
+        # It is as late as they are, and so gives way to new answers: by its rank in its lane, by its age in others.
+        notice = replace(job, place=Place(job.place.channel), key=key, reply=held_up(), answers=None)
+        queue(tx, notice, rank=1, subject=key)
 
 
 def drop_part(tx: Tx, job: Post, part: int) -> None:

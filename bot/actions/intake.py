@@ -22,6 +22,7 @@ from minutebook.bot.actions.queues import (
     resume_lanes,
     set_timer,
 )
+from minutebook.bot.actions.remainders import drop_old_remainders
 from minutebook.bot.actions.tokens import revoke_pasted
 from minutebook.bot.events import Command, Deleted, Edited, Event, Said
 from minutebook.bot.formats.credentials import redact
@@ -178,7 +179,7 @@ def _wait_again(tx: Tx, channel: Channel, since: datetime) -> None:
 
 
 def tidy(tx: Tx) -> None:
-    for part in (_drop_old_keys, _drop_old_drafts, drop_unreadable_timers, drop_old_failures):
+    for part in (_drop_old_keys, _drop_old_drafts, drop_old_remainders, drop_unreadable_timers, drop_old_failures):
         with skipped_if_faulty(tx, f"the tidying step {part.__name__.strip('_')}"):
             part(tx)
     set_timer(tx, "tidy", tx.now + BETWEEN_TIDYINGS, Tidy())

@@ -26,13 +26,15 @@ def post(
     once: str | None = None,
     partial: bool = False,
     update: bool = False,
+    answers: int | None = None,
 ) -> None:
-    """Posting again under a key edits that post, and posting None takes it back."""
+    """Posting again under a key edits that post, and posting None takes it back. `answers` is a message's id."""
     if not channel.present:
         return
     key = key or new_key()
     place = Place(channel.external_id, thread)
-    job = Post(channel.installation, place, channel.id, key, reply, channel.direct, partial, update)
+    queued_at = tx.now if answers else None
+    job = Post(channel.installation, place, channel.id, key, reply, channel.direct, partial, update, answers, queued_at)
     queue(tx, job, once=once, subject=key)
 
 

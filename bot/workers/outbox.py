@@ -9,10 +9,13 @@ from datetime import timedelta
 import structlog
 
 from minutebook.bot.actions import delivery
+from minutebook.bot.actions.remainders import keep_rest
 from minutebook.bot.jobs import Post, ShowHome, Turn, Whisper
 from minutebook.bot.ports import Platform
 from minutebook.bot.ports.platform import Gone, PlatformError, Unavailable
+from minutebook.bot.reads import backlog
 from minutebook.bot.reply import Reply
+from minutebook.bot.wording.remainders import goes_on
 from minutebook.bot.wording.text import addressed
 from minutebook.bot.workers.work import Later, Superseded, Work, handles, nothing
 from minutebook.storage.records.queues import Posted
@@ -26,6 +29,7 @@ _AT_ONCE = timedelta(seconds=1)
 # About six minutes.
 _MOST_TRIES = 10
 _LONG = 1000
+_GIVING_WAY_SECONDS = 3
 
 
 @handles(Post, apologise=delivery.give_up)
@@ -55,13 +59,14 @@ async def _deliver(work: Work, job: Post) -> None:
     platform = work.services.platform(job.installation)
     if job.partial and not platform.can_stream(job.place):
         return
+    if backlog.waited(job, work.services.clock.now()) >= backlog.LATE and await _held_back(work, platform, job):
+        return
     tried = await _begin(work, job)
     if tried is None:
         return
     address = "" if job.direct else platform.capabilities.address
     parts = await _parts(platform, addressed(job.reply, address)) if job.reply else ()
-    if job.partial:
-        parts = parts[:1]
+    parts = parts[:1] if job.partial else await _within_limit(work, job, parts)
     earlier = {posted.part: posted for posted in tried}
     for number, posted in earlier.items():
         if number >= len(parts):
@@ -69,6 +74,33 @@ async def _deliver(work: Work, job: Post) -> None:
     for number, part in enumerate(parts):
         begun, last = not tried and not number, number == len(parts) - 1
         await _show(work, platform, job, number, part, earlier.get(number), begun=begun, last=last)
+
+
+async def _held_back(work: Work, platform: Platform, job: Post) -> bool:
+    """A late answer waits for new ones, and a stale one is not posted unasked."""
+    store = work.services.store
+    if await store.read(backlog.is_stale, job, work.services.options.reply_messages):
+        tried = await store.read(lambda tx: tx.posts.where(key=job.key))
+        # What is up already, if only as a sign of work, must not be left unfinished.
+        if not any([await _message_of(work, platform, job, posted) for posted in tried]):
+            work.services.begun.pop(job.key, None)
+            await work.finish(delivery.hold_back, work.entry, job)
+            return True
+    if await store.read(backlog.newer_waits, job):
+        raise Later(_GIVING_WAY_SECONDS)
+    return False
+
+
+async def _within_limit(work: Work, job: Post | Whisper, parts: Sequence[Reply]) -> Sequence[Reply]:
+    """The last message says how to get the rest. What has buttons stays whole: nobody should confirm unseen text."""
+    most = work.services.options.reply_messages
+    if len(parts) <= most or parts[-1].buttons:
+        return parts
+    rest = parts[most - 1 :]
+    kept = await work.write(keep_rest, work.entry, job, "\n\n".join(part.text for part in rest))
+    direct = isinstance(job, Post) and job.direct
+    address = "" if direct else work.services.platform(job.installation).capabilities.address
+    return [*parts[: most - 1], addressed(goes_on(len(rest), kept=kept), address)]
 
 
 async def _begin(work: Work, job: Post) -> list[Posted] | None:
@@ -169,10 +201,14 @@ async def drop_twin(work: Work, job: delivery.DropTwin) -> None:
 @handles(Whisper)
 async def whisper(work: Work, job: Whisper) -> None:
     platform = work.services.platform(job.installation)
+    reply = addressed(job.reply, platform.capabilities.address)
+    parts = await _parts(platform, reply) if len(reply.text) >= _LONG else ()
+    shown = await _within_limit(work, job, parts)
     # A private notice cannot be looked up, so it is written off before it is sent.
     await work.finish(nothing)
     try:
-        await platform.whisper(job.place, job.account, addressed(job.reply, platform.capabilities.address), job.token)
+        for each in [reply] if shown is parts else shown:
+            await platform.whisper(job.place, job.account, each, job.token)
     except Unavailable as error:
         if error.unsure:
             raise

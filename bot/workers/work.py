@@ -13,6 +13,7 @@ import structlog
 from minutebook.bot import workers
 from minutebook.bot.actions.failures import clear_failure, note_failure, skipped_if_faulty
 from minutebook.bot.actions.queues import BY_TIMER, box
+from minutebook.bot.actions.remainders import follow_erasure
 from minutebook.bot.actions.troubles import come_round_again
 from minutebook.bot.jobs import Job
 from minutebook.bot.metering import spender
@@ -68,7 +69,7 @@ class Work:
         def guarded(tx: Tx) -> T:
             if not (self._ours(tx) and box(tx, self.outbound).is_open(self.entry)):
                 raise Superseded
-            return action(tx, *args, **kwargs)
+            return _run(tx, action, *args, **kwargs)
 
         return await self.services.store.write(guarded)
 
@@ -78,7 +79,7 @@ class Work:
         def last(tx: Tx) -> T:
             if not (self._ours(tx) and box(tx, self.outbound).finish(self.entry)):
                 raise Superseded
-            return action(tx, *args, **kwargs)
+            return _run(tx, action, *args, **kwargs)
 
         self.finishing = True
         result = await self.services.store.write(last)
@@ -87,6 +88,13 @@ class Work:
 
     def _ours(self, tx: Tx) -> bool:
         return self.claim is None or self.claim.held(tx)
+
+
+def _run(tx: Tx, action: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+    result = action(tx, *args, **kwargs)
+    if tx.scrub:
+        follow_erasure(tx)
+    return result
 
 
 def nothing(tx: Tx) -> None:

@@ -7,7 +7,18 @@ from sqlalchemy import Connection
 from minutebook.storage.tables import schema
 
 # Triggers and cascades take what is derived from these along.
-ERASED = ("messages", "notes", "drafts", "bookmarks", "relays", "work_drafts", "runs", "daemons", "tokens")
+ERASED = (
+    "messages",
+    "notes",
+    "drafts",
+    "bookmarks",
+    "relays",
+    "work_drafts",
+    "runs",
+    "daemons",
+    "tokens",
+    "remainders",
+)
 # Who someone is, what they may do, and the record of review. A test holds each new table to one list or the other.
 KEPT = ("accounts", "memberships", "links", "votes", "usage")
 

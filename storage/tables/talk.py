@@ -11,7 +11,7 @@ class SessionRow(Row, table=True):
     __tablename__ = "sessions"
     __table_args__ = (Index(None, "channel_id", "starter_id", "starter_spoke_at"),)
 
-    thread_id: int = Field(foreign_key="threads.id")
+    thread_id: int = Field(foreign_key="threads.id", index=True)
     channel_id: int = Field(foreign_key="channels.id")
     project_id: int | None = Field(foreign_key="projects.id")
     branch: str
@@ -42,7 +42,7 @@ class MessageRow(Row, table=True):
     text: str
     at: datetime
     own: bool
-    session_id: int | None = Field(foreign_key="sessions.id")
+    session_id: int | None = Field(foreign_key="sessions.id", index=True)
     files: str
     answer: str
     note_ids: tuple[int, ...] = json(tuple[int, ...])

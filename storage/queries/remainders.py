@@ -1,0 +1,7 @@
+from minutebook.storage.queries.rows import Rows
+from minutebook.storage.records.remainders import Remainder
+from minutebook.storage.tables.remainders import RemainderRow
+
+
+class Remainders(Rows[Remainder], row=RemainderRow, record=Remainder):
+    pass
