@@ -10,6 +10,8 @@ from minutebook.bot.ports.model import Completion, Failure, ModelFailed, ToolCal
 
 # Far above any real answer. It stops a server that ignores the token limit from filling memory.
 _MOST_BYTES = 64_000_000
+# Some servers leave thinking out of their count, so thinking and tool calls may be this many times the limit.
+_UNSEEN_TIMES = 10
 
 
 @dataclass(slots=True)
@@ -20,7 +22,9 @@ class _Call:
 
 
 class Answer:
-    def __init__(self) -> None:
+    def __init__(self, most_characters: int = _MOST_BYTES, *, thinks_unopened: bool = False) -> None:
+        """`most_characters` holds a server that ignores the token limit. `thinks_unopened`: it began as thinking."""
+        self._most, self._thinks_unopened = most_characters, thinks_unopened
         self.text = ""
         # The server has said that nothing more is coming.
         self.done = False
@@ -35,6 +39,14 @@ class Answer:
     @property
     def finished(self) -> bool:
         return bool(self._finish)
+
+    @property
+    def overrun(self) -> bool:
+        """It has passed the limit, so reading on is pointless."""
+        if len(self.text) + sum(len(call.arguments) for call in self._calls) > self._most * _UNSEEN_TIMES:
+            return True
+        thinking = self._thinks_unopened and not self.finished and "</think>" not in self.text
+        return len(self.text) > self._most and not thinking and len(without_thinking(self.text)) > self._most
 
     def feed(self, data: bytes) -> bool:
         """Whether the bytes brought more of the answer, as a keep-alive does not."""
@@ -65,20 +77,22 @@ class Answer:
             )
 
     def completion(self) -> Completion:
+        overrun = self.overrun
         # A stream that closes early but cleanly raises nothing by itself.
-        if not self._finish or self._finish in ("error", "abort"):
+        if not (self._finish or overrun) or self._finish in ("error", "abort"):
             raise Broken
         if self._finish == "content_filter":
             raise ModelFailed(Failure.REFUSED, "The provider's content filter stopped the answer.")
         return Completion(
-            text=without_thinking(storable(self.text)),
-            cut=self._finish == "length",
+            text=without_thinking(storable(self.text))[: self._most],
+            cut=overrun or self._finish == "length",
             calls=tuple(
                 ToolCall(call.id or f"call_{number}", call.name, storable(call.arguments))
-                for number, call in enumerate(self._calls)
+                for number, call in enumerate(() if overrun else self._calls)
             ),
             prompt_tokens=self._usage[0],
-            answer_tokens=self._usage[1],
+            # A stream that is left early never gets to its count, and what was cut off is paid for too.
+            answer_tokens=self._usage[1] or (len(self.text) // 4 if overrun else 0),
         )
 
     def _line(self, line: bytearray) -> bool:

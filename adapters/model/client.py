@@ -29,7 +29,7 @@ _CONNECT_SECONDS = 5
 _LONGEST_WAIT_SECONDS = 20
 # How long a finished answer waits for its usage, and for the close that frees the connection.
 _LINGER_SECONDS = 1
-# Real text stays well under this, so fewer tokens than it implies mean that some were dropped.
+# Real text stays well under this, so more means a prompt that was partly dropped, or an answer past its limit.
 _MOST_CHARACTERS_PER_TOKEN = 8
 
 
@@ -102,9 +102,10 @@ class ChatModel:
         quirks, retries = self._quirks, 0
         while True:
             body = write_body(request, self._name, self._server.temperature, quirks)
+            answer = Answer(request.max_tokens * _MOST_CHARACTERS_PER_TOKEN, thinks_unopened=self._thinks_unopened)
             wait = None
             try:
-                completion = await self._ask(client, body, on_text)
+                completion = await self._ask(client, body, answer, on_text)
             except Refusal as refusal:
                 if (quirk := quirk_in(refusal, body)) and quirk not in quirks:
                     quirks |= {quirk}
@@ -129,12 +130,11 @@ class ChatModel:
             await self._sleep(wait)
 
     async def _ask(
-        self, client: "openai.AsyncOpenAI", body: dict[str, Any], on_text: Callable[[str], None] | None
+        self, client: "openai.AsyncOpenAI", body: dict[str, Any], answer: Answer, on_text: Callable[[str], None] | None
     ) -> Completion:
         import httpx2
         import openai
 
-        answer = Answer()
         try:
             async with asyncio.timeout(self._server.silence_seconds) as silence:
                 # The SDK's typed layer would build objects for every chunk, so take the raw response.
@@ -166,6 +166,8 @@ class ChatModel:
         async for data in response.aiter_bytes():
             if not answer.feed(data) and not answer.finished:
                 continue
+            if answer.overrun and not answer.finished:
+                return
             if answer.finished or answer.done:
                 silence.reschedule(min(silence.when() or 0, now() + _LINGER_SECONDS))
                 continue

@@ -209,3 +209,28 @@ async def test_a_server_that_does_not_speak_http_is_blamed_on_the_url(connect):
         model = connect(url=f"http://127.0.0.1:{other.sockets[0].getsockname()[1]}/v1")
         with pytest.raises(ModelFailed, match="OPENAI_BASE_URL"):
             await model.complete(ASK)
+
+
+@pytest.mark.parametrize(
+    "answer",
+    [
+        Answer("word " * 40_000),
+        Answer(["word " * 20] * 2000),
+        Answer("word " * 40_000, fault="plain"),
+        Answer("word " * 79, fault="trickle"),
+    ],
+)
+async def test_a_server_that_ignores_the_token_limit_is_cut_at_it(server, connect, answer):
+    server.script(answer)
+    shown = []
+    completion = await connect(deadline_seconds=10).complete(ASK, shown.append)
+    assert (len(completion.text), completion.cut, server.count) == (400, True, 1)
+    assert completion.text.startswith("word word")
+    assert all(len(text) <= 400 for text in shown)
+
+
+async def test_thinking_does_not_count_towards_the_cut_unless_it_runs_on(server, connect):
+    server.script(Answer(["<think>", "hm " * 500, "</think>", "Yes."]), Answer("<think>" + "hm " * 2000, fault="stall"))
+    model = connect(deadline_seconds=10)
+    first, second = await model.complete(ASK), await model.complete(ASK)
+    assert [(each.text, each.cut) for each in (first, second)] == [("Yes.", False), ("", True)]
