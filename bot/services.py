@@ -8,6 +8,7 @@ from minutebook.bot.options import Options
 from minutebook.bot.ports import Clock, Model, Platform
 from minutebook.bot.ports.embedder import Embedder
 from minutebook.bot.ports.platform import Place, Unavailable
+from minutebook.bot.refusals import Refusals
 from minutebook.storage.relay import Relay
 from minutebook.storage.store import Store
 
@@ -26,6 +27,7 @@ class Services:
     # By key: when a post that has not been sent yet was put on record. Only this process can know that.
     begun: dict[str, datetime] = field(default_factory=dict)
     relay: Relay = field(init=False)
+    refusals: Refusals = field(default_factory=Refusals)
 
     def __post_init__(self) -> None:
         self.relay = Relay(self.store)

@@ -1,19 +1,25 @@
 """Asking the model for an answer, and fetching what it asks for on the way."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
+
+import structlog
 
 from minutebook.bot.persona import prompt, tools
 from minutebook.bot.persona.attention import Recalled, attend, topic_of, where_to_look
 from minutebook.bot.persona.context import Context
 from minutebook.bot.ports.model import Completion, Failure, Line, Model, ModelFailed, Request, ToolCall
-from minutebook.bot.rules.hits import Hit
+from minutebook.bot.rules.hits import Hit, distinct
 from minutebook.bot.rules.ranking import asks_what_was_said, subject
 from minutebook.bot.workers.confirming import recall
 from minutebook.bot.workers.recalling import meaning_of
 from minutebook.bot.workers.work import Work
+from minutebook.storage.records.talk import Message
 
+logger = structlog.get_logger()
+# A try only asks whether the prompt is taken. Some servers allow no shorter answer.
+_TRY_TOKENS = 16
 # What the tools' results may take of the budget: each one, and all together.
 _RESULT_SHARE, _RESULTS_SHARE = 0.15, 0.4
 
@@ -31,16 +37,52 @@ class Asking:
     out_of_steps: bool = False
 
     async def answer(self, on_text: Callable[[str], None]) -> Completion:
-        recalled = await self._attend()
+        known = self.work.services.refusals
+        self.context = replace(self.context, earlier=tuple(m for m in self.context.earlier if m not in known))
+        recalled = self._without_refused(await self._attend())
         self.seen += recalled.hits
         try:
             return await self._with_tools(recalled, on_text)
         except ModelFailed as error:
             if error.failure not in (Failure.TOO_LONG, Failure.REFUSED) or not (self.context.earlier or self.seen):
                 raise
+            refused = error.failure is Failure.REFUSED
         # Something said earlier must not spoil the thread for every message after it.
+        if refused and (completion := await self._around_refused(recalled, on_text)):
+            return completion
         self.seen.clear()
         return await self.model.complete(self._request(replace(self.context, earlier=()), Recalled()))
+
+    def _without_refused(self, found: Recalled) -> Recalled:
+        return replace(found, hits=tuple(hit for hit in found.hits if hit.message not in self.work.services.refusals))
+
+    async def _around_refused(self, recalled: Recalled, on_text: Callable[[str], None]) -> Completion | None:
+        """Answer without the messages that the provider refuses. None if no one message is the cause."""
+        suspects = [*self.context.earlier, *(hit.message for hit in distinct(self.seen))]
+
+        def showing(messages: Sequence[Message]) -> Request:
+            earlier = tuple(each for each in self.context.earlier if each in messages)
+            hits = tuple(hit for hit in self.seen if hit.message in messages)
+            return self._request(replace(self.context, earlier=earlier), replace(recalled, hits=hits))
+
+        async def ask(request: Request, on_text: Callable[[str], None] | None = None) -> Completion | None:
+            try:
+                return await self.model.complete(request, on_text)
+            except ModelFailed as error:
+                if error.failure is not Failure.REFUSED:
+                    raise
+                return None
+
+        async def refuses(messages: Sequence[Message]) -> bool:
+            return await ask(replace(showing(messages), max_tokens=_TRY_TOKENS)) is None
+
+        # If the question itself is refused, every suspect would look guilty.
+        await self.model.complete(replace(showing(()), max_tokens=_TRY_TOKENS))
+        if not (left_out := await self.work.services.refusals.find(suspects, refuses)):
+            return None
+        logger.warning("the provider refuses earlier messages; they are left out", messages=sorted(left_out))
+        self.seen[:] = [hit for hit in self.seen if hit.message.id not in left_out]
+        return await ask(showing([each for each in suspects if each.id not in left_out]), on_text)
 
     async def _attend(self) -> Recalled:
         topic = topic_of(self.context)
@@ -87,6 +129,6 @@ class Asking:
         asked = tools.read_call(call)
         meaning = await meaning_of(self.work.services, asked.value) if asked.tool is tools.SEARCH else None
         fetch = partial(tools.fetch, context=self.context, asked=asked, meaning=meaning)
-        found = await recall(self.work, self.context.channel, fetch)
+        found = self._without_refused(await recall(self.work, self.context.channel, fetch))
         self.seen += found.hits
         return tools.result(self.context, asked, found, budget)
