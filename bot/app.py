@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import structlog
 
+from minutebook.bot.actions.merging import merge_soon
 from minutebook.bot.actions.queues import fire_timers, resume_lanes
 from minutebook.bot.connection import Connection
 from minutebook.bot.metering import Metered
@@ -37,7 +38,7 @@ class App:
         small_model: Model | None = None,
         embedder: Embedder | None = None,
     ) -> None:
-        store.now = clock.now
+        store.now, store.merge_index = clock.now, merge_soon
         self.store = store
         self.watch = Watch(store, clock, self._stands_by)
         watched = self.watch.over(model, "model"), self.watch.over(small_model, "small model")

@@ -29,13 +29,30 @@ class Metered:
         job = spender.get()
         person_id: int | None = getattr(job, "person_id", None)
         await self._require_budget(person_id)
-        completion = await self.model.complete(request, on_text)
+        so_far = ""
+
+        def hear(text: str) -> None:
+            nonlocal so_far
+            so_far = text
+            if on_text:
+                on_text(text)
+
+        try:
+            completion = await self.model.complete(request, hear if on_text else None)
+        except (asyncio.CancelledError, ModelFailed) as error:
+            # A provider charges for a call that was dropped, or that broke off after it began to answer.
+            if so_far or isinstance(error, asyncio.CancelledError):
+                self._record(job, person_id, request, Completion(so_far))
+            raise
+        self._record(job, person_id, request, completion)
+        return completion
+
+    def _record(self, job: Job | None, person_id: int | None, request: Request, completion: Completion) -> None:
         # Where the server does not count, four characters make a token.
         prompt = completion.prompt_tokens or sum(len(line.text) for line in request.lines) // 4
         answer = completion.answer_tokens or len(completion.text) // 4
         self._recording = self.store.write_soon(spend, job.purpose if job else Job.purpose, person_id, prompt + answer)
         self._recording.add_done_callback(_report)
-        return completion
 
     async def _require_budget(self, person_id: int | None) -> None:
         most, most_each = self.options.daily_tokens, self.options.person_daily_tokens

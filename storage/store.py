@@ -13,6 +13,7 @@ from sqlalchemy import Connection
 from minutebook.storage import migrations, sqlite
 from minutebook.storage.connections import Connections, as_unavailable
 from minutebook.storage.connections import StoreUnavailable as StoreUnavailable
+from minutebook.storage.search.merging import merge
 from minutebook.storage.tx import Tx
 from minutebook.storage.writer import Write, Writer
 
@@ -33,6 +34,8 @@ class Store:
         # Both are called on the writer's thread.
         self.before_commit: Callable[[Tx], None] = lambda tx: None
         self.after_commit: Callable[[Tx], None] = lambda tx: None
+        # Ends a transaction that erased text on SQLite. Whoever runs jobs can put the merge off instead.
+        self.merge_index: Callable[[Tx], None] = lambda tx: merge(tx.connection)
         if self.shared:
             from minutebook.storage.postgres import open_engine
         else:
@@ -115,6 +118,11 @@ class Store:
     def _run(self, connection: Connection, write: Write) -> Tx:
         tx = Tx(connection, self.now())
         write.result = write.action(tx)
+        if tx.scrub and not (self.shared or tx.index.merged):
+            if tx.rewrite:
+                merge(connection)
+            else:
+                self.merge_index(tx)
         self.before_commit(tx)
         return tx
 

@@ -30,6 +30,9 @@ class Scope:
 
 
 class Index(Rows[Indexed], row=IndexedRow, record=Indexed):
+    # Set by the transaction that ends a merge, so that its scrub asks for no other.
+    merged = False
+
     def enter(self, messages: Sequence[Message], *, past: bool = False) -> None:
         """The bot's own posts stay out, or what it recalled would come back as something new."""
         rows = [

@@ -1,0 +1,16 @@
+"""Merging the search index in short steps, between which other writes take their turn."""
+
+from minutebook.bot.actions.merging import MergeIndex, mend_index, merge_some
+from minutebook.bot.workers.work import Work, at_start, handles
+
+at_start(mend_index)
+
+
+@handles(MergeIndex)
+async def merge_index(work: Work, job: MergeIndex) -> None:
+    # The job may have come along in a move to PostgreSQL.
+    if work.services.store.shared:
+        return
+    first = True
+    while await work.write(merge_some, first=first):
+        first = False
