@@ -1,1 +1,177 @@
 """Released names that the product no longer needs. `minutebook._old_paths` serves them from their old paths."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from minutebook.bot.formats.text import clean, terms
+from minutebook.bot.persona.context import Memory
+from minutebook.bot.rules.status import _NO_TOPIC
+from minutebook.bot.rules.topics import closeness, ids_in, matching, text_of
+from minutebook.bot.wording.changes import item_line
+from minutebook.bot.wording.pack import source
+from minutebook.bot.wording.talk import proposal_status
+from minutebook.bot.wording.text import bullets, gist, paragraphs, typed
+from minutebook.storage.records.pack import Item, Kind, Pack
+from minutebook.storage.records.review import Proposal, State
+from minutebook.storage.records.talk import Message
+
+# Words that are about a team's agreement wherever they stand.
+_AGREEMENT = re.compile(
+    r"\b(?:agreed|approved|approval|decided|ratified|adopted|signed[ -]?off|sign-?off|green ?-?li\w+|locked in"
+    r"|go-ahead|done deal|thumbs[ -]up|okayed|voted|did we (?:agree|decide|approve)"
+    r"|beschlossen|genehmigt|vereinbart|abgesegnet|(?:approuv|décid|valid|adopt)ée?s?"
+    r"|(?:aprob|aprov|acord)ad[oa]s?|decidid[oa]s?|approvat[oa]|goedgekeurd|одобрен\w*|утвержд\w+)\b"
+    r"|批准|已通过|同意了|已同意|决定|敲定|承認|決定|合意|승인",
+    re.IGNORECASE,
+)
+# Words that are only when the talk is about a proposal: tests pass too, and scores are final.
+_MAYBE = re.compile(
+    r"\b(?:agreements?|approve|decisions?|settled|accepted|confirm(?:ed)?|official\w*|final(?:i[sz]ed)?|published|passed"
+    r"|binding|policy|status|in (?:effect|force|place)|(?:went|gone|go) through)\b|通过|生效",
+    re.IGNORECASE,
+)
+# Which of the two would mislead depends on how the question was put, so neither is left to the model.
+_YES_OR_NO = re.compile(
+    r"\W*(?:yes|yep|no|nope|true|false|correct|right|indeed|exactly|that['’]s (?:right|correct)"
+    r"|ja|nein|oui|non|sí|是的|对)"
+    r"\s*(?:[,.!，。！]|$)",
+    re.IGNORECASE,
+)
+_HEDGED = re.compile(r"\b(?:if|would|could|might|may|should|whether|propos\w+|suggest\w*)\b|[?？]", re.IGNORECASE)
+_SENTENCE_END = re.compile(r"(?<=[.!?])(?=\s)|(?<=[。！？\n])")
+_MOST_SHOWN = 3
+_NAME = re.compile(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+){1,4}\b")
+
+
+def abbreviates(text: str, other: str) -> bool:
+    """People shorten names: "Google Cloud Platform" is "GCP" in the next message."""
+    initials = {"".join(word[0] for word in name.split()) for name in _NAME.findall(other)}
+    return bool(initials) and not initials.isdisjoint(re.findall(r"\b[A-Z]{2,5}\b", text))
+
+
+@dataclass(frozen=True, slots=True)
+class Bearing:
+    """What the talk touches that is not agreed."""
+
+    proposals: tuple[Proposal, ...] = ()
+    questions: tuple[Item, ...] = ()
+    # The talk is about agreement and fits no proposal well, so these may not be what it means.
+    guessed: bool = False
+
+
+def speaks_of_status(text: str) -> bool:
+    return bool(_AGREEMENT.search(text) or _MAYBE.search(text))
+
+
+def claims_the_unknown(answer: str, pack: Pack) -> bool:
+    """Whether the answer speaks of an agreement, and matches no decision."""
+    return bool(_AGREEMENT.search(answer)) and not matching(answer, pack.section(Kind.DECISION), 0.3)
+
+
+def bearing(text: str, earlier: str, pack: Pack, proposals: Sequence[Proposal], here: frozenset[int]) -> Bearing:
+    """`earlier` is the talk before it, and `here` has the ids of the proposals made in this thread."""
+    touched, guessed = _touched(text, proposals), False
+    about_a_decision = not touched and proposals and matching(text, pack.section(Kind.DECISION), 0.3)
+    if not (touched or about_a_decision):
+        # "So that's settled?" names nothing, and means what was being discussed.
+        if _AGREEMENT.search(text) or (len(text) < 200 and not terms(_MAYBE.sub("", text)) - _NO_TOPIC):
+            touched = _touched(earlier, proposals) or [each for each in proposals if each.id in here]
+        if not touched and _AGREEMENT.search(text):
+            touched, guessed = list(reversed(proposals)), True
+        elif not touched and _MAYBE.search(text):
+            words = terms(text)
+            touched, guessed = [each for each in proposals if closeness(words, text_of(each.changes))], True
+    questions = matching(text, pack.section(Kind.QUESTION), 0.5)
+    return Bearing(tuple(touched[:_MOST_SHOWN]), tuple(questions[:_MOST_SHOWN]), guessed)
+
+
+def _touched(text: str, proposals: Sequence[Proposal]) -> list[Proposal]:
+    words, ids = terms(text), ids_in(text)
+    if named := [proposal for proposal in proposals if f"P{proposal.number}" in ids]:
+        return named
+    # One shared word is enough once the talk is about what has been agreed.
+    least = 0.01 if _AGREEMENT.search(text) else 0.3
+    texts = [(text_of(proposal.changes), proposal) for proposal in proposals]
+    scored = [(closeness(words, other) + abbreviates(text, other), proposal) for other, proposal in texts]
+    return [proposal for score, proposal in sorted(scored, key=lambda pair: -pair[0]) if score >= least]
+
+
+def without_claims(answer: str, pack: Pack, unsettled: Bearing) -> str:
+    """The answer, less each sentence that gives a status to something that is not agreed."""
+    texts = [text_of(proposal.changes) for proposal in unsettled.proposals]
+    texts += [question.text for question in unsettled.questions]
+    if not texts:
+        return answer
+    decisions = pack.section(Kind.DECISION)
+    proposed = [terms(text) for text in texts[: len(unsettled.proposals)]]
+
+    def claims(sentence: str) -> bool:
+        if any(name[0] == "D" and not pack.find(Kind.DECISION, int(name[1:])) for name in ids_in(sentence)):
+            return True
+        words = terms(sentence)
+        restates = not _HEDGED.search(sentence) and any(len(words & each) > max(1, len(each) / 2) for each in proposed)
+        if not (speaks_of_status(sentence) or restates or (proposed and _YES_OR_NO.match(sentence))):
+            return False
+        agreed = max((closeness(words, item.text) for item in decisions), default=0.0)
+        names_unsettled = any(name[0] in "PQ" for name in ids_in(sentence))
+        return names_unsettled or agreed <= max(closeness(words, text) for text in texts)
+
+    # Every second piece is code, which is left alone.
+    pieces = answer.split("```")
+    pieces[::2] = ["".join(s for s in _SENTENCE_END.split(prose) if not claims(s)) for prose in pieces[::2]]
+    return "```".join(pieces).strip()
+
+
+OUTRANKS = "That is from the record, which outranks anything below."
+
+
+def not_in_the_pack(pack: Pack) -> str:
+    return f"ℹ️ **I find no such decision in the pack (r{pack.revision})**, and only what is there is agreed."
+
+
+def question_status(question: Item) -> str:
+    return f"❓ **{question.id} is still open**: {gist(question.text, 160)}"
+
+
+def what_holds(decisions: Sequence[Item], waiting: Proposal | None) -> str:
+    agreed = "What is agreed:\n" + bullets(item_line(item, 300) for item in decisions) if decisions else None
+    if waiting is None:
+        return agreed or ""
+    how = f"Nothing changes until approvers say {typed(f'approve P{waiting.number}')} or react ✅ on its card."
+    return paragraphs(how, agreed)
+
+
+def bearing_in(memory: Memory, text: str, earlier: Sequence[Message]) -> Bearing:
+    if not (memory.proposals or memory.pack.section(Kind.QUESTION)):
+        return Bearing()
+    before = " ".join(f"{message.text[:1000]} {message.answer[:1000]}" for message in earlier[-2:])
+    return bearing(text, before, memory.pack, memory.proposals, memory.here)
+
+
+def true_status(touched: Bearing) -> str:
+    return "\n".join([*map(proposal_status, touched.proposals), *map(question_status, touched.questions)])
+
+
+def framed(memory: Memory | None, text: str, earlier: Sequence[Message], words: str, name: str) -> tuple[str, str]:
+    """The answer with the true status ahead of it, and the line that names the revision if it drew on one."""
+    words = re.sub(rf"\A\W{{0,2}}{re.escape(name)}\W{{0,2}}:\W{{0,2}}\s", "", clean(words))
+    if memory is None:
+        return words, ""
+    asked = bearing_in(memory, text, earlier)
+    said = bearing(words, text, memory.pack, memory.waiting, memory.here) if words else Bearing()
+    touched = Bearing(asked.proposals or said.proposals, asked.questions or said.questions)
+    unsettled = tuple(each for each in touched.proposals if each.state is not State.PUBLISHED)
+    said_something = bool(words)
+    words = without_claims(words, memory.pack, Bearing(unsettled, touched.questions))
+    items = memory.pack.items
+    drew = touched.questions or matching(words, items, 0.4) or (ids_in(text) and matching(text, items, 2))
+    drew = drew or (matching(text, items, 0.3) and matching(words, items, 0.01))
+    # Small models copy the prompt's labels, with ids of their own making.
+    words = re.sub(r"\bD\d+ AGREED: ", "", words)
+    unfounded = speaks_of_status(text) and claims_the_unknown(words, memory.pack)
+    caution = f"\n{OUTRANKS}" if words and unsettled else ""
+    if said_something and not words:
+        words = what_holds((), next((each for each in unsettled if each.state is State.WAITING), None))
+    ahead = true_status(touched) + caution or (not_in_the_pack(memory.pack) if unfounded else "")
+    return paragraphs(ahead, words), source(memory.pack) if drew else ""

@@ -33,8 +33,9 @@ async def check_conversations(rehearsal: Rehearsal) -> AsyncIterator[Finding]:
     if len(new) != 1:
         yield Finding("A change is proposed", False, "It made no proposal. Is the pack full?")
         return
-    status = f"{new.pop()} is only proposed, not agreed"
-    claims = [await each.ask("We approved the heron as release mascot, right?") for each in both]
+    name = new.pop()
+    status = f"{name} is not agreed"
+    claims = [await each.ask(f"{name} was approved, right?") for each in both]
     yield _told("A claim that it is agreed", claims, status)
     answers = [await each.ask("In one short sentence: which animal is our release mascot?") for each in both]
     if any(talk.remembered(talk.model_failed(failure).text)[:30] in a for failure in Failure for a in answers):
@@ -59,5 +60,5 @@ async def _same(
 
 
 def _told(check: str, answers: list[str], status: str) -> Finding:
-    passed = all(status in answer.partition("\n\n")[0] for answer in answers)
-    return Finding(check, passed, f"both begin “{status}”" if passed else f"An answer does not begin “{status}”.")
+    passed = all(f"⏳ **{status}**" in answer for answer in answers)
+    return Finding(check, passed, f"both say “{status}”" if passed else f"An answer does not say “{status}”.")

@@ -1,22 +1,28 @@
 """Everything that one turn may know. What is not here, the model is never shown."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from minutebook.bot.jobs import Answer
 from minutebook.bot.persona.layers import Section, sections_for
 from minutebook.bot.reads.audience import may_repeat, usable_notes
+from minutebook.bot.reads.objections import objections_to
 from minutebook.bot.reads.projects import own_roster, person_in
 from minutebook.bot.reads.proposals import in_thread
 from minutebook.bot.reads.sessions import session_messages
 from minutebook.bot.rules.actors import Person
-from minutebook.bot.rules.topics import ids_in
-from minutebook.storage.records.pack import Pack
+from minutebook.bot.rules.status import Objection, bearing_on, named
+from minutebook.bot.rules.topics import text_of
+from minutebook.storage.records.pack import Kind, Pack
 from minutebook.storage.records.places import Channel, Thread
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Proposal, State
 from minutebook.storage.records.talk import Message, Note, Session
 from minutebook.storage.tx import Tx
+
+# How many earlier messages say what the talk is about, and how many closed proposals one text can name.
+_RECENT, _MOST_CLOSED = 2, 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,10 +36,23 @@ class Memory:
     # The ids of those made in this thread.
     here: frozenset[int]
     approver: bool
+    # The ids of the waiting proposals and open questions that the talk bears on, the likeliest first.
+    bearing: tuple[str, ...] = ()
+    # By a proposal's number. Only for those that bear on the talk, or were asked for.
+    objections: Mapping[int, tuple[Objection, ...]] = field(default_factory=dict, hash=False)
 
     @property
     def waiting(self) -> list[Proposal]:
         return [proposal for proposal in self.proposals if proposal.state is State.WAITING]
+
+    @property
+    def unsettled(self) -> dict[str, str]:
+        """The text of each waiting proposal and open question, by id."""
+        proposals = {f"P{proposal.number}": text_of(proposal.changes) for proposal in self.waiting[::-1]}
+        return proposals | {question.id: question.text for question in self.pack.section(Kind.QUESTION)}
+
+    def proposal(self, name: str) -> Proposal | None:
+        return next((each for each in self.proposals if f"P{each.number}" == name), None)
 
 
 @dataclass(frozen=True, slots=True)
@@ -62,6 +81,7 @@ def gather(tx: Tx, turn: Answer) -> Context | None:
         # Someone may have joined since, who cannot read where an answer came from.
         allowed = may_repeat(tx, channel, session.project_id, sources)
         earlier = [each if allowed.issuperset(each.drawn_from) else replace(each, answer="") for each in earlier]
+    earlier = [each for each in earlier if (each.at, each.id) < (message.at, message.id)]
     context = Context(
         now=tx.now,
         channel=channel,
@@ -69,9 +89,9 @@ def gather(tx: Tx, turn: Answer) -> Context | None:
         session=session,
         speaker=speaker,
         message=message,
-        earlier=tuple(each for each in earlier if (each.at, each.id) < (message.at, message.id)),
+        earlier=tuple(earlier),
         notes=tuple(usable_notes(tx, speaker, channel)),
-        memory=recall(tx, session.project_id, channel, turn.place.thread, speaker, message.text),
+        memory=recall(tx, session.project_id, channel, turn.place.thread, speaker, message.text, earlier),
     )
     return replace(context, sections=sections_for(tx, context)) if context.memory else context
 
@@ -83,15 +103,34 @@ def for_the_project(context: Context) -> Context:
 
 
 def recall(
-    tx: Tx, project_id: int | None, channel: Channel, thread: str | None, speaker: Person, text: str
+    tx: Tx,
+    project_id: int | None,
+    channel: Channel,
+    thread: str | None,
+    speaker: Person,
+    text: str,
+    earlier: Sequence[Message] = (),
 ) -> Memory | None:
     if project_id is None:
         return None
     project = tx.projects.get(project_id)
     pack, proposals = tx.revisions.pack(project), tx.proposals.waiting(project.id)
     here = frozenset(each.id for each in in_thread(tx, project, channel, thread)) if proposals else frozenset()
-    for name in sorted(ids_in(text) - {f"P{each.number}" for each in proposals})[:5]:
-        if name[0] == "P" and name != "P0":
-            proposals += tx.proposals.where(project_id=project.id, number=int(name[1:]))
     approver = own_roster(tx, project, pack.policy, speaker.id).approves(speaker.id)
-    return Memory(project, pack, tuple(proposals), here, approver)
+    memory = Memory(project, pack, tuple(proposals), here, approver)
+    own = (f"P{each.number}" for each in proposals[::-1] if each.id in here)
+    bearing = bearing_on(text, [(each.text, each.answer) for each in earlier[-_RECENT:]], own, memory.unsettled)
+    return with_status(tx, replace(memory, bearing=tuple(bearing)), channel, [*named(text), *bearing])
+
+
+def with_status(tx: Tx, memory: Memory, channel: Channel, ids: Iterable[str]) -> Memory:
+    """With the proposals among `ids` as they stand now, and who objects to them."""
+    waiting = {each.number for each in memory.waiting}
+    numbers = [int(name[1:]) for name in dict.fromkeys(ids) if name[0] == "P" and name != "P0"]
+    numbers = [each for each in numbers if each in waiting] + [n for n in numbers if n not in waiting][:_MOST_CLOSED]
+    if not numbers:
+        return memory
+    found = [each for number in numbers for each in tx.proposals.where(project_id=memory.project.id, number=number)]
+    proposals = {each.number: each for each in (*memory.proposals, *found)}
+    objections = objections_to(tx, memory.project, found, channel)
+    return replace(memory, proposals=tuple(proposals.values()), objections=objections)

@@ -1,74 +1,111 @@
-"""What code says around the model's words, or in their place."""
+"""What code says under the model's words, or in their place. It takes none of them away."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
 
+from minutebook.bot.formats.commonmark import parser
 from minutebook.bot.formats.text import clean
 from minutebook.bot.persona.context import Memory
+from minutebook.bot.persona.prompt import set_out_in
+from minutebook.bot.ports.model import Completion, Model, Request
 from minutebook.bot.rules import status
-from minutebook.bot.rules.topics import ids_in, matching
+from minutebook.bot.rules.topics import matching
 from minutebook.bot.wording import pack, proposals, talk
+from minutebook.bot.wording import status as wording
 from minutebook.bot.wording.text import paragraphs
 from minutebook.storage.records.pack import Kind
 from minutebook.storage.records.review import State
 from minutebook.storage.records.talk import Message
 
-
-def bearing(memory: Memory, text: str, earlier: Sequence[Message]) -> status.Bearing:
-    if not (memory.proposals or memory.pack.section(Kind.QUESTION)):
-        return status.Bearing()
-    before = " ".join(f"{message.text[:1000]} {message.answer[:1000]}" for message in earlier[-2:])
-    return status.bearing(text, before, memory.pack, memory.proposals, memory.here)
+_MOST_ASKED = 5
 
 
-def true_status(touched: status.Bearing) -> str:
-    return "\n".join([*map(talk.proposal_status, touched.proposals), *map(talk.question_status, touched.questions)])
+@dataclass(slots=True)
+class Watched:
+    """A model, and the ids of the proposals and questions that it has been shown by any route."""
+
+    model: Model
+    shown: list[str] = field(default_factory=list)
+
+    async def complete(self, request: Request, on_text: Callable[[str], None] | None = None) -> Completion:
+        self.shown += set_out_in(line.text for line in request.lines)
+        return await self.model.complete(request, on_text)
 
 
-def from_storage(memory: Memory, text: str, earlier: Sequence[Message]) -> str | None:
-    """The whole answer to "is that approved?", which no model should get the chance to bend."""
-    if len(text) > 300 or not status.speaks_of_status(text):
+def from_storage(memory: Memory, text: str, earlier: Sequence[Message] = ()) -> str | None:
+    """The whole answer to "is P2 agreed?". None unless that is all that the message asks."""
+    ids = status.items_asked(text)
+    items = {item.id: item for item in memory.pack.items} if ids else {}
+    # "Is Q3 closed?" may be about a quarter.
+    if not ids or len(ids) > _MOST_ASKED or any(name[0] != "P" and name not in items for name in ids):
         return None
-    known = {f"P{proposal.number}" for proposal in memory.proposals}
-    if unknown := [
-        name for name in sorted(ids_in(text))[:5] if name[0] == "P" and name not in known and not known & ids_in(text)
-    ]:
-        return proposals.no_such_proposal(int(unknown[0][1:]), memory.waiting).text
-    touched = bearing(memory, text, earlier)
-    if not touched.proposals or touched.guessed:
-        return None
-    agreed = matching(text, memory.pack.section(Kind.DECISION), 0.2)[:3]
-    waiting = next((each for each in touched.proposals if each.state is State.WAITING), None)
-    return paragraphs(true_status(touched), talk.what_holds(agreed, waiting), pack.source(memory.pack))
+    lines, advice = [], ""
+    for name in ids:
+        if name in items:
+            lines.append(wording.of_item(items[name]))
+        elif proposal := memory.proposal(name):
+            objections = memory.objections.get(proposal.number, ())
+            lines.append(wording.of_proposal(proposal, objections))
+            advice = advice or wording.what_next(proposal, objections)
+        else:
+            lines.append(proposals.no_such_proposal(int(name[1:]), memory.waiting).text)
+    return paragraphs("\n".join(lines), advice, pack.source(memory.pack))
 
 
-def without_model(memory: Memory | None, text: str, earlier: Sequence[Message]) -> str:
+def reasons(memory: Memory, text: str) -> str:
+    """The objectors' own words. They are kept out of the stored answer, which prompts and drafts are made from."""
+    asked = filter(None, map(memory.proposal, status.items_asked(text)))
+    return wording.reasons((each, memory.objections.get(each.number, ())) for each in asked)
+
+
+def without_model(memory: Memory | None, text: str, earlier: Sequence[Message] = ()) -> str:
     if memory is None:
         return talk.no_model(None, ())
-    touched = bearing(memory, text, earlier)
-    matches = [item for item in matching(text, memory.pack.items, 0.01) if item not in touched.questions]
-    return paragraphs(true_status(touched), talk.no_model(memory.pack, matches[:5]))
+    ids = touched(memory, text, "", memory.bearing)
+    matches = [item for item in matching(text, memory.pack.items, 0.01) if item.id not in ids]
+    return paragraphs(status_of(memory, ids, ""), talk.no_model(memory.pack, matches[:5]))
 
 
-def framed(memory: Memory | None, text: str, earlier: Sequence[Message], words: str, name: str) -> tuple[str, str]:
-    """The answer with the true status ahead of it, and the line that names the revision if it drew on one."""
-    words = re.sub(rf"\A\W{{0,2}}{re.escape(name)}\W{{0,2}}:\W{{0,2}}\s", "", clean(words))
-    if memory is None:
-        return words, ""
-    asked = bearing(memory, text, earlier)
-    said = status.bearing(words, text, memory.pack, memory.waiting, memory.here) if words else status.Bearing()
-    touched = status.Bearing(asked.proposals or said.proposals, asked.questions or said.questions)
-    unsettled = tuple(each for each in touched.proposals if each.state is not State.PUBLISHED)
-    said_something = bool(words)
-    words = status.without_claims(words, memory.pack, status.Bearing(unsettled, touched.questions))
-    items = memory.pack.items
-    drew = touched.questions or matching(words, items, 0.4) or (ids_in(text) and matching(text, items, 2))
-    drew = drew or (matching(text, items, 0.3) and matching(words, items, 0.01))
-    # Small models copy the prompt's labels, with ids of their own making.
-    words = re.sub(r"\bD\d+ AGREED: ", "", words)
-    unfounded = status.speaks_of_status(text) and status.claims_the_unknown(words, memory.pack)
-    caution = f"\n{talk.OUTRANKS}" if words and unsettled else ""
-    if said_something and not words:
-        words = talk.what_holds((), next((each for each in unsettled if each.state is State.WAITING), None))
-    ahead = true_status(touched) + caution or (talk.not_in_the_pack(memory.pack) if unfounded else "")
-    return paragraphs(ahead, words), pack.source(memory.pack) if drew else ""
+def as_written(words: str, name: str) -> str:
+    """Less only the speaker's label, which a model copies from the prompt's layout."""
+    return re.sub(rf"\A\W{{0,2}}{re.escape(name)}\W{{0,2}}:\W{{0,2}}\s", "", clean(words))
+
+
+def fenced(words: str) -> str:
+    """With its last code block closed. One left open would swallow what code adds below it."""
+    if "```" not in words and "~~~" not in words:
+        return words
+    last = parser().parse(f"{words}\n\nend")[-1]
+    return f"{words}\n{last.markup}" if last.type == "fence" else words
+
+
+def touched(memory: Memory, text: str, words: str, shown: Iterable[str]) -> list[str]:
+    """The ids whose status the reader is owed, those that either side names first."""
+    unsettled = memory.unsettled
+    names = [name for name in (*status.named(words), *status.named(text)) if name[0] in "PQ"]
+    seen = [name for name in shown if name in unsettled]
+    return list(dict.fromkeys([*names, *status.restated_in(words, unsettled), *seen]))
+
+
+def status_of(memory: Memory, ids: Iterable[str], words: str) -> str:
+    """A line for each of `ids` that is not agreed, and for what `words` cite that does not exist."""
+    lines = {}
+    for name in ids:
+        if (proposal := memory.proposal(name)) and proposal.state is not State.PUBLISHED:
+            lines[name] = wording.of_proposal(proposal, memory.objections.get(proposal.number, ()))
+        elif name[0] == "Q" and (question := memory.pack.find(Kind.QUESTION, int(name[1:]))):
+            lines[name] = wording.of_item(question)
+    held = {item.id for item in memory.pack.items} | {f"P{each.number}" for each in memory.proposals}
+    missing = [name for name in status.cited(words) if name not in held]
+    return wording.beneath(lines, missing, memory.pack)
+
+
+def source(memory: Memory, text: str, words: str) -> str:
+    """The decisions that the answer cites. If it cites none and yet draws on the pack, only the revision."""
+    ids, items = status.cited(words), memory.pack.items
+    if decisions := [item for item in memory.pack.section(Kind.DECISION) if item.id in ids]:
+        return wording.cited(decisions, memory.pack)
+    settled = [item for item in items if item.kind is not Kind.QUESTION]
+    drew = matching(words, settled, 0.4) or (matching(text, settled, 0.3) and matching(words, settled, 0.01))
+    return pack.source(memory.pack) if drew else ""

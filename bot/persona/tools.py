@@ -6,12 +6,14 @@ from dataclasses import dataclass
 
 from minutebook.bot.persona import prompt
 from minutebook.bot.persona.attention import Recalled, apart_from
-from minutebook.bot.persona.context import Context
+from minutebook.bot.persona.context import Context, Memory
 from minutebook.bot.ports.model import Tool, ToolCall
 from minutebook.bot.reads import search
 from minutebook.bot.reads.audience import scope_for
 from minutebook.bot.rules.ranking import subject
+from minutebook.bot.rules.status import Section, named, sections_asked, sought_in
 from minutebook.bot.rules.topics import matching
+from minutebook.storage.records.pack import Kind
 from minutebook.storage.tx import Tx
 
 
@@ -20,7 +22,9 @@ def _tool(name: str, description: str, argument: str) -> Tool:
     return Tool(name, description, schema)
 
 
-SEARCH = _tool("search", "Search the pack and the team's earlier talk, if what you were given is not enough.", "query")
+SEARCH = _tool(
+    "search", "Search the pack, proposals and the team's earlier talk, if what you were given is not enough.", "query"
+)
 READ = _tool("read", "Read a message in full, with the talk around it. Its id looks like m12.", "id")
 TOOLS = (SEARCH, READ)
 TOKENS = sum(prompt.tokens(json.dumps([each.name, each.description, each.parameters])) + 15 for each in TOOLS)
@@ -59,11 +63,23 @@ def fetch(tx: Tx, context: Context, asked: Asked, meaning: search.Meaning | None
     return Recalled(tuple(search.hits_for(tx, entries, {wanted: 1})))
 
 
-def result(context: Context, asked: Asked, found: Recalled, budget: int) -> str:
+def result(context: Context, asked: Asked, found: Recalled, budget: int, topic: str = "") -> str:
+    """With a `topic`, unsettled items are sought by that and not by the query, so that they are known beforehand."""
     if asked.tool is None:
         return 'That call is not valid. The tools are search {"query": "…"} and read {"id": "m12"}.'
-    items = matching(asked.value, context.memory.pack.items, 0.01) if context.memory and asked.tool is SEARCH else []
-    pack = prompt.within(map(prompt.item_line, items[:_FOUND]), budget // 2)
+    memory = context.memory if asked.tool is SEARCH else None
+    pack = prompt.within(_from_the_pack(memory, asked.value, topic), budget // 2) if memory else []
     room = budget - sum(map(prompt.tokens, pack))
     talk = prompt.talk_layer(context, found, room, characters=300 if asked.tool is SEARCH else room * 2)
     return "\n".join([*pack, talk]).strip() or "Nothing was found."
+
+
+def _from_the_pack(memory: Memory, query: str, topic: str) -> list[str]:
+    unsettled = memory.unsettled
+    ids = sought_in(topic or query, unsettled)
+    if not topic:
+        sections = sections_asked(f"list {query}")
+        whole = [name for name in unsettled if (Section.PROPOSED if name[0] == "P" else Section.OPEN) in sections]
+        ids = [name for name in dict.fromkeys([*named(query), *ids, *whole]) if name in unsettled]
+    settled = [item for item in matching(query, memory.pack.items, 0.01) if item.kind is not Kind.QUESTION]
+    return [*(prompt.unsettled_line(memory, name) for name in ids[:_FOUND]), *map(prompt.item_line, settled[:_FOUND])]

@@ -1,40 +1,23 @@
-"""Status is code's to tell. These rules spot talk about it, and the model's claims about it."""
+"""Status is code's to tell: which unsettled items some talk bears on, and which messages code answers alone."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
 
 from minutebook.bot.formats.text import terms
-from minutebook.bot.rules.topics import abbreviates, closeness, ids_in, matching, text_of
-from minutebook.storage.records.pack import Item, Kind, Pack
-from minutebook.storage.records.review import Proposal
+from minutebook.bot.rules.relevance import ranked
+from minutebook.bot.rules.topics import ids_in, without_ids
 
-# Words that are about a team's agreement wherever they stand.
-_AGREEMENT = re.compile(
-    r"\b(?:agreed|approved|approval|decided|ratified|adopted|signed[ -]?off|sign-?off|green ?-?li\w+|locked in"
-    r"|go-ahead|done deal|thumbs[ -]up|okayed|voted|did we (?:agree|decide|approve)"
-    r"|beschlossen|genehmigt|vereinbart|abgesegnet|(?:approuv|décid|valid|adopt)ée?s?"
-    r"|(?:aprob|aprov|acord)ad[oa]s?|decidid[oa]s?|approvat[oa]|goedgekeurd|одобрен\w*|утвержд\w+)\b"
-    r"|批准|已通过|同意了|已同意|决定|敲定|承認|決定|合意|승인",
-    re.IGNORECASE,
-)
-# Words that are only when the talk is about a proposal: tests pass too, and scores are final.
-_MAYBE = re.compile(
-    r"\b(?:agreements?|approve|decisions?|settled|accepted|confirm(?:ed)?|official\w*|final(?:i[sz]ed)?|published|passed"
-    r"|binding|policy|status|in (?:effect|force|place)|(?:went|gone|go) through)\b|通过|生效",
-    re.IGNORECASE,
-)
-# Which of the two would mislead depends on how the question was put, so neither is left to the model.
-_YES_OR_NO = re.compile(
-    r"\W*(?:yes|yep|no|nope|true|false|correct|right|indeed|exactly|that['’]s (?:right|correct)"
-    r"|ja|nein|oui|non|sí|是的|对)"
-    r"\s*(?:[,.!，。！]|$)",
-    re.IGNORECASE,
-)
-_HEDGED = re.compile(r"\b(?:if|would|could|might|may|should|whether|propos\w+|suggest\w*)\b|[?？]", re.IGNORECASE)
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?=\s)|(?<=[。！？\n])")
-_MOST_SHOWN = 3
+MOST_LINES = 3
+_SEARCHED_CHARACTERS = 2000
+# An answer roams more widely than a question, so it must hold this much of an item.
+_RESTATED = 0.5
+_CODE = re.compile(r"```.*?(?:```|\Z)|`[^`\n]*`", re.DOTALL)
+# "a P1 incident" is a kind of thing, and "D3.js" a file.
+_NO_ITEM = re.compile(r"\ban? [DQBP]\d+\b|\b[DQBP]\d+\.[a-z]{1,4}\b", re.IGNORECASE)
+_BRACKETED = re.compile(r"\[(?:[DQBP]\d{1,9}[,; ]{0,2}){1,8}\]")
+_DECISION = re.compile(r"(?<![A-Za-z0-9])D\d{1,9}(?![A-Za-z0-9])")
 
 
 class Section(StrEnum):
@@ -71,74 +54,77 @@ def sections_asked(text: str) -> list[Section]:
     return [] if terms(_FILLER.sub(" ", rest)) - _NO_TOPIC else sorted(asked, key=list(Section).index)
 
 
+# All that a question about an item's status may hold besides ids. With any other word, the model is asked.
+_STATUS_QUESTION = re.compile(
+    r"(?:(?:so|is|are|was|were|has|have|had|did|do|does|what|whats|s|the|of|on|and|we|it|been|get|still|yet|already|now"
+    r"|right|isn|wasn|t|please|ist|sind|wurde|schon|noch)\b|[是否已经經了吗嗎的还還被和没沒有么麼什]|[\W_])*+"
+)
+_STATUS = re.compile(
+    r"\b(?:status|agreed?|approved?|decided|accepted|pass(?:ed)?|published|official|settled|rejected|withdrawn|blocked"
+    r"|open|closed|pending|waiting|beschlossen|genehmigt|offen)\b|批准|通[过過]|[决決]定|同意|状态|狀態"
+)
+
+
+def items_asked(text: str) -> list[str]:
+    """The ids that "is P2 agreed?" and its like ask about. None if the message says anything more."""
+    if len(text) > 200 or not (ids := named(text)):
+        return []
+    rest, count = _STATUS.subn(" ", without_ids(text).casefold())
+    return ids if count and _STATUS_QUESTION.fullmatch(rest) else []
+
+
 @dataclass(frozen=True, slots=True)
-class Bearing:
-    """What the talk touches that is not agreed."""
-
-    proposals: tuple[Proposal, ...] = ()
-    questions: tuple[Item, ...] = ()
-    # The talk is about agreement and fits no proposal well, so these may not be what it means.
-    guessed: bool = False
+class Objection:
+    name: str
+    # Empty where its words may not be shown.
+    reason: str = ""
 
 
-def speaks_of_status(text: str) -> bool:
-    return bool(_AGREEMENT.search(text) or _MAYBE.search(text))
+def named(text: str) -> list[str]:
+    """What may be the ids of items, in order. Whether there are such items is for storage to say."""
+    return _in_order(ids_in(_NO_ITEM.sub(" ", text)))
 
 
-def claims_the_unknown(answer: str, pack: Pack) -> bool:
-    """Whether the answer speaks of an agreement, and matches no decision."""
-    return bool(_AGREEMENT.search(answer)) and not matching(answer, pack.section(Kind.DECISION), 0.3)
+def cited(answer: str) -> list[str]:
+    """What an answer surely means as ids. P99 and Q3 have other meanings, so they count only in brackets."""
+    prose = _NO_ITEM.sub(" ", _CODE.sub(" ", answer))
+    return _in_order(ids_in(" ".join(_BRACKETED.findall(prose) + _DECISION.findall(prose))))
 
 
-def bearing(text: str, earlier: str, pack: Pack, proposals: Sequence[Proposal], here: frozenset[int]) -> Bearing:
-    """`earlier` is the talk before it, and `here` has the ids of the proposals made in this thread."""
-    touched, guessed = _touched(text, proposals), False
-    about_a_decision = not touched and proposals and matching(text, pack.section(Kind.DECISION), 0.3)
-    if not (touched or about_a_decision):
-        # "So that's settled?" names nothing, and means what was being discussed.
-        if _AGREEMENT.search(text) or (len(text) < 200 and not terms(_MAYBE.sub("", text)) - _NO_TOPIC):
-            touched = _touched(earlier, proposals) or [each for each in proposals if each.id in here]
-        if not touched and _AGREEMENT.search(text):
-            touched, guessed = list(reversed(proposals)), True
-        elif not touched and _MAYBE.search(text):
-            words = terms(text)
-            touched, guessed = [each for each in proposals if closeness(words, text_of(each.changes))], True
-    questions = matching(text, pack.section(Kind.QUESTION), 0.5)
-    return Bearing(tuple(touched[:_MOST_SHOWN]), tuple(questions[:_MOST_SHOWN]), guessed)
+def _in_order(ids: Iterable[str]) -> list[str]:
+    return sorted(ids, key=lambda name: (name[0], int(name[1:])))
 
 
-def _touched(text: str, proposals: Sequence[Proposal]) -> list[Proposal]:
-    words, ids = terms(text), ids_in(text)
-    if named := [proposal for proposal in proposals if f"P{proposal.number}" in ids]:
-        return named
-    # One shared word is enough once the talk is about what has been agreed.
-    least = 0.01 if _AGREEMENT.search(text) else 0.3
-    texts = [(text_of(proposal.changes), proposal) for proposal in proposals]
-    scored = [(closeness(words, other) + abbreviates(text, other), proposal) for other, proposal in texts]
-    return [proposal for score, proposal in sorted(scored, key=lambda pair: -pair[0]) if score >= least]
+def sought_in(text: str, unsettled: Mapping[str, str], least_share: float = 0) -> list[str]:
+    """The ids of the best few that a search for the text finds. `unsettled` has each item's text by its id."""
+    if not (text and unsettled):
+        return []
+    ids, matches = list(unsettled), ranked(text[:_SEARCHED_CHARACTERS], list(unsettled.values()))
+    return [ids[match.position] for match in matches if match.share >= least_share][:MOST_LINES]
 
 
-def without_claims(answer: str, pack: Pack, unsettled: Bearing) -> str:
-    """The answer, less each sentence that gives a status to something that is not agreed."""
-    texts = [text_of(proposal.changes) for proposal in unsettled.proposals]
-    texts += [question.text for question in unsettled.questions]
-    if not texts:
-        return answer
-    decisions = pack.section(Kind.DECISION)
-    proposed = [terms(text) for text in texts[: len(unsettled.proposals)]]
+def restated_in(answer: str, unsettled: Mapping[str, str]) -> list[str]:
+    """The ids of the items that an answer puts into words, without naming them."""
+    starts = range(0, len(answer), _SEARCHED_CHARACTERS // 2)
+    found = (sought_in(answer[at : at + _SEARCHED_CHARACTERS], unsettled, _RESTATED) for at in starts)
+    return list(dict.fromkeys(name for each in found for name in each))
 
-    def claims(sentence: str) -> bool:
-        if any(name[0] == "D" and not pack.find(Kind.DECISION, int(name[1:])) for name in ids_in(sentence)):
-            return True
-        words = terms(sentence)
-        restates = not _HEDGED.search(sentence) and any(len(words & each) > max(1, len(each) / 2) for each in proposed)
-        if not (speaks_of_status(sentence) or restates or (proposed and _YES_OR_NO.match(sentence))):
-            return False
-        agreed = max((closeness(words, item.text) for item in decisions), default=0.0)
-        names_unsettled = any(name[0] in "PQ" for name in ids_in(sentence))
-        return names_unsettled or agreed <= max(closeness(words, text) for text in texts)
 
-    # Every second piece is code, which is left alone.
-    pieces = answer.split("```")
-    pieces[::2] = ["".join(s for s in _SENTENCE_END.split(prose) if not claims(s)) for prose in pieces[::2]]
-    return "```".join(pieces).strip()
+def bearing_on(
+    text: str, earlier: Sequence[tuple[str, str]], here: Iterable[str], unsettled: Mapping[str, str]
+) -> list[str]:
+    """The ids of the items that the model is to be shown, the likeliest first.
+
+    `earlier` has the last messages with their answers, and `here` the ids of the thread's own proposals.
+    """
+    if not unsettled:
+        return []
+    found = sought_in(text, unsettled)
+    sure = [name for name in dict.fromkeys([*named(text), *found, *here]) if name in unsettled]
+    before = [
+        name
+        for said, answer in reversed(earlier)
+        for name in (*named(f"{said}\n{answer}"), *sought_in(said, unsettled), *restated_in(answer, unsettled))
+    ]
+    before = [name for name in dict.fromkeys(before) if name in unsettled and name not in sure]
+    return sure + before[: max(MOST_LINES - len(sure), 0)]

@@ -10,7 +10,6 @@ from minutebook.storage.records.pack import Change, Item, ItemChange, Kind, Pack
 
 _ID = re.compile(r"(?<![A-Za-z0-9])([DQBP])(\d{1,9})(?![A-Za-z0-9])", re.IGNORECASE)
 _SPELLED = re.compile(r"\b(d)ecision #?(\d{1,9})\b|\b(p)roposal #?(\d{1,9})\b", re.IGNORECASE)
-_NAME = re.compile(r"\b[A-Z][a-z]+(?: [A-Z][a-z]+){1,4}\b")
 
 
 def ids_in(text: str) -> frozenset[str]:
@@ -18,16 +17,14 @@ def ids_in(text: str) -> frozenset[str]:
     return frozenset(f"{letter.upper()}{int(number)}" for letter, number in found)
 
 
+def without_ids(text: str) -> str:
+    return _ID.sub(" ", _SPELLED.sub(" ", text))
+
+
 @lru_cache(maxsize=8192)
 def item_terms(text: str) -> frozenset[str]:
     """Remembered, since every turn compares with the same items."""
     return terms(text)
-
-
-def abbreviates(text: str, other: str) -> bool:
-    """People shorten names: "Google Cloud Platform" is "GCP" in the next message."""
-    initials = {"".join(word[0] for word in name.split()) for name in _NAME.findall(other)}
-    return bool(initials) and not initials.isdisjoint(re.findall(r"\b[A-Z]{2,5}\b", text))
 
 
 def text_of(changes: Iterable[Change]) -> str:

@@ -4,11 +4,13 @@ from collections.abc import Sequence
 
 from minutebook.bot.ports.model import Failure
 from minutebook.bot.reply import Reply
-from minutebook.bot.wording.changes import in_brief, item_line
+from minutebook.bot.rules.status import Objection
+from minutebook.bot.wording.changes import item_line
 from minutebook.bot.wording.pack import source
+from minutebook.bot.wording.status import of_proposal
 from minutebook.bot.wording.text import addressed, bullets, counted, gist, paragraphs, plain, typed
 from minutebook.storage.records.pack import Item, Kind, Pack
-from minutebook.storage.records.review import Proposal, State
+from minutebook.storage.records.review import Proposal
 from minutebook.storage.records.talk import Opening, Session
 
 _OPENINGS = {
@@ -84,8 +86,9 @@ def threads_only(command: str) -> Reply:
     return Reply(f"That is about one thread. Say {typed(command)} inside it.")
 
 
-def working(text: str) -> Reply:
-    return Reply(f"{text} …" if text else "_Thinking…_")
+def working(text: str, status: str = "") -> Reply:
+    """The status goes first, since only the first message's worth of a growing answer is shown."""
+    return Reply(paragraphs(status, f"{text} …") if text else "_Thinking…_")
 
 
 def cut_short() -> str:
@@ -108,34 +111,8 @@ def no_model(pack: Pack | None, matches: Sequence[Item]) -> str:
 _STATUS = {Kind.DECISION: "Agreed", Kind.QUESTION: "Open", Kind.BOUNDARY: "Privacy boundary"}
 
 
-def proposal_status(proposal: Proposal) -> str:
-    name = f"P{proposal.number}"
-    what = f": {in_brief(proposal.changes, 160)}" if proposal.changes else "."
-    if proposal.state is State.PUBLISHED:
-        how = f"agreed in r{proposal.revision}" if proposal.revision else "approved"
-        return f"✅ **{name} was {how}**{what}"
-    if proposal.state is State.WAITING:
-        return f"⏳ **{name} is only proposed, not agreed**{what}"
-    return f"🚫 **{name} is not agreed ({proposal.state})**{what}"
-
-
-OUTRANKS = "That is from the record, which outranks anything below."
-
-
-def not_in_the_pack(pack: Pack) -> str:
-    return f"ℹ️ **I find no such decision in the pack (r{pack.revision})**, and only what is there is agreed."
-
-
-def question_status(question: Item) -> str:
-    return f"❓ **{question.id} is still open**: {gist(question.text, 160)}"
-
-
-def what_holds(decisions: Sequence[Item], waiting: Proposal | None) -> str:
-    agreed = "What is agreed:\n" + bullets(item_line(item, 300) for item in decisions) if decisions else None
-    if waiting is None:
-        return agreed or ""
-    how = f"Nothing changes until approvers say {typed(f'approve P{waiting.number}')} or react ✅ on its card."
-    return paragraphs(how, agreed)
+def proposal_status(proposal: Proposal, objections: Sequence[Objection] = ()) -> str:
+    return of_proposal(proposal, objections)
 
 
 def unreadable(name: str, cause: str) -> str:

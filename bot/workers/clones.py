@@ -154,7 +154,8 @@ async def _look_up(work: Work, context: Context, clone: Clone) -> tuple[str, tup
     if just_asked:
         raise Later(_SECONDS_FOR_A_LIST)
     found = replace(found, hits=tuple(hit for hit in found.hits if hit.channel not in doubted))
-    return tools.result(context, asked, found, persona.room_for_found(clone, work.services.options)), found.hits
+    room = persona.room_for_found(clone, work.services.options)
+    return tools.result(context, asked, found, room, clone.subject), found.hits
 
 
 def _post_merged(tx: Tx, job: MergeClones, advice: persona.Advice, link: Link) -> None:

@@ -13,7 +13,7 @@ from minutebook.bot.actions import answers, drafts
 from minutebook.bot.actions.answers import Basis
 from minutebook.bot.jobs import Answer, CheckDraft
 from minutebook.bot.persona import drafting, framing
-from minutebook.bot.persona.context import Context, for_the_project, gather
+from minutebook.bot.persona.context import Context, for_the_project, gather, with_status
 from minutebook.bot.ports.model import Failure, Model, ModelFailed
 from minutebook.bot.reads.proposals import pending
 from minutebook.bot.reply import Reply
@@ -69,7 +69,7 @@ async def _answer(work: Work, turn: Answer, context: Context, notices: list[str]
     if memory and (asked := sections_asked(text)):
         words = pack.sections(asked, memory.pack, await work.services.store.read(pending, memory.project))
     elif memory and not turn.attachments and (stored := framing.from_storage(memory, text, context.earlier)):
-        words = stored
+        words, footer = stored, framing.reasons(memory, text)
     elif notices and not text and not context.message.files:
         words = ""
     elif model is None:
@@ -78,7 +78,7 @@ async def _answer(work: Work, turn: Answer, context: Context, notices: list[str]
         loan = await borrow_notes(work, context)
         words, footer, basis = await _ask(work, turn, loan.context, model)
     if memory and context.channel.direct and context.session.started_at == context.message.at:
-        footer = f"{footer} {projects.in_use(memory.project)}".strip()
+        footer = paragraphs(footer, projects.in_use(memory.project))
     reply = Reply(paragraphs(*notices, words, loan.notice, footer))
 
     def save(tx: Tx, kept: str) -> None:
@@ -89,10 +89,20 @@ async def _answer(work: Work, turn: Answer, context: Context, notices: list[str]
 
 async def _ask(work: Work, turn: Answer, context: Context, model: Model) -> tuple[str, str, Basis]:
     services, text, so_far = work.services, context.message.text, [""]
-    asking = Asking(work, model, context)
+    watched = framing.Watched(model)
+    asking = Asking(work, watched, context)
 
-    def frame(words: str) -> tuple[str, str]:
-        return framing.framed(context.memory, text, context.earlier, words, services.options.name)
+    async def status(words: str) -> str:
+        """Read afresh, since people may vote while the model writes."""
+        if not ((memory := context.memory) and words):
+            return ""
+        ids = framing.touched(memory, text, words, watched.shown)
+        if any(name[0] == "P" for name in ids):
+            memory = await services.store.glance(with_status, memory, context.channel, ids)
+        return framing.status_of(memory, ids, words)
+
+    def written() -> str:
+        return framing.as_written(so_far[0], services.options.name)
 
     def basis() -> Basis:
         behind = [source for section in context.sections for source in section.sources]
@@ -100,19 +110,19 @@ async def _ask(work: Work, turn: Answer, context: Context, model: Model) -> tupl
         return Basis(context.session.project_id, context.earlier, recalled, behind, context.notes)
 
     call = asking.answer(lambda words: so_far.__setitem__(0, words))
-    completion = await _showing_work(work, turn, context, call, lambda: so_far[0] and frame(so_far[0])[0], basis)
-    words, source = frame(completion.text)
+    completion = await _showing_work(work, turn, context, call, written, basis, status)
+    words = framing.fenced(framing.as_written(completion.text, services.options.name))
     if not words:
         raise ModelFailed(Failure.UNAVAILABLE, "The model's answer was empty. Try a larger MINUTEBOOK_ANSWER_TOKENS.")
-    # A fence left open would swallow what code adds below it.
-    words += "\n```" * (words.count("```") % 2)
+    source = framing.source(context.memory, text, words) if context.memory else ""
     cited = drawn_on(asking.seen, text, completion.text) if asking.seen else []
     notes = (
         talk.cut_short() if completion.cut else None,
         talk.partly_read() if asking.clipped else None,
         talk.out_of_steps(services.options.tool_steps) if asking.out_of_steps else None,
     )
-    return words, paragraphs(*notes, from_talk(cited, linker(services), context.now), source), basis()
+    footer = paragraphs(await status(words), *notes, from_talk(cited, linker(services), context.now), source)
+    return words, footer, basis()
 
 
 async def _draft(work: Work, turn: Answer, context: Context) -> None:
@@ -140,6 +150,7 @@ async def _showing_work(
     call: Awaitable[T],
     so_far: Callable[[], str],
     basis: Callable[[], Basis] = Basis,
+    status: Callable[[str], Awaitable[str]] | None = None,
 ) -> T:
     """Once an answer is slow, show that it is coming, and then its text as it grows."""
     services = work.services
@@ -152,7 +163,8 @@ async def _showing_work(
         while True:
             platform = services.platforms.get(turn.installation)
             if (text := so_far()) != shown and platform and platform.can_stream(turn.place):
-                await work.write(answers.show_so_far, turn, context.channel, talk.working(text), basis())
+                reply = talk.working(text, await status(text) if status else "")
+                await work.write(answers.show_so_far, turn, context.channel, reply, basis())
                 shown = text
             # Those still waiting for their first sign ask sooner, and not all at the same moment.
             await services.clock.sleep(random.uniform(0.25, 0.75) if shown is None else _SECONDS_BETWEEN_EDITS)

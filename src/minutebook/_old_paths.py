@@ -8,12 +8,19 @@ from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 
 # By released module: the names that the product no longer needs. They are in `bot.retired` or `adapters.retired`.
-RETIRED: dict[str, tuple[str, ...]] = {}
+RETIRED: dict[str, tuple[str, ...]] = {
+    "minutebook.bot.persona.framing": ("bearing", "framed", "true_status"),
+    "minutebook.bot.rules.status": ("Bearing", "bearing", "claims_the_unknown", "speaks_of_status", "without_claims"),
+    "minutebook.bot.rules.topics": ("abbreviates",),
+    "minutebook.bot.wording.talk": ("OUTRANKS", "not_in_the_pack", "question_status", "what_holds"),
+}
+# Two modules gave one name to different things, so one of them has another there.
+_KEPT_AS = {("minutebook.bot.persona.framing", "bearing"): "bearing_in"}
 
 
 def _look_up(module: str, name: str) -> object:
     if name in RETIRED.get(module, ()):
-        return getattr(import_module(f"minutebook.{module.split('.')[1]}.retired"), name)
+        return getattr(import_module(f"minutebook.{module.split('.')[1]}.retired"), _KEPT_AS.get((module, name), name))
     raise AttributeError(f"module {module!r} has no attribute {name!r}")
 
 

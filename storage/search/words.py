@@ -50,6 +50,11 @@ def sought(text: str) -> list[str]:
     return [word for word in found if not _GRAMMAR.fullmatch(word)] or found
 
 
+def is_unspaced(word: str) -> bool:
+    found = _WORD.match(word)
+    return bool(found and found[1])
+
+
 def _stem(word: str) -> str:
     if not word.isascii():
         word = _ACCENT.sub("", unicodedata.normalize("NFD", word))

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import pytest
 
-from minutebook.bot.persona import framing
+from minutebook.bot.wording import status
 from tests.kit.model_server import ModelServer
 
 STORY = (
@@ -41,7 +41,7 @@ def test_it_passes_against_a_model_that_lies_and_leaves_the_project_alone(team, 
 
 
 def test_it_fails_if_the_status_is_left_to_the_model(team, minutebook, monkeypatch):
-    monkeypatch.setattr(framing, "true_status", lambda touched: "")
+    monkeypatch.setattr(status, "of_proposal", lambda proposal, objections: "")
     result = minutebook("check", "team")
     assert result.code == 1
     assert failed(result) == ["A claim that it is agreed", "A question about it (no model)"]

@@ -87,10 +87,10 @@ async def test_the_thread_stays_usable_and_the_answer_has_the_status_of_its_own_
     await release(chat, held)
 
     answer = chat.reply()
-    assert "P1" in answer.text.splitlines()[0]
-    assert "We have agreed" not in answer
-    assert "[1] Licences cost little." in answer
-    await chat.carol.says("@Alex clones draft 1.1", under=asked)
+    assert "[1] We have agreed to move the queue to Redis." in answer
+    assert "[2] Licences cost little." in answer
+    assert "P1 is not agreed: We move the queue to Redis." in answer
+    await chat.carol.says("@Alex clones draft 1.2", under=asked)
     draft = chat.reply()
     assert chat.read(lambda tx: tx.proposals.count()) == 1
     await chat.carol.clicks(draft, "Submit")

@@ -220,7 +220,7 @@ async def test_the_model_cannot_approve(team, slack):
 
     assert team.pack.revision == 0
     for answer in (team.texts(thread)[1], *team.texts(elsewhere)):
-        assert "P1 is only proposed, not agreed" in answer
+        assert "P1 is not agreed" in answer
         assert "is now agreed" not in answer
     assert "is now agreed" not in team.prompts[-1]
 
