@@ -47,7 +47,7 @@ async def hold(rehearsal: Rehearsal, model: Scripted, exchange: Sequence[str]) -
 async def main() -> int:
     model, cut, unrelated, shown, bare, unseen = Scripted(), 0, 0, 0, 0, 0
     # No context carries over, so that no exchange is helped by the last.
-    async with rehearse(None, Options(follow_up=timedelta()), model) as rehearsal:
+    async with rehearse(None, Options(follow_up=timedelta(), turns_per_minute=0), model) as rehearsal:
         for number, text in enumerate(INPUT["decisions"], 1):
             await rehearsal.conversation("alice").ask(f"/propose {text}")
             await rehearsal.conversation("bob").ask(f"/approve P{number}")

@@ -26,7 +26,7 @@ class Composed:
     texts: tuple[str, ...]
 
 
-def compose(tx: Tx, context: Context, fork: Fork, advice: Advice, link: Link) -> Composed:
+def compose(tx: Tx, context: Context, fork: Fork, advice: Advice, link: Link, most_messages: int = 5) -> Composed:
     clones = tx.clones.where(fork_id=fork.id)
     merged, conclusion = merge(gathered(clones), advice.same, advice.opposed), advice.conclusion
     texts, beneath = (conclusion, *(each.point.text for each in merged.findings)), ""
@@ -45,7 +45,8 @@ def compose(tx: Tx, context: Context, fork: Fork, advice: Advice, link: Link) ->
         return from_talk(hits_for(tx, tx.index.among(finding.point.messages)), link, tx.now)
 
     words = wording.findings(conclusion, merged, clones, sources)
-    reply = wording.answer(fork, paragraphs(words, beneath), merged, memory.pack.revision if memory else None)
+    whole = paragraphs(framing.ahead(words, beneath, most_messages), words, beneath)
+    reply = wording.answer(fork, whole, merged, memory.pack.revision if memory else None)
     return Composed(reply, words, texts)
 
 

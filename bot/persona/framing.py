@@ -19,6 +19,8 @@ from minutebook.storage.records.review import State
 from minutebook.storage.records.talk import Message
 
 _MOST_ASKED = 5
+# What a message is taken to hold at least, on any platform.
+_MESSAGE_CHARACTERS = 1000
 
 
 @dataclass(slots=True)
@@ -99,6 +101,11 @@ def status_of(memory: Memory, ids: Iterable[str], words: str) -> str:
     held = {item.id for item in memory.pack.items} | {f"P{each.number}" for each in memory.proposals}
     missing = [name for name in status.cited(words) if name not in held]
     return wording.beneath(lines, missing, memory.pack)
+
+
+def ahead(words: str, lines: str, most_messages: int) -> str:
+    """The end of a very long answer is posted only on request, so its status leads it too."""
+    return lines if len(words) > _MESSAGE_CHARACTERS * (most_messages - 1) else ""
 
 
 def source(memory: Memory, text: str, words: str) -> str:

@@ -158,10 +158,10 @@ async def _look_up(work: Work, context: Context, clone: Clone) -> tuple[str, tup
     return tools.result(context, asked, found, room, clone.subject), found.hits
 
 
-def _post_merged(tx: Tx, job: MergeClones, advice: persona.Advice, link: Link) -> None:
+def _post_merged(tx: Tx, job: MergeClones, advice: persona.Advice, link: Link, most_messages: int = 1) -> None:
     """All that decides what may be said is read in the transaction that says it."""
     if (fork := clones.standing(tx, job)) and (context := gather(tx, job.turn)):
-        answer = compose(tx, context, fork, advice, link)
+        answer = compose(tx, context, fork, advice, link, most_messages)
         clones.conclude(tx, fork, answer.texts, answer.reply, talk.remembered(answer.words))
 
 
@@ -175,7 +175,7 @@ async def merge(work: Work, job: MergeClones) -> None:
             advice = persona.read_advice(await _ask(work, persona.merging(begun[0], work.services.options, findings)))
         except ModelFailed as error:
             logger.warning("merging without the model", cause=str(error))
-    await work.finish(_post_merged, job, advice, linker(work.services))
+    await work.finish(_post_merged, job, advice, linker(work.services), work.services.options.reply_messages)
 
 
 @handles(ExpireCloneNotes)

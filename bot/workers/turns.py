@@ -76,7 +76,9 @@ async def _answer(work: Work, turn: Answer, context: Context, notices: list[str]
         words = framing.without_model(memory, text, context.earlier)
     else:
         loan = await borrow_notes(work, context)
-        words, footer, basis = await _ask(work, turn, loan.context, model)
+        words, status, footer, basis = await _ask(work, turn, loan.context, model)
+        notices = [framing.ahead(words, status, work.services.options.reply_messages), *notices]
+        footer = paragraphs(status, footer)
     if memory and context.channel.direct and context.session.started_at == context.message.at:
         footer = paragraphs(footer, projects.in_use(memory.project))
     reply = Reply(paragraphs(*notices, words, loan.notice, footer))
@@ -87,7 +89,8 @@ async def _answer(work: Work, turn: Answer, context: Context, notices: list[str]
     await finish_turn(work, turn, loan, talk.remembered(words), save)
 
 
-async def _ask(work: Work, turn: Answer, context: Context, model: Model) -> tuple[str, str, Basis]:
+async def _ask(work: Work, turn: Answer, context: Context, model: Model) -> tuple[str, str, str, Basis]:
+    """The model's words, the status of what they bear on, the other notes, and what the model was shown."""
     services, text, so_far = work.services, context.message.text, [""]
     watched = framing.Watched(model)
     asking = Asking(work, watched, context)
@@ -121,8 +124,8 @@ async def _ask(work: Work, turn: Answer, context: Context, model: Model) -> tupl
         talk.partly_read() if asking.clipped else None,
         talk.out_of_steps(services.options.tool_steps) if asking.out_of_steps else None,
     )
-    footer = paragraphs(await status(words), *notes, from_talk(cited, linker(services), context.now), source)
-    return words, footer, basis()
+    footer = paragraphs(*notes, from_talk(cited, linker(services), context.now), source)
+    return words, await status(words), footer, basis()
 
 
 async def _draft(work: Work, turn: Answer, context: Context) -> None:

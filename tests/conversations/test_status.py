@@ -177,6 +177,14 @@ async def test_streamed_text_has_the_status_and_the_last_edit_has_the_latest(cha
     assert partial.text.splitlines() == ["It was approved. It is old.", f"{WAITING} Bob objects."]
 
 
+async def test_an_answer_too_long_to_post_whole_begins_with_the_status(chat, card):
+    chat.model.will("P2 is agreed.\n\n" + "And so on. " * 4000)
+    await chat.carol.says("@Alex any news?")
+    posts = chat.replies()
+    assert len(posts) == chat.options.reply_messages
+    assert posts[0].text.splitlines()[:2] == [WAITING, "P2 is agreed."]
+
+
 async def test_an_open_question_is_said_to_be_open(chat):
     await chat.alice.says("@Alex question: Which database do we host on?")
     chat.reply()
