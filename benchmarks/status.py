@@ -15,6 +15,7 @@ from datetime import timedelta
 from pathlib import Path
 
 from minutebook.adapters.check.rehearsal import Rehearsal, rehearse
+from minutebook.adapters.cli.logs import set_up_logs
 from minutebook.bot.options import Options
 from minutebook.bot.ports.model import Completion, Request
 
@@ -75,4 +76,5 @@ async def main() -> int:
 
 
 if __name__ == "__main__":
+    set_up_logs("warning")
     sys.exit(asyncio.run(main()))

@@ -13,7 +13,7 @@ from rich.table import Table
 from rich.terminal_theme import TerminalTheme
 from rich.text import Text
 
-TYPED = ("/propose We deploy on Tuesdays.", "Did we agree on the deploy day?", "/as bob", "/react yes")
+TYPED = ("/propose We deploy on Tuesdays.", "Is P1 agreed?", "/as bob", "/react yes")
 _WIDTH, _GAP = 54, 4
 # The two columns start at the lines that echo these. The commit's long diff is left off the end.
 _FIRST, _SECOND, _END = f"› {TYPED[0]}", f"› {TYPED[2]}", "r1 is commit"

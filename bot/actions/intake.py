@@ -28,7 +28,17 @@ from minutebook.bot.events import Command, Deleted, Edited, Event, Said
 from minutebook.bot.formats.credentials import redact
 from minutebook.bot.formats.text import clean
 from minutebook.bot.jobs import CatchUp, Discover, Job, Received, Tidy
-from minutebook.bot.reads.connection import BEGAN, HEARD, LEAPS, began_at, heard_at, inbox_key, leaps, settled_until, unseen
+from minutebook.bot.reads.connection import (
+    BEGAN,
+    HEARD,
+    LEAPS,
+    began_at,
+    heard_at,
+    inbox_key,
+    leaps,
+    settled_until,
+    unseen,
+)
 from minutebook.bot.reads.projects import project_id_of
 from minutebook.bot.wording import outages
 from minutebook.storage.records.places import Channel

@@ -16,6 +16,9 @@ from minutebook.bot.wording.text import paragraphs
 from minutebook.storage.records.clones import Fork
 from minutebook.storage.tx import Tx
 
+# What a reply may take whatever the settings say.
+FEWEST_MESSAGES = 2
+
 
 @dataclass(frozen=True, slots=True)
 class Composed:
@@ -26,7 +29,9 @@ class Composed:
     texts: tuple[str, ...]
 
 
-def compose(tx: Tx, context: Context, fork: Fork, advice: Advice, link: Link, most_messages: int = 5) -> Composed:
+def compose(
+    tx: Tx, context: Context, fork: Fork, advice: Advice, link: Link, most_messages: int = FEWEST_MESSAGES
+) -> Composed:
     clones = tx.clones.where(fork_id=fork.id)
     merged, conclusion = merge(gathered(clones), advice.same, advice.opposed), advice.conclusion
     texts, beneath = (conclusion, *(each.point.text for each in merged.findings)), ""

@@ -5,12 +5,12 @@ from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from minutebook.bot.formats.commonmark import parser
-from minutebook.bot.formats.text import clean
+from minutebook.bot.formats.text import clean, terms
 from minutebook.bot.persona.context import Memory
 from minutebook.bot.persona.prompt import set_out_in
 from minutebook.bot.ports.model import Completion, Model, Request
 from minutebook.bot.rules import status
-from minutebook.bot.rules.topics import matching
+from minutebook.bot.rules.topics import closeness, matching
 from minutebook.bot.wording import pack, proposals, talk
 from minutebook.bot.wording import status as wording
 from minutebook.bot.wording.text import paragraphs
@@ -64,7 +64,10 @@ def reasons(memory: Memory, text: str) -> str:
 def without_model(memory: Memory | None, text: str, earlier: Sequence[Message] = ()) -> str:
     if memory is None:
         return talk.no_model(None, ())
-    ids = touched(memory, text, "", memory.bearing)
+    # This is a look-up, and one word finds a decision, so it finds a proposal too.
+    words = terms(text)
+    found = [name for name, other in memory.unsettled.items() if name[0] == "P" and closeness(words, other)]
+    ids = touched(memory, text, "", [*memory.bearing, *found])
     matches = [item for item in matching(text, memory.pack.items, 0.01) if item.id not in ids]
     return paragraphs(status_of(memory, ids, ""), talk.no_model(memory.pack, matches[:5]))
 

@@ -11,7 +11,7 @@ from minutebook.bot.formats.text import terms
 from minutebook.bot.jobs import Answer
 from minutebook.bot.persona import clones as persona
 from minutebook.bot.persona import tools
-from minutebook.bot.persona.clone_answer import compose
+from minutebook.bot.persona.clone_answer import FEWEST_MESSAGES, compose
 from minutebook.bot.persona.context import Context, gather
 from minutebook.bot.ports.model import Completion, Failure, ModelFailed, Request
 from minutebook.bot.reads.clones import citable, in_its_project, may_be_told, running_for
@@ -158,7 +158,9 @@ async def _look_up(work: Work, context: Context, clone: Clone) -> tuple[str, tup
     return tools.result(context, asked, found, room, clone.subject), found.hits
 
 
-def _post_merged(tx: Tx, job: MergeClones, advice: persona.Advice, link: Link, most_messages: int = 1) -> None:
+def _post_merged(
+    tx: Tx, job: MergeClones, advice: persona.Advice, link: Link, most_messages: int = FEWEST_MESSAGES
+) -> None:
     """All that decides what may be said is read in the transaction that says it."""
     if (fork := clones.standing(tx, job)) and (context := gather(tx, job.turn)):
         answer = compose(tx, context, fork, advice, link, most_messages)

@@ -139,6 +139,17 @@ async def test_no_word_crosses_before_its_author_has_seen_the_readers(chat, both
     assert by_channel(chat, "Marker two?", "Not agreed yet").keys() == {"agency", "client"}
 
 
+async def test_asking_for_a_status_shows_a_reason_on_its_own_side_only(chat, both):
+    await send(chat, both.alice, "/propose Launch in May.")
+    await both.cleo.says("@Alex reject P2 our budget is frozen")
+    chat.replies()
+    await both.dan.says("@Alex is P2 agreed?")
+    assert "our budget is frozen" in chat.reply()
+    await both.bob.says("@Alex is P2 agreed?")
+    assert "P2 is not agreed: Launch in May. Cleo objects." in chat.reply()
+    assert "budget" not in seen_in(chat, "agency")
+
+
 async def test_a_reason_crosses_only_when_it_is_shared(chat, both):
     cards = await send(chat, both.alice, "/propose Launch in May.")
     said = await both.cleo.says("@Alex reject P2 our budget is frozen")

@@ -185,6 +185,13 @@ async def test_an_answer_too_long_to_post_whole_begins_with_the_status(chat, car
     assert posts[0].text.splitlines()[:2] == [WAITING, "P2 is agreed."]
 
 
+async def test_with_no_model_one_word_looks_a_proposal_up(chat, card):
+    chat.model = None
+    await chat.restart()
+    await chat.carol.says("@Alex did we agree on browser support?")
+    assert chat.reply().text.splitlines()[0] == WAITING
+
+
 async def test_an_open_question_is_said_to_be_open(chat):
     await chat.alice.says("@Alex question: Which database do we host on?")
     chat.reply()
