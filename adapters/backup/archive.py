@@ -6,6 +6,7 @@ import re
 import shutil
 import tarfile
 import zlib
+from collections.abc import Callable
 from datetime import datetime
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -13,6 +14,8 @@ from tempfile import TemporaryDirectory
 from minutebook.adapters.cli.problem import Problem
 from minutebook.storage import copying
 from minutebook.storage.git.clone import LOCAL, Clone
+from minutebook.storage.git.damage import is_damaged, set_aside
+from minutebook.storage.git.process import GitError
 from minutebook.storage.migrations import safety_copies
 from minutebook.storage.store import Store
 
@@ -21,8 +24,10 @@ ABOUT, DATABASE = "backup.json", "minutebook.db"
 _BUNDLE = re.compile(r"[a-z0-9][a-z0-9-]*\.bundle")
 
 
-async def write_backup(store: Store, repos: Path, file: Path, *, before_upgrade: bool = False) -> int:
-    """Returns how many repositories it holds. The file appears whole or not at all."""
+async def write_backup(
+    store: Store, repos: Path, file: Path, *, before_upgrade: bool = False, warn: Callable[[str], None] | None = None
+) -> int:
+    """Returns how many repositories it holds. The file appears whole or not at all. A damaged clone is left out."""
     with TemporaryDirectory(dir=file.parent, prefix=".minutebook-backup-") as name:
         folder = Path(name)
         taken_at = _write_database(store, folder / DATABASE, before_upgrade)
@@ -30,9 +35,16 @@ async def write_backup(store: Store, repos: Path, file: Path, *, before_upgrade:
         bundles = []
         for project in store.read_now(lambda tx: tx.projects.where()):
             clone = Clone(repos, project.slug)
-            if clone.exists and LOCAL in await clone.tips():
-                bundles.append(f"{project.slug}.bundle")
-                await clone.run("bundle", "create", "--quiet", str(folder / bundles[-1]), LOCAL, seconds=3600)
+            try:
+                if clone.exists and LOCAL in await clone.tips():
+                    bundle = folder / f"{project.slug}.bundle"
+                    await clone.run("bundle", "create", "--quiet", str(bundle), LOCAL, seconds=3600)
+                    bundles.append(bundle.name)
+            except GitError:
+                if not await is_damaged(clone):
+                    raise
+                if warn:
+                    warn(f"The clone of {project.slug} is damaged, so it is left out. The database has every revision.")
         _pack(folder, [ABOUT, DATABASE, *bundles], file)
     return len(bundles)
 
@@ -94,9 +106,11 @@ def bundles_in(folder: Path) -> list[Path]:
 
 
 async def restore_clone(repos: Path, bundle: Path) -> bool:
-    """False if there is a clone already. That one may be newer, and the bot catches up with it."""
+    """False if there is a sound clone already. That one may be newer, and the bot catches up with it."""
     clone = Clone(repos, bundle.stem)
     async with clone.held():
+        if await is_damaged(clone):
+            set_aside(clone)
         await clone.create()
         if LOCAL in await clone.tips():
             return False

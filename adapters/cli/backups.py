@@ -29,7 +29,9 @@ def backup(
     flags.take(home)
     settings = open_settings()
     with _plainly("The backup was not written"), open_existing_store(settings) as store:
-        count = asyncio.run(write_backup(store, repos_of(settings), file.absolute(), before_upgrade=before_upgrade))
+        count = asyncio.run(
+            write_backup(store, repos_of(settings), file.absolute(), before_upgrade=before_upgrade, warn=typer.echo)
+        )
     typer.echo(f"Wrote {file}: the database and {count} of its clones. It holds people's messages, so keep it private.")
 
 

@@ -2,18 +2,21 @@
 
 import re
 import shutil
-from collections.abc import AsyncIterator
+from collections.abc import AsyncIterator, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from sqlalchemy.exc import DBAPIError
 from typer import echo
 
-from minutebook.adapters.cli.build import build_embedder, open_store, sqlite_file
+from minutebook.adapters.cli.build import build_embedder, open_store, repos_of, sqlite_file
 from minutebook.adapters.cli.guide import STEPS, as_typed, check_model
 from minutebook.adapters.cli.problem import Problem
+from minutebook.adapters.cli.repository_health import damage, stuck
 from minutebook.adapters.cli.settings import Settings, configured, variable
 from minutebook.bot.ports.model import ModelFailed
+from minutebook.bot.reads.failures import Fault, recorded_failures
 from minutebook.storage.git.clone import Clone
 from minutebook.storage.git.process import GitError, git
 from minutebook.storage.git.remote import Remote
@@ -25,6 +28,15 @@ from minutebook.storage.tx import Tx
 Result = tuple[str, list[str]]
 _LEAST_GIT = (2, 36)
 _LEAST_FREE_BYTES = 100_000_000
+
+
+@dataclass(frozen=True, slots=True)
+class _Records:
+    """What the database says of the bot's work."""
+
+    # Each with what holds up its commits.
+    projects: Sequence[tuple[Project, list[str]]] = ()
+    faults: Sequence[Fault] = ()
 
 
 async def diagnose(settings: Settings) -> bool:
@@ -49,12 +61,23 @@ async def _results(settings: Settings) -> AsyncIterator[Result]:
         yield "Small model", await check_model(settings, "small_model")
     if settings.embedding_model:
         yield "Embedding model", await _embeddings(settings)
-    projects, problems = _database(settings)
+    records, problems = _database(settings)
     yield "Database", problems
+    if records.faults or not problems:
+        yield "Background work", [_fault(each) for each in records.faults]
     yield "Git", (no_git := await _git())
-    for project in projects:
+    for project, troubles in records.projects:
+        damaged = [] if no_git else await damage(repos_of(settings), project)
+        yield f"Commits of {project.slug}", [*damaged, *troubles]
         if project.repository and not no_git:
             yield f"Push rights of {project.slug}", await _push_rights(project)
+
+
+def _fault(fault: Fault) -> str:
+    when = f"{fault.last_at:%Y-%m-%d %H:%M} UTC"
+    if fault.since != fault.last_at:
+        when += f", and first on {fault.since:%Y-%m-%d %H:%M} UTC"
+    return f"{fault.subject[:1].upper()}{fault.subject[1:]} failed on {when}: {fault.cause}"
 
 
 async def _embeddings(settings: Settings) -> list[str]:
@@ -68,26 +91,26 @@ async def _embeddings(settings: Settings) -> list[str]:
     return []
 
 
-def _database(settings: Settings) -> tuple[list[Project], list[str]]:
-    def write(tx: Tx) -> list[Project]:
+def _database(settings: Settings) -> tuple[_Records, list[str]]:
+    def write(tx: Tx) -> _Records:
         tx.marks.set("", "doctor", tx.now.isoformat())
-        return tx.projects.where()
+        return _Records([(project, stuck(tx, project)) for project in tx.projects.where()], recorded_failures(tx))
 
     try:
         with open_store(settings) as store:
-            projects = store.write_now(write)
+            records = store.write_now(write)
             verdict = "ok" if store.shared else store.read_now(_quick_check)
     except Problem as problem:
-        return [], [str(problem)]
+        return _Records(), [str(problem)]
     except (StoreUnavailable, DBAPIError) as error:
         setting = variable("database_url" if settings.database_url else "home")
-        return [], [f"It cannot be used: {getattr(error, 'orig', error)}. Check {setting}, and its disk."]
+        return _Records(), [f"It cannot be used: {getattr(error, 'orig', error)}. Check {setting}, and its disk."]
     if verdict != "ok":
-        return projects, ["The file is damaged. Move it away, and run `minutebook restore` with your last backup."]
+        return records, ["The file is damaged. Move it away, and run `minutebook restore` with your last backup."]
     file = sqlite_file(settings)
     if (free := shutil.disk_usage(file.parent if file else settings.home).free) < _LEAST_FREE_BYTES:
-        return projects, [f"Only {free // 1_000_000} MB are free. Make room on the disk of {variable('home')}."]
-    return projects, []
+        return records, [f"Only {free // 1_000_000} MB are free. Make room on the disk of {variable('home')}."]
+    return records, []
 
 
 def _quick_check(tx: Tx) -> str:

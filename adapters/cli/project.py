@@ -13,7 +13,7 @@ def repo(
     url: Annotated[str, typer.Argument(help="A Git URL or a local path.")],
     branch: Annotated[str, typer.Option(help="By default, the repository's own default.")] = "",
     adopt: Annotated[
-        bool, typer.Option("--adopt", help="Where the two histories differ, keep the repository's.")
+        bool, typer.Option("--adopt", help="Take the repository's pack, though its history or channels differ.")
     ] = False,
 ) -> None:
     """Set the repository to push to, and recover what it holds."""
@@ -25,6 +25,20 @@ def repo(
     settings = open_settings()
     with open_store(settings) as store:
         typer.echo(asyncio.run(connect(store, settings, repos_of(settings), project, url, branch, adopt)))
+
+
+@app.command()
+def give(
+    project: Annotated[str, typer.Argument(help="The recovered project.")],
+    channel: Annotated[str, typer.Argument(help="The name of a channel that the bot is in.")],
+) -> None:
+    """Confirm that a recovered pack belongs to a channel."""
+    from minutebook.adapters.cli import project_work
+    from minutebook.adapters.cli.build import open_settings
+    from minutebook.adapters.cli.choosing import open_projects
+
+    with open_projects(open_settings()) as store:
+        typer.echo(store.write_now(project_work.give, project, channel))
 
 
 @app.command()

@@ -2,12 +2,13 @@
 
 from dataclasses import replace
 
-from minutebook.bot.actions import sides
+from minutebook.bot.actions import keeping, sides
 from minutebook.bot.actions.posting import post
 from minutebook.bot.actions.proposals import close, new_proposal, open_proposal
 from minutebook.bot.actions.publishing import record
 from minutebook.bot.formats.text import slug
 from minutebook.bot.origin import Origin
+from minutebook.bot.reads.keeping import may_confirm, needs_confirming
 from minutebook.bot.reads.projects import homes, named_project, roster
 from minutebook.bot.reply import Refused, Reply
 from minutebook.bot.rules.actors import Person, System
@@ -60,6 +61,10 @@ def join_project(tx: Tx, actor: Person, origin: Origin, name: str) -> Reply:
         return _ask_to_join(tx, actor, origin, side, project)
     if project.claimed and _last_to_leave(tx, project) != side.id:
         raise Refused(wording.no_such_project(name))
+    if needs_confirming(tx, project, channel):
+        if not may_confirm(tx, project, actor):
+            raise Refused(wording.no_such_project(name))
+        keeping.confirm(tx, actor, project)
     return _move(tx, actor, channel, side, current, project)
 
 
@@ -168,9 +173,5 @@ def _require_movable(tx: Tx, side: Side, current: Project) -> None:
 def _move(tx: Tx, actor: Person, channel: Channel, side: Side, current: Project, project: Project) -> Reply:
     """Move this one channel to a project that has no side."""
     _require_movable(tx, side, current)
-    if channel.visibility is Visibility.PUBLIC:
-        own = sides.new_side(tx, channel, tx.projects.update(project, claimed=True))
-        sides.bind(tx, channel, tx.sides.update(own, inviter_id=actor.account.id))
-    else:
-        sides.move_side(tx, side, project, current.id)
+    sides.give(tx, channel, project, actor.account.id)
     return wording.moved(project)

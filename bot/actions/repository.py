@@ -36,6 +36,7 @@ from minutebook.storage.tx import Tx
 POLL = timedelta(minutes=5)
 FIRST_RETRY = timedelta(seconds=10)
 LASTING = timedelta(hours=1)
+_UNDOINGS_KEPT = 20
 
 
 def start_syncing(tx: Tx) -> None:
@@ -54,19 +55,33 @@ def release(tx: Tx, project_id: int) -> None:
         queue(tx, ResumeReview(project_id))
 
 
-def set_repository(tx: Tx, slug: str, address: str, branch: str) -> Project:
+def set_repository(
+    tx: Tx, slug: str, address: str, branch: str, *, follows_default: bool = False, tip: str | None = None
+) -> Project:
+    """`tip` is the branch's commit, if it has been looked up: empty for a branch that is yet to be made."""
     project = tx.projects.find(slug=slug) or tx.projects.add(Project(slug, slug))
     old = upstream_of(tx, project.id)
-    if (project.repository, old.branch) != (address, branch):
-        save_upstream(tx, Upstream(project.id, branch, edits=old.edits))
+    if (project.repository, old.branch) != (address, branch) or tip == "":
+        new = Upstream(project.id, branch, edits=old.edits, unread=old.unread, channels=old.channels, vetted=old.vetted)
+        save_upstream(tx, new)
         tx.revisions.update_where({"project_id": project.id}, pushed=False)
         log(tx, System(), "RepositorySet", project.id)
+    _note(tx, project.id, follows_default=follows_default, tip=tip or "")
     hold(tx, project)
     return tx.projects.update(project, repository=address, holding=True)
 
 
 def follow_branch(tx: Tx, project: Project, branch: str) -> Upstream:
-    return _note(tx, project.id, branch=branch)
+    return _note(tx, project.id, branch=branch, follows_default=True)
+
+
+def follow_rename(tx: Tx, project: Project, branch: str) -> Upstream:
+    old = upstream_of(tx, project.id)
+    log(tx, System(), "BranchFollowed", project.id)
+    tell_sides(tx, project.id, wording.renamed(old.branch, branch))
+    # The next pass must not take the branch for one that it has dealt with.
+    heard = {name: tip for name, tip in old.heard.items() if name != branch}
+    return _note(tx, project.id, branch=branch, heard=heard, detour=False, behind=0)
 
 
 def recover_revisions(tx: Tx, project_id: int, revisions: Sequence[Revision]) -> None:
@@ -140,6 +155,41 @@ def _propose_edit(tx: Tx, project: Project, edit: Sequence[Change], commit: Comm
         propose(tx, System(wording.git_author(commit)), project, changes)
 
 
+def note_undoing(tx: Tx, project_id: int, commits: Sequence[Commit]) -> None:
+    """Each is spoken of once, however long it stands and on however many branches."""
+    told = upstream_of(tx, project_id).undoing
+    if new := [commit for commit in commits if commit.id not in told]:
+        tell_sides(tx, project_id, wording.put_back(new[0]))
+        _note(tx, project_id, undoing=(*told, *(commit.id for commit in new))[-_UNDOINGS_KEPT:])
+
+
+def note_unread(tx: Tx, project_id: int, paths: Sequence[str]) -> None:
+    if new := sorted({*paths} - {*upstream_of(tx, project_id).unread}):
+        tell_sides(tx, project_id, wording.files_unread(new))
+    _note(tx, project_id, unread=tuple(paths))
+
+
+def _note_skipped(tx: Tx, job: SyncRepository | Exchange, skipped: Mapping[str, str]) -> None:
+    project, before = tx.projects.get(job.project_id), upstream_of(tx, job.project_id).skipped
+    if new := sorted(skipped.keys() - before.keys()):
+        log(tx, System(), "RepositoryPartSkipped", project.id)
+        tell_sides(tx, project.id, wording.parts_skipped(new))
+    # With a remote, only an exchange tries every part.
+    partial = project.repository and isinstance(job, SyncRepository)
+    _note(tx, project.id, skipped={**before, **skipped} if partial else dict(skipped))
+    if skipped and not project.repository:
+        _later(tx, job, POLL)
+
+
+def note_rebuilt(tx: Tx, project_id: int | None) -> None:
+    log(tx, System(), "CloneRebuilt", project_id)
+
+
+def record_tip(tx: Tx, project: Project, tip: str) -> None:
+    if tx.projects.get(project.id).repository == project.repository:
+        _note(tx, project.id, tip=tip)
+
+
 def record_heard(tx: Tx, project: Project, heads: dict[str, str]) -> None:
     _note(tx, project.id, heard=heads)
 
@@ -183,6 +233,15 @@ def _record(tx: Tx, revisions: Sequence[Revision], commits: Mapping[int, str], *
             refresh_revision_cards(tx, each.project_id, each.number)
 
 
+def passed(tx: Tx, job: SyncRepository | Exchange, skipped: Mapping[str, str]) -> None:
+    """The pass has come to its end, without the parts that it `skipped`."""
+    _note_skipped(tx, job, skipped)
+    if isinstance(job, Exchange):
+        succeeded(tx, job)
+    else:
+        committed(tx, job.project_id)
+
+
 def committed(tx: Tx, project_id: int) -> None:
     """After a local pass. With a remote, the exchange decides what happens next."""
     if not tx.projects.get(project_id).repository:
@@ -193,19 +252,26 @@ def committed(tx: Tx, project_id: int) -> None:
 
 
 def succeeded(tx: Tx, job: SyncRepository | Exchange) -> None:
-    _note(tx, job.project_id, problem="", failing_since=None, told=False, stopped=False)
+    _note(tx, job.project_id, problem="", failing_since=None, told=False, said="", stopped=False)
     release(tx, job.project_id)
     if isinstance(job, Exchange):
         _later(tx, job, POLL)
 
 
-def failed(tx: Tx, job: SyncRepository | Exchange, problem: str, *, stop: bool = False) -> None:
-    """With `stop`, the files are ahead of the database, so publishing would reuse a number."""
+def failed(tx: Tx, job: SyncRepository | Exchange, problem: str, *, stop: bool = False, urgent: bool = False) -> None:
+    """With `stop`, the files are ahead of the database, so publishing would reuse a number.
+
+    Waiting will not mend what is `urgent`, so the team is told at once.
+    """
     project, old = tx.projects.get(job.project_id), upstream_of(tx, job.project_id)
     since = old.failing_since or tx.now
     was_stopped = old.stopped and project.holding
     tell = not was_stopped if stop else not old.told and tx.now - since >= LASTING
-    if tell:
+    if urgent and not stop:
+        if tell := problem != old.said:
+            tell_sides(tx, project.id, wording.not_pushing(problem))
+            _note(tx, project.id, said=problem)
+    elif tell:
         tell_sides(tx, project.id, wording.stopped(problem) if stop else wording.unreachable())
     _note(
         tx,

@@ -8,6 +8,7 @@ from minutebook.bot.actions.posting import post
 from minutebook.bot.actions.queues import log
 from minutebook.bot.actions.repository import hold
 from minutebook.bot.formats.text import slug
+from minutebook.bot.reads.keeping import needs_confirming
 from minutebook.bot.rules.actors import System
 from minutebook.bot.wording import projects as wording
 from minutebook.storage.records.places import Channel, Visibility
@@ -18,8 +19,8 @@ from minutebook.storage.tx import Tx
 DEFAULT_TITLE = "Team"
 
 
-def create_project(tx: Tx, title: str) -> Project:
-    """A project that the operator prepared under this name is taken up, rather than doubled."""
+def create_project(tx: Tx, title: str, channel: Channel | None = None) -> Project:
+    """A project that the operator prepared under this name is taken up, unless the channel needs confirming for it."""
     base = slug(title) or "project"
     for name in (base if number == 1 else f"{base}-{number}" for number in count(1)):
         project = tx.projects.find(slug=name)
@@ -29,7 +30,7 @@ def create_project(tx: Tx, title: str) -> Project:
             # A clone of that name may have outlived an earlier database.
             hold(tx, project)
             break
-        if not project.claimed:
+        if not project.claimed and not needs_confirming(tx, project, channel):
             project = tx.projects.update(project, claimed=True)
             break
     assert project is not None
@@ -39,9 +40,9 @@ def create_project(tx: Tx, title: str) -> Project:
 def place_channel(tx: Tx, channel: Channel) -> Channel:
     """Give a channel the side that it has when nobody has chosen one."""
     if channel.visibility is not Visibility.PUBLIC:
-        return bind(tx, channel, new_side(tx, channel, create_project(tx, channel.name or "Project")))
+        return bind(tx, channel, new_side(tx, channel, create_project(tx, channel.name or "Project", channel)))
     side = tx.sides.find(installation=channel.installation, workspace=channel.workspace, default=True)
-    return bind(tx, channel, side or new_side(tx, channel, create_project(tx, DEFAULT_TITLE), default=True))
+    return bind(tx, channel, side or new_side(tx, channel, create_project(tx, DEFAULT_TITLE, channel), default=True))
 
 
 def new_side(tx: Tx, channel: Channel, project: Project, *, default: bool = False) -> Side:
@@ -78,6 +79,16 @@ def move_side(tx: Tx, side: Side, project: Project, former_id: int | None) -> No
     tx.sides.update(side, project_id=project.id, former_id=former_id)
     for project_id in (side.project_id, project.id):
         renew_cards(tx, project_id)
+
+
+def give(tx: Tx, channel: Channel, project: Project, inviter_id: int | None = None) -> None:
+    """Move this one channel to a project that has no side."""
+    side = tx.sides.get(channel.side_id or 0)
+    if channel.visibility is Visibility.PUBLIC:
+        own = new_side(tx, channel, tx.projects.update(project, claimed=True))
+        bind(tx, channel, tx.sides.update(own, inviter_id=inviter_id or side.inviter_id))
+    else:
+        move_side(tx, side, project, side.project_id)
 
 
 def admit(tx: Tx, side: Side, project: Project) -> None:

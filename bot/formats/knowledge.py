@@ -60,6 +60,17 @@ def read_knowledge(slug: str, files: Mapping[str, bytes]) -> Knowledge:
     return Knowledge(facts, tuple(filter(None, skills)), {name: texts[name] for name in RULES_FILES if texts.get(name)})
 
 
+def left_out(slug: str, paths: Iterable[str], files: Mapping[str, bytes], knowledge: Knowledge) -> list[str]:
+    """Those of the bot's own paths from which nothing could be read."""
+    skills, facts = {skill.name for skill in knowledge.skills}, facts_path(slug)
+    has_facts = facts in files and readable({facts: files[facts]})
+    return [
+        path
+        for path in paths
+        if (path == facts and not has_facts) or ((name := _skill_name(slug, path)) and name not in skills)
+    ]
+
+
 def readable(files: Mapping[str, bytes]) -> dict[str, str]:
     texts = {}
     for path, data in files.items():

@@ -36,6 +36,9 @@ def read_skill(name: str, text: str) -> Skill | None:
         return None
     try:
         description = yaml.load(front[1], yaml.BaseLoader)["description"]
+    except (ValueError, OverflowError):
+        # An escape that names no character.
+        return None
     except (yaml.YAMLError, KeyError, TypeError, RecursionError):
         # People leave a colon unquoted, which YAML does not allow.
         found = re.search(r"^description:(.+)", front[1], re.MULTILINE)

@@ -102,6 +102,14 @@ def edit_of(pack: Pack, data: bytes) -> Edit | None:
     return None if edited == pack else Edit(problem="Only the header was edited, and the bot writes that.")
 
 
+def version_of(data: bytes) -> int:
+    """The revision that a PACK.md says that it is; 0 if it cannot be read."""
+    try:
+        return read_pack(clean(decode(data)), for_review=True).revision
+    except (PackError, NotText):
+        return 0
+
+
 def unnumbered(change: Change) -> Change:
     """Ids are given out at publication, whatever was typed."""
     if isinstance(change, ItemChange) and change.before is None:

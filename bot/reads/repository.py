@@ -11,6 +11,23 @@ def unpushed(tx: Tx, project_id: int) -> int:
     return tx.revisions.count(project_id=project_id, pushed=False)
 
 
+def last_tip(tx: Tx, project_id: int) -> str:
+    """The last commit that the team's branch is known to have had. Empty if it has never been there."""
+    upstream = upstream_of(tx, project_id)
+    if upstream.tip:
+        return upstream.tip
+    pushed = [] if upstream.detour else tx.revisions.where(project_id=project_id, pushed=True)
+    return max(pushed, key=lambda each: each.number).commit if pushed else upstream.heard.get(upstream.branch, "")
+
+
+def failures(tx: Tx, project_id: int) -> list[str]:
+    """What the last pass recorded, for the operator."""
+    upstream = upstream_of(tx, project_id)
+    lines = [wording.failing(upstream)] if upstream.problem else []
+    lines += [wording.part_left_out(part, cause) for part, cause in upstream.skipped.items()]
+    return lines + [wording.file_left_out(path) for path in upstream.unread]
+
+
 def is_behind(tx: Tx, upstream: Upstream) -> bool:
     others = (tx.work_files, tx.receipts) if upstream.detour else ()
     return bool(upstream.behind) or any(rows.count(project_id=upstream.project_id) for rows in others)

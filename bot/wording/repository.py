@@ -13,6 +13,7 @@ from minutebook.storage.records.projects import Project
 from minutebook.storage.records.upstream import Upstream
 
 OPERATOR = "the operator"
+_MEND = "Until that is mended it is left out: it must be text, and a skill needs a plain name and a description."
 PACK_GONE = "The file was removed, or is no longer a text file."
 
 
@@ -120,3 +121,81 @@ def detoured(project: Project, upstream: Upstream) -> Reply:
     return Reply(
         f"I may not push to {plain(upstream.branch)}, so I use a branch of my own. {behind(project, upstream)}"
     )
+
+
+def renamed(old: str, new: str) -> Reply:
+    return Reply(f"The repository's default branch is now {plain(new)}, so I push there and no longer to {plain(old)}.")
+
+
+def branch_gone(slug: str, branch: str) -> str:
+    return (
+        f"The repository no longer has the branch {branch}. Push it again, or choose another: "
+        f"minutebook project repo {slug} URL --branch NAME (without --branch, the repository's default)"
+    )
+
+
+def namesake(slug: str) -> str:
+    return (
+        f"{layout.folder(slug)} in the repository is kept by a bot in other channels, and the two packs would merge. "
+        "Give this bot another repository, or a branch without that folder (--branch NAME). "
+        f"If this bot replaces the other, run: minutebook project repo {slug} URL --adopt"
+    )
+
+
+def unconfirmed(slug: str, channels: Sequence[str]) -> str:
+    return (
+        f"the pack in {layout.folder(slug)} would be shown to {listed([f'#{name}' for name in channels], most=10)}, "
+        f"and a private pack or channel needs a confirmation. If they are its rightful readers, run: "
+        f"minutebook project repo {slug} URL --adopt"
+    )
+
+
+def unconfirmed_clone(slug: str) -> str:
+    return (
+        f"repos/{slug}.git is left from an earlier database, and may be another channel's. If it is this one's, run: "
+        f"minutebook project give {slug} CHANNEL. If not, move that folder out of repos/."
+    )
+
+
+def not_pushing(problem: str) -> Reply:
+    return Reply(
+        paragraphs(
+            "I have stopped pushing to the repository. Approved revisions are safe with me. For whoever runs me:",
+            quoted(plain(problem)),
+        )
+    )
+
+
+def put_back(commit: Commit) -> Reply:
+    return Reply(
+        f"{gist(commit.author, 60)} removed an approved change in commit `{commit.id[:7]}`, so I am putting it back. "
+        f"To undo a decision, say {typed('propose remove ID')}."
+    )
+
+
+def files_unread(paths: Sequence[str]) -> Reply:
+    return Reply(f"I can't read {listed([gist(path, 120) for path in paths], most=3)} in the repository. {_MEND}")
+
+
+def parts_skipped(parts: Sequence[str]) -> Reply:
+    return Reply(
+        f"I could not bring {listed([plain(part) for part in parts])} up to date in the repository. The rest goes on, "
+        "and I keep trying. Whoever runs me will see the cause in `minutebook doctor`."
+    )
+
+
+def failing(upstream: Upstream) -> str:
+    return f"Failing since {upstream.failing_since:%Y-%m-%d %H:%M} UTC: {upstream.problem}"
+
+
+def part_left_out(part: str, cause: str) -> str:
+    return f"Skipped {part}, and will try again: {cause}"
+
+
+def file_left_out(path: str) -> str:
+    return f"{path!r} cannot be read. {_MEND}"
+
+
+def fault(error: Exception) -> str:
+    """Only its kind, since its message may quote anything."""
+    return f"minutebook met an unexpected {type(error).__name__}. The log has its traceback; please report it."

@@ -20,10 +20,10 @@ async def sync_repository(work: Work, job: SyncRepository | Exchange) -> None:
     await attempt(Repository(project, services.store, services.options, clone), job)
 
 
-handles(SyncRepository)(sync_repository)
-handles(Exchange)(sync_repository)
+handles(SyncRepository, persists=True)(sync_repository)
+handles(Exchange, persists=True)(sync_repository)
 
 
-@handles(ResumeReview)
+@handles(ResumeReview, persists=True)
 async def resume_review(work: Work, job: ResumeReview) -> None:
     await work.finish(settle_project, job.project_id)

@@ -4,11 +4,13 @@ A commit has had a change exactly if it has the change's receipt. So nothing is 
 edit afterwards stands, and a branch that has lost the bot's commit gets it again.
 """
 
+import os
 from collections.abc import Collection, Mapping, Sequence
 
 import structlog
 
 from minutebook.bot.actions import shelves
+from minutebook.bot.actions.repository import note_unread
 from minutebook.bot.formats import knowledge as files
 from minutebook.bot.formats.knowledge import RECEIPTS, WAITING
 from minutebook.bot.rules.facts import is_branch_name, shelf_name
@@ -37,7 +39,7 @@ async def catch_up(repository: Repository, tips: Mapping[str, str]) -> None:
     )
     if not (before or any(now.values())):
         return
-    read: dict[str, tuple[Tree, Knowledge]] = {}
+    read: dict[str, tuple[Tree, Knowledge, list[str]]] = {}
     changed: list[Shelf] = []
     found: list[Approved] = []
     for branch, tip in tips.items():
@@ -46,8 +48,11 @@ async def catch_up(repository: Repository, tips: Mapping[str, str]) -> None:
         if stamp not in read:
             tree = await repository.clone.tree(tip if stamp else "", *paths)
             contents = await tree.read(files.knowledge_paths(project.slug, tree.files), files.FILE_BYTES)
-            read[stamp] = tree, files.read_knowledge(project.slug, contents)
-        tree, knowledge = read[stamp]
+            knowledge = _knowledge(project.slug, contents)
+            read[stamp] = tree, knowledge, files.left_out(project.slug, tree.files, contents, knowledge)
+        tree, knowledge, unread = read[stamp]
+        if not branch:
+            await store.write(note_unread, project.id, [os.fsencode(path).decode(errors="replace") for path in unread])
         keys = files.keys_in(project.slug, RECEIPTS, tree.files)
         changed.append(Shelf(project.id, branch, stamp, knowledge, tuple(keys)))
         # Whoever may push to one branch must not thereby write to another.
@@ -56,6 +61,20 @@ async def catch_up(repository: Repository, tips: Mapping[str, str]) -> None:
         known |= {each.key for each in new}
     if changed or waiting or before.keys() - tips.keys():
         await store.write(shelves.take_in, project.id, changed, found, tips.keys())
+
+
+def _knowledge(slug: str, contents: dict[str, bytes]) -> Knowledge:
+    """A file that trips its reader is taken out of `contents`, and the others count."""
+    try:
+        return files.read_knowledge(slug, contents)
+    except Exception:
+        for path, data in list(contents.items()):
+            try:
+                files.read_knowledge(slug, {path: data})
+            except Exception:
+                log.exception("a file cannot be read, and is left out", project=slug, path=path)
+                del contents[path]
+        return files.read_knowledge(slug, contents)
 
 
 async def recover(repository: Repository, tree: Tree) -> None:

@@ -5,14 +5,18 @@ from dataclasses import dataclass
 
 from minutebook.bot.actions import repository as actions
 from minutebook.bot.formats import layout
+from minutebook.bot.formats.knowledge import RECEIPTS, receipt_path
 from minutebook.bot.formats.pack import write_pack
 from minutebook.bot.formats.revision import rebuild, write_revision
-from minutebook.bot.formats.survey import Edit, edit_of, follow
+from minutebook.bot.formats.survey import Edit, edit_of, follow, version_of
 from minutebook.bot.wording import repository as wording
-from minutebook.bot.workers.repository_parts import Repository
+from minutebook.bot.workers.repository_parts import EDITS, Repository
 from minutebook.storage.git.clone import Tree
 from minutebook.storage.records.git import Draft
 from minutebook.storage.records.pack import Pack, Revision
+
+# They go on Git's command line, which has a limit.
+_PATHS_ASKED = 200
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,8 +36,16 @@ async def survey(repository: Repository, commit: str, upto: int | None = None) -
 
     With `upto`, the database's later revisions are left out of account.
     """
+    tree = await repository.clone.tree(commit, *paths_of(repository.project.slug))
+    return await survey_of(repository, tree, upto)
+
+
+def paths_of(slug: str) -> tuple[str, ...]:
+    return layout.folder(slug), layout.README
+
+
+async def survey_of(repository: Repository, tree: Tree, upto: int | None = None) -> Survey:
     project, slug = repository.project, repository.project.slug
-    tree = await repository.clone.tree(commit, layout.folder(slug), layout.README)
     known = await repository.store.read(lambda tx: tx.revisions.after(project.id, 0)[:upto])
     paths = {number: layout.revision_path(slug, number) for number in layout.revision_numbers(slug, tree.files)}
     unknown = {
@@ -49,13 +61,17 @@ async def survey(repository: Repository, commit: str, upto: int | None = None) -
     edit, path = None, layout.pack_path(slug)
     if (last or path in tree.files) and not tree.holds(path, write_pack(pack)):
         data = (await tree.read([path])).get(path)
-        edit = Edit(problem=wording.PACK_GONE) if data is None else edit_of(pack, data)
+        with repository.part(EDITS):
+            # If the newest revisions' files were deleted, PACK.md is ahead of the rest, and that is no edit.
+            version = version_of(data) if data and last < len(known) else 0
+            base = rebuild(pack, known[last:version]) if version <= len(known) else pack
+            edit = Edit(problem=wording.PACK_GONE) if data is None else edit_of(base, data)
     return Survey(tree, pack, fresh, known[last:], [known[number - 1] for number in damaged], edit)
 
 
-async def catch_up(repository: Repository, commit: str) -> Survey:
-    """Gives the database the revisions that only the files have."""
-    found = await survey(repository, commit)
+async def catch_up(repository: Repository, commit: str, found: Survey | None = None) -> Survey:
+    """Gives the database the revisions that only the files have. `found` is the commit's survey, if one is at hand."""
+    found = found or await survey(repository, commit)
     if found.fresh:
         await repository.store.write(actions.recover_revisions, repository.project.id, found.fresh)
     return found
@@ -72,12 +88,28 @@ async def propose_edits(repository: Repository, surveys: Sequence[Survey]) -> No
     await repository.store.write(actions.propose_edits, repository.project.id, edits, repository.options)
 
 
+async def tell_of_undoing(repository: Repository, surveys: Sequence[Survey]) -> None:
+    """Whoever removes an approved change in Git will see it come back, and is told the way to undo one."""
+    project, store = repository.project, repository.store
+    receipts = await store.read(lambda tx: tx.receipts.where(project_id=project.id))
+    kept = [receipt_path(project.slug, RECEIPTS, each.key) for each in receipts if not each.approved.change.branch]
+    commits = []
+    for found in surveys:
+        lacking = (*found.damaged, *found.unwritten)
+        written = [each for each in lacking if (each.pushed if project.repository else each.commit)]
+        paths = [*(layout.revision_path(project.slug, each.number) for each in written), *kept]
+        if found.tree.commit and (gone := [path for path in paths if path not in found.tree.files]):
+            commits += await repository.clone.log(found.tree.commit, *gone[:_PATHS_ASKED], limit=1)
+    if commits:
+        await store.write(actions.note_undoing, project.id, commits)
+
+
 def drafts(repository: Repository, found: Survey) -> list[Draft]:
     """One commit for each revision, after one that undoes any damage."""
     slug, pack = repository.project.slug, found.pack
     repairs = {layout.revision_path(slug, each.number): write_revision(each) for each in found.damaged}
     # A file written before there is any revision stays until the first.
-    if found.edit and pack.revision and not found.unwritten:
+    if found.edit and pack.revision and not found.unwritten and EDITS not in repository.skipped:
         repairs[layout.pack_path(slug)] = write_pack(pack)
     result = [Draft(wording.repair_subject(slug, pack), repository.store.now(), repairs)] if repairs else []
     for revision in found.unwritten:

@@ -1,13 +1,30 @@
 """How a feature takes part in a project's repository: by a module in `workers` that uses these decorators."""
 
-from collections.abc import Awaitable, Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Awaitable, Callable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+import structlog
 
 from minutebook.bot.options import Options
+from minutebook.bot.wording import repository as wording
 from minutebook.storage.git.clone import Clone, Tree
+from minutebook.storage.git.process import GitError
 from minutebook.storage.records.git import Commit, Draft
 from minutebook.storage.records.projects import Project
-from minutebook.storage.store import Store
+from minutebook.storage.store import Store, StoreUnavailable
+
+log = structlog.get_logger()
+# The parts that can be left out of a pass, as people are told of them.
+EDITS, WORK, FACTS, NEWS = "edits to the pack", "work items", "facts and skills", "news of commits"
+
+
+class NeedsOperator(Exception):
+    """Trying again will not help. The message has the remedy. With `stop`, nothing may be published meanwhile."""
+
+    def __init__(self, problem: str, *, stop: bool = False) -> None:
+        super().__init__(problem)
+        self.stop = stop
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +34,19 @@ class Repository:
     options: Options
     # `await clone.branch(name, *paths)` reads any branch.
     clone: Clone
+    # The parts that have failed in this pass, each with its cause.
+    skipped: dict[str, str] = field(default_factory=dict)
+
+    @contextmanager
+    def part(self, name: str) -> Iterator[None]:
+        """A fault in it is recorded, and the pass goes on. Trouble with Git or the database is the whole pass's."""
+        try:
+            yield
+        except (GitError, OSError, StoreUnavailable):
+            raise
+        except Exception as error:
+            log.exception("a part of the repository is skipped", project=self.project.slug, part=name)
+            self.skipped[name] = wording.fault(error)
 
 
 Contributor = Callable[[Repository, Tree], Awaitable[Sequence[Draft]]]

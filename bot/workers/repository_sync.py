@@ -4,8 +4,9 @@ Nothing is remembered of what is half done: each pass looks at the files and mak
 lack. So a crash, a deleted clone and other people's commits all come to the same thing.
 """
 
-from collections.abc import Mapping
+from collections.abc import Awaitable, Callable, Mapping, Sequence
 from dataclasses import replace
+from typing import TypeVar
 
 import structlog
 
@@ -19,17 +20,31 @@ from minutebook.bot.reads.repository import unpushed
 from minutebook.bot.repository_jobs import Exchange
 from minutebook.bot.wording import repository as wording
 from minutebook.bot.workers import repository_facts as facts
+from minutebook.bot.workers import repository_keeper as keeper
 from minutebook.bot.workers import repository_pack as pack
 from minutebook.bot.workers import repository_work as work
+from minutebook.bot.workers.repository_branch import follow
 from minutebook.bot.workers.repository_pack import Survey
-from minutebook.bot.workers.repository_parts import CONTRIBUTORS, LISTENERS, Repository
+from minutebook.bot.workers.repository_parts import (
+    CONTRIBUTORS,
+    EDITS,
+    FACTS,
+    LISTENERS,
+    NEWS,
+    WORK,
+    NeedsOperator,
+    Repository,
+)
 from minutebook.storage.git.clone import LOCAL, REMOTE, Tree
-from minutebook.storage.git.process import GitError
+from minutebook.storage.git.damage import is_damaged, may_be_damage, set_aside
+from minutebook.storage.git.process import GitError, RemoteError
 from minutebook.storage.git.remote import Push, Remote
 from minutebook.storage.queries.upstream import upstream_of
 from minutebook.storage.records.git import Draft
 from minutebook.storage.records.upstream import Upstream
+from minutebook.storage.store import StoreUnavailable
 
+T = TypeVar("T")
 log = structlog.get_logger()
 
 # How long a remote that does not answer may hold up publication.
@@ -40,23 +55,45 @@ _COMMITS_HEARD = 200
 
 
 async def attempt(repository: Repository, job: SyncRepository | Exchange) -> bool:
-    """Does the job, records how it went and sets the timer for the next. False if it failed."""
+    """Does the job, records how it went and sets the timer for the next, whatever it raised. False if it failed."""
     project, store = repository.project, repository.store
+    repository = replace(repository, skipped={})
     try:
-        await (_exchange if isinstance(job, Exchange) else _commit)(repository)
+        await on_sound_clone(repository, _exchange if isinstance(job, Exchange) else _commit)
+    except StoreUnavailable:
+        raise
     except Unusable as error:
         log.error("repository unusable", project=project.slug, revision=error.number, cause=str(error))
         await store.write(actions.failed, job, wording.unusable(project.slug, error), stop=True)
-        return False
+    except NeedsOperator as error:
+        log.error("repository needs the operator", project=project.slug, cause=str(error))
+        await store.write(actions.failed, job, str(error), stop=error.stop, urgent=True)
     except (GitError, OSError) as error:
         log.warning("repository not reached", project=project.slug, cause=str(error))
         await store.write(actions.failed, job, str(error))
-        return False
-    if isinstance(job, Exchange):
-        await store.write(actions.succeeded, job)
+    except Exception as error:
+        log.exception("repository pass failed", project=project.slug)
+        await store.write(actions.failed, job, wording.fault(error))
     else:
-        await store.write(actions.committed, project.id)
-    return True
+        await store.write(actions.passed, job, repository.skipped)
+        return True
+    return False
+
+
+async def on_sound_clone(repository: Repository, use: Callable[[Repository], Awaitable[T]]) -> T:
+    """If it fails on a damaged clone, it is run again on a new one."""
+    clone = repository.clone
+    try:
+        return await use(repository)
+    except (GitError, OSError) as error:
+        if not (may_be_damage(error) and await is_damaged(clone)):
+            raise
+    async with clone.held("exchange"), clone.held():
+        # Another pass may have been first.
+        if await is_damaged(clone):
+            log.error("the clone is damaged, and is made again", kept_as=str(set_aside(clone)))
+            await repository.store.write(actions.note_rebuilt, repository.project.id or None)
+    return await use(repository)
 
 
 async def _commit(repository: Repository) -> None:
@@ -65,20 +102,31 @@ async def _commit(repository: Repository) -> None:
     async with clone.held():
         await clone.create()
         tip = (await clone.tips()).get(LOCAL, "")
+        await keeper.vet_clone(repository)
         found = await pack.catch_up(repository, tip)
-        await work.catch_up(repository, Line.CLONE, found.tree)
+        with repository.part(WORK):
+            await work.catch_up(repository, Line.CLONE, found.tree)
         if project.holding:
-            await facts.recover(repository, found.tree)
+            with repository.part(FACTS):
+                await facts.recover(repository, found.tree)
         if not project.repository:
-            await pack.propose_edits(repository, [found])
+            await _heed_edits(repository, [found])
             await _tell_listeners(repository, {"": tip} if tip else {})
         tip = await clone.commit(tip, await _drafts(repository, found), local=True)
         if tip != found.tree.commit:
-            await work.record(repository, Line.CLONE, tip)
+            with repository.part(WORK):
+                await work.record(repository, Line.CLONE, tip)
         if not project.repository:
-            await facts.catch_up(repository, {"": tip})
+            with repository.part(FACTS):
+                await facts.catch_up(repository, {"": tip})
         commits = await pack.commits_of(repository, tip)
         await repository.store.write(actions.record_commits, project.id, commits)
+
+
+async def _heed_edits(repository: Repository, surveys: Sequence[Survey]) -> None:
+    with repository.part(EDITS):
+        await pack.propose_edits(repository, surveys)
+        await pack.tell_of_undoing(repository, surveys)
 
 
 async def _exchange(repository: Repository) -> None:
@@ -95,32 +143,40 @@ async def _exchange(repository: Repository) -> None:
                 upstream = await store.write(actions.follow_branch, project, await remote.default_branch())
             if await _level(repository, remote, upstream):
                 return
-    raise GitError("Other people kept pushing first.")
+    raise RemoteError("Other people kept pushing first.")
 
 
 async def _level(repository: Repository, remote: Remote, upstream: Upstream) -> bool:
     """False if someone else pushed first."""
     project, clone, store = repository.project, repository.clone, repository.store
-    branch, own_branch = upstream.branch, layout.bot_branch(upstream.branch)
     tips = await clone.tips()
     local = tips.pop(LOCAL, "")
     heads = {name.removeprefix(REMOTE): tip for name, tip in tips.items()}
-    theirs, own = heads.get(branch, ""), heads.get(own_branch, "")
-    level = not project.holding and heads == upstream.heard and local == (own if upstream.detour else theirs)
-    if level and not upstream.problem and not await store.read(unpushed, project.id):
+    if await _is_level(repository, upstream, heads, local):
         return True
+    upstream = await follow(repository, remote, upstream, heads)
+    branch, own_branch = upstream.branch, layout.bot_branch(upstream.branch)
+    theirs, own = heads.get(branch, ""), heads.get(own_branch, "")
 
-    surveys = {tip: await pack.catch_up(repository, tip) for tip in dict.fromkeys([theirs, own]) if tip}
-    await pack.propose_edits(repository, list(surveys.values()))
-    if project.holding and local not in ("", theirs):
-        # A new database may have been given an old clone, with work that was never pushed.
-        async with clone.held():
-            await work.catch_up(repository, Line.CLONE, await clone.branch("", layout.folder(project.slug)))
-    for line, tip, other in ((Line.TEAM, theirs, local), (Line.BOT, own, theirs)):
-        await work.catch_up(repository, line, surveys[tip].tree if tip else Tree(clone, "", {}), other)
-    if own:
-        await facts.recover(repository, surveys[own].tree)
-    await facts.exchange(repository, remote, heads, branch)
+    trees = [await clone.tree(tip, *pack.paths_of(project.slug)) for tip in dict.fromkeys([theirs, own]) if tip]
+    await keeper.require_own(repository, trees)
+    if theirs != upstream.tip:
+        await store.write(actions.record_tip, project, theirs)
+    surveys = {}
+    for tree in trees:
+        surveys[tree.commit] = await pack.catch_up(repository, tree.commit, await pack.survey_of(repository, tree))
+    await _heed_edits(repository, list(surveys.values()))
+    with repository.part(WORK):
+        if project.holding and local not in ("", theirs):
+            # A new database may have been given an old clone, with work that was never pushed.
+            async with clone.held():
+                await work.catch_up(repository, Line.CLONE, await clone.branch("", layout.folder(project.slug)))
+        for line, tip, other in ((Line.TEAM, theirs, local), (Line.BOT, own, theirs)):
+            await work.catch_up(repository, line, surveys[tip].tree if tip else Tree(clone, "", {}), other)
+    with repository.part(FACTS):
+        if own:
+            await facts.recover(repository, surveys[own].tree)
+        await facts.exchange(repository, remote, heads, branch)
     await _tell_listeners(repository, heads)
     await store.write(actions.release, project.id)
 
@@ -135,12 +191,15 @@ async def _level(repository: Repository, remote: Remote, upstream: Upstream) -> 
             tip = aside or (await _build_aside(repository, own, theirs, branch) if own else tip)
             outcome = Push.DONE if tip == own else await remote.push(tip, own_branch)
         if outcome is Push.DECLINED:
-            raise GitError(f"The repository declined pushes to both {branch} and {own_branch}. {remote.said}")
+            raise RemoteError(f"The repository declined pushes to both {branch} and {own_branch}. {remote.said}")
         if outcome is Push.BEHIND:
             return False
 
     if tip != theirs:
-        await work.record(repository, Line.BOT if detour else Line.TEAM, tip, theirs)
+        if not detour:
+            await store.write(actions.record_tip, project, tip)
+        with repository.part(WORK):
+            await work.record(repository, Line.BOT if detour else Line.TEAM, tip, theirs)
     async with clone.held():
         if tip:
             await clone.move((await clone.tips()).get(LOCAL, ""), tip)
@@ -152,15 +211,23 @@ async def _level(repository: Repository, remote: Remote, upstream: Upstream) -> 
     return True
 
 
+async def _is_level(repository: Repository, upstream: Upstream, heads: Mapping[str, str], local: str) -> bool:
+    project, branch = repository.project, layout.bot_branch(upstream.branch) if upstream.detour else upstream.branch
+    if project.holding or upstream.problem or upstream.skipped or heads != upstream.heard:
+        return False
+    return local == heads.get(branch, "") and not await repository.store.read(unpushed, project.id)
+
+
 async def _drafts(repository: Repository, found: Survey) -> list[Draft]:
     drafts = pack.drafts(repository, found)
     folder = layout.folder(repository.project.slug)
     for contribute in CONTRIBUTORS:
-        more = await contribute(repository, found.tree)
-        if not all(layout.is_inside(folder, path) for draft in more for path in draft.files):
-            raise ValueError(f"{contribute.__name__} may write only under {folder}")
-        drafts += more
-    return _with_signpost(repository, found.tree, drafts)
+        with repository.part(f"the {contribute.__name__.replace('_', ' ')}"):
+            more = await contribute(repository, found.tree)
+            if not all(layout.is_inside(folder, path) for draft in more for path in draft.files):
+                raise ValueError(f"{contribute.__name__} may write only under {folder}")
+            drafts += more
+    return await keeper.with_keeper(repository, found.tree, _with_signpost(repository, found.tree, drafts))
 
 
 def _with_signpost(repository: Repository, tree: Tree, drafts: list[Draft]) -> list[Draft]:
@@ -212,6 +279,7 @@ async def _tell_listeners(repository: Repository, heads: Mapping[str, str]) -> N
         commits = await repository.clone.log(tip, since=since, limit=_COMMITS_HEARD)
         if news := [each for each in reversed(commits) if not each.by_bot]:
             for hear in LISTENERS:
-                await hear(repository, branch, news)
+                with repository.part(NEWS):
+                    await hear(repository, branch, news)
     if heads != heard:
         await store.write(actions.record_heard, project, dict(heads))

@@ -19,7 +19,7 @@ from minutebook.bot.formats.board import (
 from minutebook.bot.formats.handoffs import read_handoff
 from minutebook.bot.reads.work import board_from
 from minutebook.bot.wording import work as wording
-from minutebook.bot.workers.repository_parts import Repository, contributor, listener
+from minutebook.bot.workers.repository_parts import WORK, Repository, contributor, listener
 from minutebook.storage.git.clone import Tree
 from minutebook.storage.records.git import Commit, Draft
 
@@ -74,7 +74,8 @@ async def record(repository: Repository, line: Line, commit: str, other: str = "
 async def work_files(repository: Repository, tree: Tree) -> Sequence[Draft]:
     project = repository.project
     files = await repository.store.read(lambda tx: tx.work_files.current(project.id))
-    if not files:
+    # Edits that could not be taken in must not be written over.
+    if not files or WORK in repository.skipped:
         return []
     folder, board = layout.folder(project.slug), board_from(files)
     unsure = {path: text for path, text in board.files.items() if not tree.holds(f"{folder}/{path}", text)}

@@ -114,7 +114,10 @@ class Clone:
         if commit:
             for entry in (await self.run("ls-tree", "-rlz", commit, "--", *paths)).split(b"\0")[:-1]:
                 about, _, path = os.fsdecode(entry).partition("\t")
-                mode, _, name, size = about.split()
+                mode, kind, name, size = about.split()
+                # Git lists a file whose content it has lost, and that must not pass for an empty one.
+                if kind == "blob" and not size.isdigit():
+                    raise GitError(f"The clone has lost the object {name}.")
                 files[path] = Blob(name, mode, int(size) if size.isdigit() else 0)
         return Tree(self, commit, files)
 
@@ -146,6 +149,11 @@ class Clone:
     async def merge_base(self, one: str, other: str) -> str:
         """The last commit that both have; empty if their histories are unrelated."""
         return (await self.run("merge-base", one, other, allow=1)).decode().strip()
+
+    async def leads_to(self, tip: str, commit: str) -> bool:
+        """Whether the commit is in the tip's history."""
+        there = await self.run("rev-parse", "--quiet", "--verify", f"{commit}^{{commit}}", allow=1)
+        return bool(there) and await self.merge_base(tip, commit) == commit
 
     async def commit(self, parent: str, drafts: Sequence[Draft], *, local: bool = False) -> str:
         """Makes the commits, in one process, and returns the last. The caller holds the clone.

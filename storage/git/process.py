@@ -28,9 +28,15 @@ _INHERITED = ("GIT_SSH", "GIT_SSL_", "GIT_PROXY_", "GIT_EXEC_PATH")
 class GitError(Exception):
     """Git failed. The message is fit for a log."""
 
-    def __init__(self, message: str, output: str = "") -> None:
+    def __init__(self, message: str, output: str = "", code: int = 0) -> None:
         super().__init__(message)
         self.output = output
+        # Git's exit code, if it got as far as one.
+        self.code = code
+
+
+class RemoteError(GitError):
+    """An exchange with the remote failed."""
 
 
 async def git(
@@ -95,7 +101,8 @@ async def _run(arguments: Sequence[str], environment: dict[str, str], feed: byte
         raise
     if process.returncode not in (0, allow):
         message = " ".join(errors.decode(errors="replace").split())
-        raise GitError(message or f"Git ended with code {process.returncode}.", os.fsdecode(output))
+        code = process.returncode or 0
+        raise GitError(message or f"Git ended with code {code}.", os.fsdecode(output), code)
     return output
 
 

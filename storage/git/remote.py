@@ -7,7 +7,7 @@ from tempfile import TemporaryDirectory
 
 from minutebook.storage.git.address import is_local, redacted
 from minutebook.storage.git.clone import REMOTE, Clone
-from minutebook.storage.git.process import TIMEOUT_SECONDS, GitError, Settings, access_settings, git
+from minutebook.storage.git.process import TIMEOUT_SECONDS, GitError, RemoteError, Settings, access_settings, git
 
 # A first fetch brings the whole history, and one that is stopped starts over.
 _FETCH_SECONDS = 900.0
@@ -89,5 +89,5 @@ class Remote:
             output = await self._clone.run(*arguments, settings=await self._settings(), seconds=seconds)
         except GitError as error:
             message = redacted(str(error), self._address)[:_MESSAGE_CHARACTERS]
-            raise GitError(message, redacted(error.output, self._address)) from None
+            raise RemoteError(message, redacted(error.output, self._address)) from None
         return output.decode(errors="replace")

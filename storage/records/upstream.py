@@ -24,3 +24,25 @@ class Upstream:
     told: bool = False
     # The files were last seen ahead of the database, and unusable, so the hold stays.
     stopped: bool = False
+    # The operator named no branch, so the repository's default is meant, whatever it comes to be called.
+    follows_default: bool = False
+    # The last commit that the team's branch was known to have.
+    tip: str = ""
+    # The parts that the last pass left out, each with its cause.
+    skipped: dict[str, str] = field(default_factory=dict)
+    # Files on the team's branch that cannot be read.
+    unread: tuple[str, ...] = ()
+    # Commits that removed approved changes, and that the team has been told of.
+    undoing: tuple[str, ...] = ()
+    # Fingerprints of every channel that the project has had.
+    channels: tuple[str, ...] = ()
+    # The files were there before this database. Then: whether they were public, and the channels that they named.
+    recovered: bool = False
+    public: bool = False
+    found: tuple[str, ...] = ()
+    # The channels of an earlier keeper, whose files have been confirmed as this project's.
+    adopted: tuple[str, ...] = ()
+    # The clone is known not to be a leftover of another database's project.
+    vetted: bool = False
+    # The problem that the team was last asked to have the operator mend, in this spell of trouble.
+    said: str = ""

@@ -5,12 +5,17 @@ import shutil
 import sqlite3
 import subprocess
 from contextlib import closing
+from datetime import UTC, datetime
 from types import SimpleNamespace
 
 import pytest
 from aiohttp import web
 from aiohttp.test_utils import TestServer
 
+from minutebook.bot.actions.failures import clear_failure, note_failure
+from minutebook.bot.actions.policy_reset import reset_policy
+from minutebook.storage.records.projects import Project
+from minutebook.storage.store import Store
 from tests.discord.conftest import server, world  # noqa: F401 (fixtures)
 from tests.kit.discord.rules import MEMBERS
 from tests.kit.model_server import ModelServer
@@ -116,3 +121,26 @@ def test_push_rights(doctor, minutebook, tmp_path):
     shutil.rmtree(remote)
     result = doctor()
     assert (result.failed, "minutebook project repo team URL" in result.out) == (["Push rights of team"], True)
+
+
+def test_recorded_failures_are_reported_until_they_are_over(doctor, home):
+    doctor()
+    with closing(Store(f"sqlite:///{home}/minutebook.db")) as store:
+        store.write_now(note_failure, "the job Tidy", KeyError("private words"))
+        result = doctor()
+        assert (result.failed, "The job Tidy failed on" in result.out) == (["Background work"], True)
+        assert "private words" not in result.out
+        store.write_now(clear_failure, "the job Tidy")
+    assert doctor().failed == []
+
+
+def test_a_revision_that_is_never_committed_or_a_damaged_clone(doctor, home):
+    doctor()
+    with closing(Store(f"sqlite:///{home}/minutebook.db")) as store:
+        store.now = lambda: datetime(2020, 1, 1, tzinfo=UTC)
+        store.write_now(lambda tx: reset_policy(tx, tx.projects.add(Project("team", "Team"))))
+    result = doctor()
+    assert (result.failed, "1 revision not committed" in result.out) == (["Commits of team"], True)
+    subprocess.run(["git", "init", "--quiet", "--bare", home / "repos/team.git"], check=True)
+    (home / "repos/team.git/HEAD").write_text("")
+    assert "team.git is damaged" in doctor().out

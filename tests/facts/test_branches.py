@@ -138,7 +138,10 @@ async def test_large_files_stay_within_the_budget_and_the_fact_asked_for_gets_in
 
 async def test_a_file_that_is_not_text_is_left_alone(chat, team):
     team.commit({FACTS: "\0\1\2"})
-    assert "recorded" in await ask(chat.bob, "fact: The API is REST.")
+    await chat.bob.says("@Alex fact: The API is REST.")
+    recorded, notice = chat.replies()
+    assert "recorded" in recorded
+    assert f"I can't read {FACTS}" in notice
     assert team.show(FACTS) == "\0\1\2"
     assert "REST" in await ask(chat.bob, "facts")
     team.commit({FACTS: None})
