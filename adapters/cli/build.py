@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING
 
 from minutebook.adapters.cli import flags
 from minutebook.adapters.cli.extras import needs_extra
-from minutebook.adapters.cli.home import DATABASE, REPOS, finish_move, make_private
+from minutebook.adapters.cli.home import DATABASE, REPOS, damaged, finish_move, make_private
 from minutebook.adapters.cli.logs import set_up_logs
 from minutebook.adapters.cli.problem import Problem
 from minutebook.adapters.cli.settings import Settings, variable
@@ -71,6 +71,9 @@ def open_store(settings: Settings) -> Iterator["Store"]:
             # SQLite gives its log files the mode of the database.
             if not file.exists():
                 file.touch(0o600)
+            elif not file.stat().st_size and any(repos_of(settings).glob("*.git")):
+                # SQLite would take it for a new database.
+                raise damaged(file, "it is empty, though this home has projects")
             elif file.stat().st_mode & 0o077:
                 file.chmod(0o600)
         store = Store(f"sqlite:///{file}" if file else settings.database_url)
@@ -80,6 +83,9 @@ def open_store(settings: Settings) -> Iterator["Store"]:
         raise Problem(needs_extra(variable("database_url"), "postgres")) from None
     except (OSError, DBAPIError) as error:
         cause = error.strerror if isinstance(error, OSError) else str(error.orig).partition("\n")[0]
+        code = "" if isinstance(error, OSError) else getattr(error.orig, "sqlite_errorname", "")
+        if file and code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+            raise damaged(file, str(cause)) from None
         setting = variable("database_url" if settings.database_url else "home")
         raise Problem(f"{file or 'The database'} cannot be opened: {cause}. Check {setting}.") from None
     try:

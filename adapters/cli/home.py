@@ -13,6 +13,7 @@ from minutebook.adapters.cli.problem import Problem
 DATABASE, REPOS, WORKSPACE = "minutebook.db", "repos", "terminal.db"
 TRIAL = "trial"
 _MARK = "trial.txt"
+_OWN_NAMES = ("minutebook*.db*", f"{WORKSPACE}*", f"{REPOS}/", f"{TRIAL}/", _MARK, "matrix/", "daemon/")
 _MARK_TEXT = (
     "The data in this folder comes from the terminal chat. The first `minutebook run` that serves\n"
     f"a real platform moves it into {TRIAL}/ and starts clean.\n"
@@ -31,6 +32,30 @@ def make_private(folder: Path) -> None:
     if mode & 0o077 and not mode & stat.S_ISVTX:
         with suppress(PermissionError):
             folder.chmod(0o700)
+    if not mode & stat.S_ISVTX:
+        _keep_out_of_git(folder)
+
+
+def _keep_out_of_git(folder: Path) -> None:
+    """Inside a checkout, `git add -A` would take people's messages along."""
+    # A checkout's own top folder holds other files too, and its .gitignore is the team's.
+    if (folder / ".git").exists():
+        file, names = folder / ".git/info/exclude", "".join(f"/{name}\n" for name in _OWN_NAMES)
+        with suppress(OSError):
+            file.parent.mkdir(exist_ok=True)
+            if not file.exists() or names.encode() not in file.read_bytes():
+                with file.open("ab") as exclude:
+                    exclude.write(f"\n{names}".encode())
+    else:
+        with suppress(OSError), (folder / ".gitignore").open("x", encoding="utf-8") as ignore:
+            ignore.write("# minutebook's data, which holds people's messages.\n*\n")
+
+
+def damaged(database: Path, cause: str) -> Problem:
+    return Problem(
+        f"{database} is damaged: {cause}. Move it aside, with any -wal and -shm file beside it, "
+        "then restore from a backup: minutebook restore FILE"
+    )
 
 
 @contextmanager

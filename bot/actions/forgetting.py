@@ -1,13 +1,16 @@
 """Erasing a person, and letting old talk go."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from typing import ClassVar
 
 from minutebook.bot.actions.cards import refresh_cards
 from minutebook.bot.actions.offers import take_back_orphans
 from minutebook.bot.actions.preferences import keep_for_undo
 from minutebook.bot.actions.proposals import close
+from minutebook.bot.actions.put_off import drop_put_off
 from minutebook.bot.actions.queues import log, queue, set_timer
 from minutebook.bot.actions.sessions import cancel_turns, open_turns, restart_turns
 from minutebook.bot.actions.tokens import forget_tokens
@@ -17,6 +20,7 @@ from minutebook.bot.reads.forgetting import forgotten_mark, is_forgotten
 from minutebook.bot.rules.actors import Person, System
 from minutebook.bot.rules.topics import ids_in
 from minutebook.storage.queries import personal
+from minutebook.storage.queries.retention import delete_posts, delete_sessions, delete_threads
 from minutebook.storage.records.places import Account
 from minutebook.storage.records.review import Proposal, State
 from minutebook.storage.tx import Tx
@@ -52,6 +56,7 @@ def forget_person(tx: Tx, person: Person, asked_at: datetime) -> None:
     turns, accounts = open_turns(tx), tx.accounts.where(person_id=person.id)
     for account in accounts:
         _empty_queues(tx, account, asked_at)
+        drop_put_off(tx, account, asked_at)
         _erase_from_review(tx, account)
         if not is_forgotten(tx, account, asked_at):
             tx.marks.set("", forgotten_mark(account), asked_at.isoformat())
@@ -119,8 +124,13 @@ def prune(tx: Tx, retention: timedelta) -> None:
         log(tx, System(), "HistoryPruned", messages=len(old[:_PRUNED_AT_ONCE]))
     if len(old) > _PRUNED_AT_ONCE:
         queue(tx, Prune())
+        return
+    tx.scrub |= bool(old)
+    busy = [turn.thread_id for _, turn in open_turns(tx)]
+    steps: tuple[Callable[..., int], ...] = (partial(delete_threads, busy=busy), delete_sessions, delete_posts)
+    if any(delete(tx.connection, tx.now - retention, _PRUNED_AT_ONCE) == _PRUNED_AT_ONCE for delete in steps):
+        queue(tx, Prune())
     else:
-        tx.scrub |= bool(old)
         set_timer(tx, "prune", tx.now + _BETWEEN_PRUNINGS, Prune())
 
 

@@ -1,4 +1,6 @@
 import json
+import os
+import subprocess
 from pathlib import Path
 
 import pytest
@@ -43,7 +45,7 @@ def test_a_trial_is_moved_aside_whole_even_through_a_crash(minutebook, home, mon
         with pytest.raises(InterruptedError):
             claim_for_platforms(home)
     assert "Tuesdays" in minutebook("chat", lines=["/pack"]).out.rpartition("/pack")[2]
-    assert {path.name for path in home.iterdir()} <= {"trial", f"{DATABASE}.lock"}
+    assert {path.name for path in home.iterdir()} <= {"trial", f"{DATABASE}.lock", ".gitignore"}
     assert list(home.glob("trial/repos/*.git"))
 
 
@@ -53,3 +55,27 @@ def test_the_chat_never_uses_the_database_url(minutebook, home, tmp_path):
     workspace = Workspace(home / "trial/terminal.db")
     assert workspace.waited.total_seconds() == 3600
     workspace.close()
+
+
+@pytest.mark.parametrize("size", [0, 50, 20_000])
+def test_a_truncated_database_is_restored_from_a_backup(minutebook, home, size):
+    minutebook("chat", lines=FIRST_REVISION)
+    assert minutebook("backup", "saved.tar").code == 0
+    os.truncate(home / DATABASE, size)
+    assert "restore from a backup" in minutebook("pack").err
+
+    (home / DATABASE).rename(home.parent / "damaged.db")
+    assert minutebook("restore", "saved.tar").code == 0
+    assert "Tuesdays" in minutebook("pack").out
+
+
+@pytest.mark.parametrize("where", ["data", "."])
+def test_a_home_inside_a_checkout_stays_out_of_git(minutebook, tmp_path, monkeypatch, where):
+    checkout = tmp_path / "checkout"
+    subprocess.run(["git", "init", "-q", checkout], check=True)
+    (checkout / "notes.md").touch()
+    monkeypatch.setenv("MINUTEBOOK_HOME", str(checkout / where))
+    minutebook("chat", lines=FIRST_REVISION)
+
+    status = subprocess.run(["git", "-C", checkout, "status", "--porcelain"], check=True, capture_output=True)
+    assert status.stdout == b"?? notes.md\n"

@@ -119,3 +119,35 @@ async def test_retention_deletes_old_talk_and_nothing_else(chat, monkeypatch):
         "I like wombats",
     ]
     assert len(chat.pack.items) == 1
+
+
+async def test_retention_takes_old_threads_sessions_and_posts_but_no_card(chat):
+    await chat.restart(retention="2d")
+    await chat.alice.types("/digest off")
+    old = await chat.alice.says("@Alex hello")
+    await chat.bob.says("Only talk.")
+    chat.replies()
+    await chat.alice.types("/propose We deploy on Tuesdays.")
+    card = chat.reply()
+    await skip(chat, days=3)
+    await chat.carol.says("@Alex good morning")
+    chat.reply()
+    await skip(chat, hours=1)
+
+    assert chat.read(lambda tx: (tx.threads.count(), tx.sessions.count(), tx.posts.count())) == (1, 1, 2)
+    await chat.bob.reacts(card)
+    assert "The pack is now" in chat.reply()
+    await chat.alice.says("@Alex and now?", under=old)
+    assert chat.reply().text == "Noted."
+
+
+async def test_retention_brings_nothing_back_from_before_a_fresh_start(chat):
+    await chat.restart(retention="2d")
+    old = await chat.alice.says("@Alex my locker is xyzzy")
+    await chat.alice.says("@Alex new", under=old)
+    await skip(chat, days=3)
+    assert chat.read(lambda tx: tx.sessions.count()) == 1
+    await chat.alice.says("@Alex and now?", under=old)
+    chat.replies()
+
+    assert "xyzzy" not in chat.model.prompt
