@@ -11,6 +11,7 @@ from minutebook.bot.actions.queues import MendTimers, queue, rank_at, set_timer,
 from minutebook.bot.jobs import ChannelJob, EndWait, Expire, Job, SendDigest, Tidy
 from minutebook.bot.ports.platform import Rejected, Unavailable
 from minutebook.bot.reads.connection import all_heard, heard_at, lane_behind
+from minutebook.bot.rules.review import LIFETIME, WARNING
 from minutebook.bot.workers.catching_up import read_missed
 from minutebook.bot.workers.work import Later, Work, at_start, handles, run_start_actions
 from minutebook.storage.records.review import State
@@ -133,5 +134,5 @@ def _mend(tx: Tx, lost: str) -> None:
         if lost == f"wait:{proposal.id}":
             _again(tx, EndWait(proposal.project_id, proposal.id), tx.now)
         elif lost == f"expire:{proposal.id}":
-            warn_at = proposal.amended_at + proposals.LIFETIME - proposals.WARNING
+            warn_at = proposal.amended_at + LIFETIME - WARNING
             _again(tx, Expire(proposal.project_id, proposal.id), warn_at)

@@ -92,7 +92,8 @@ class Work:
 
 def _run(tx: Tx, action: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
     result = action(tx, *args, **kwargs)
-    if tx.scrub:
+    # Merging the search index only finishes an earlier erasure.
+    if tx.scrub and not tx.index.merged:
         follow_erasure(tx)
     return result
 
@@ -205,8 +206,10 @@ async def _conclude(work: Work, action: Callable[Concatenate[Tx, P], T], /, *arg
 
 async def _note_success(work: Work, job: Job) -> None:
     """Only a job that comes round again makes up for an earlier failure."""
+    if not _timer_for(work.entry, job):
+        return
     subject = _subject(work.entry)
-    if _timer_for(work.entry, job) and await work.services.store.glance(failure_of, subject):
+    if await work.services.store.glance(failure_of, subject):
         await _conclude(work, clear_failure, subject)
 
 

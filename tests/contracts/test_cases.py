@@ -2,6 +2,7 @@
 
 import asyncio
 import os
+import re
 import subprocess
 from contextlib import closing
 from datetime import UTC, datetime, timedelta
@@ -15,6 +16,7 @@ from minutebook.bot.events import Said
 from minutebook.bot.options import Options
 from minutebook.bot.ports.model import Completion, ToolCall
 from minutebook.bot.ports.platform import Place
+from minutebook.bot.reply import Reply
 from minutebook.storage.store import Store
 from tests.contracts.inbox import listening
 from tests.kit.model import FakeModel
@@ -283,3 +285,18 @@ async def test_a_git_lock_delays_the_commit_and_the_card_says_so(team):
     newest, *older = team.commits()
     assert older == before
     assert newest[:7] in (await team.texts(thread))[0]
+
+
+async def test_a_long_answer_stops_at_five_messages_and_more_gives_the_rest(rig, team, model, needs):
+    needs("size limit")
+    paragraph = "word " * 200
+    while len(rig.platform.parts(Reply(paragraph * 2))) == 1:
+        paragraph *= 2
+    model.will("\n\n".join(f"Point{number} {paragraph}" for number in range(7)))
+    thread = await team.start_thread("tell me everything")
+    first = await team.texts(thread)
+    assert len(first) == 5
+    assert "To read on" in first[-1]
+
+    await team.send("more", thread)
+    assert re.findall(r"Point(\d)", " ".join(await team.texts(thread))) == list("0123456")
