@@ -77,6 +77,8 @@ class Reacted(Event):
     removed: bool = False
     # Set by the core, for one that it found on a card rather than heard of. Its time is a guess.
     reread: bool = False
+    # The message is the bot's own, as far as the platform says.
+    on_own: bool = False
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

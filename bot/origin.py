@@ -1,6 +1,7 @@
 """Where a request came from, and so where its answer goes."""
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from minutebook.storage.records.places import Channel
@@ -16,6 +17,8 @@ class Origin:
     # The message that made it. None for a slash command, a button or a reaction.
     message: str | None = None
     token: str | None = None
+    # By card: when the platform says that it went up, or None if it has not.
+    cards_up: Mapping[int, datetime | None] | None = field(default=None, compare=False)
 
     @property
     def reply_thread(self) -> str | None:

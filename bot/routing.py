@@ -1,8 +1,10 @@
 """From an event to what should happen. It all runs in the transaction that finishes the event."""
 
+import re
+from collections.abc import Mapping
 from contextlib import suppress
-from dataclasses import dataclass
-from datetime import timedelta
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
 
 from minutebook.bot.actions import sessions, votes
 from minutebook.bot.actions.credentials import screen_command, warn_of_credential, warn_of_edit
@@ -13,12 +15,14 @@ from minutebook.bot.actions.queues import log, queue
 from minutebook.bot.actions.retracting import retract_command, retract_message
 from minutebook.bot.commands import grammar
 from minutebook.bot.commands.call import Call, Linker, OnlyTalk
+from minutebook.bot.commands.votes import reason_in
 from minutebook.bot.earlier import as_context
 from minutebook.bot.events import Command, Deleted, Edited, Event, HomeOpened, Invited, Mention, Reacted, Said
 from minutebook.bot.jobs import RereadCard, ShowHome
 from minutebook.bot.options import Options
 from minutebook.bot.origin import Origin
 from minutebook.bot.ports.platform import Capabilities, Place
+from minutebook.bot.reads.ballots import is_lost_post
 from minutebook.bot.reads.digest import home_page
 from minutebook.bot.reads.projects import person_in, project_id_of
 from minutebook.bot.reads.proposals import card_at
@@ -26,6 +30,9 @@ from minutebook.bot.reply import Refused
 from minutebook.bot.rules.actors import Person, System
 from minutebook.bot.rules.sessions import LONGEST_STREAK, asks_for_a_draft, is_for_the_bot, may_be_a_loop
 from minutebook.bot.wording import talk
+from minutebook.bot.wording import votes as vote_wording
+from minutebook.bot.wording.cards import exact_id
+from minutebook.bot.wording.projects import naming
 from minutebook.storage.records.places import Account, Channel, Role, Thread
 from minutebook.storage.records.review import State
 from minutebook.storage.records.talk import Message
@@ -42,6 +49,8 @@ class Router:
     capabilities: Capabilities
     link: Linker
     channel: Channel
+    # By card: when it went up. With None, the bot's own records stand in for the platform's word.
+    cards_up: Mapping[int, datetime | None] | None = None
 
     def route(self, event: Event, account: Account | None) -> None:
         person = person_in(self.tx, self.channel, account) if account else None
@@ -53,14 +62,18 @@ class Router:
             case Command() if person:
                 # The answer to a button goes under its card.
                 thread = event.thread or (None if self.channel.direct else event.message)
-                origin = Origin(self.channel, event.at, thread, token=event.token)
-                self._command(person, origin, event.text, event.mentions, explicit=True)
+                origin = Origin(self.channel, event.at, thread, token=event.token, cards_up=self.cards_up)
+                if event.message and is_lost_post(self.tx, self.channel, event.message, own=True):
+                    whisper(self.tx, origin, person.account, vote_wording.card_is_lost())
+                else:
+                    self._command(person, origin, event.text, event.mentions, explicit=True)
             case Reacted() if person:
                 self._reacted(event, person)
             case Edited():
                 self._edited(event)
             case Deleted():
                 origin = Origin(self.channel, event.at, message=event.message)
+                self._follow_votes(origin, None)
                 retract_message(self.tx, origin, None)
                 retract_command(self.tx, origin)
             case Invited():
@@ -72,7 +85,7 @@ class Router:
 
     def _said(self, said: Said, person: Person | None) -> None:
         tx, channel = self.tx, self.channel
-        origin = Origin(channel, said.at, said.thread, said.id)
+        origin = Origin(channel, said.at, said.thread, said.id, cards_up=self.cards_up)
         thread = sessions.open_thread(tx, origin)
         limit = self.options.message_characters
         if person is None or not is_for_the_bot(said, person.id, thread, direct=channel.direct):
@@ -127,7 +140,7 @@ class Router:
         if card is None:
             return None
         proposal = self.tx.proposals.get(card.proposal_id)
-        return f"{self.tx.projects.get(proposal.project_id).slug}/P{proposal.number}.{card.version}"
+        return exact_id(self.tx.projects.get(proposal.project_id), replace(proposal, version=card.version))
 
     def _looping(self, person: Person, thread: Thread, said: Said) -> bool:
         marks_bots = self.capabilities.marks_bots
@@ -146,6 +159,7 @@ class Router:
         reply_to: Said | None = None,
     ) -> bool:
         """False if the text is no command."""
+        call = Call(self.tx, self.options, person, origin, text, mentions, explicit, self.link)
         try:
             if len(text) > self.options.message_characters:
                 raise Refused(talk.message_too_long(len(text), self.options.message_characters))
@@ -156,22 +170,31 @@ class Router:
             arguments = dict(parsed.arguments)
             if reply_to and "ref" in arguments:
                 # "Approve" in reply to a card must not land on some other proposal.
+                if is_lost_post(self.tx, self.channel, reply_to.id, own=reply_to.own):
+                    raise Refused(vote_wording.card_is_lost())
                 arguments["ref"] = arguments["ref"] or self._named_by(reply_to)
             with self.tx.connection.begin_nested():
                 if explicit and self.channel.side_id and (project_id := project_id_of(self.tx, self.channel)):
                     work_in(self.tx, person, project_id)
-                call = Call(self.tx, self.options, person, origin, text, mentions, parsed.explicit, self.link)
+                call.explicit = parsed.explicit
                 parsed.form.run(call, **arguments)
         except OnlyTalk:
             return False
         except Refused as refusal:
-            whisper(self.tx, origin, person.account, refusal.reply)
+            # In a direct message, "There is no D4" must say where it was looked for.
+            project = vars(call).get("project") if not refusal.reply.buttons else None
+            reply = naming(project, self.channel, refusal.reply) if project else refusal.reply
+            whisper(self.tx, origin, person.account, reply)
+            if isinstance(refusal, votes.Unseen):
+                votes.show_what_was_unseen(self.tx, refusal, origin)
         return True
 
     def _reacted(self, event: Reacted, person: Person) -> None:
         tx, channel = self.tx, self.channel
         card = card_at(tx, channel, event.message)
         if card is None:
+            if not event.removed and is_lost_post(tx, channel, event.message, own=event.on_own):
+                whisper(tx, Origin(channel, event.at), person.account, vote_wording.card_is_lost())
             # It may be on a card whose post has arrived, but is not on record yet.
             for unsure in tx.posts.where(channel_id=channel.id, external_id=None):
                 if card := tx.cards.find(key=unsure.key):
@@ -183,8 +206,25 @@ class Router:
                 votes.react(tx, person, card, origin, event)
         except Refused as refusal:
             # Catching up sees a refused reaction again each time, and must not nag.
-            if not event.reread:
+            told = f"told:{card.key}:{person.account.id}:{event.emoji}"
+            if not (event.reread and tx.marks.value(channel.installation, told)):
+                tx.marks.set(channel.installation, told, "yes")
                 whisper(tx, origin, person.account, refusal.reply)
+
+    def _follow_votes(self, origin: Origin, parsed: grammar.Parsed | None) -> None:
+        """`parsed` is the command that the message reads as now, if it still is one."""
+        tx, name, arguments = self.tx, parsed and parsed.name, parsed.arguments if parsed else {}
+        named = {int(each) for each in re.findall(r"(?<![\w.-])P?(\d+)", (arguments.get("ref") or "").upper())}
+        cast = tx.votes.where(channel_id=self.channel.id, message=origin.message, reaction="", removed=False)
+        for vote in cast:
+            objects = name == "reject" and (not named or tx.proposals.get(vote.proposal_id).number in named)
+            person = person_in(tx, self.channel, tx.accounts.get(vote.account_id))
+            reason = reason_in(arguments.get("text"), self.options) if objects else None
+            votes.follow_message(tx, person, vote, origin, reason)
+        if not cast and name in ("approve", "reject") and named:
+            message = tx.messages.find(channel_id=self.channel.id, external_id=origin.message)
+            if message and message.account_id and message.session_id:
+                whisper(tx, origin, tx.accounts.get(message.account_id), vote_wording.edit_is_no_vote())
 
     def _edited(self, event: Edited) -> None:
         """An edit rewords the note or proposal that its message made. It never runs a new command."""
@@ -203,6 +243,7 @@ class Router:
             self._command(person, origin, f"amend P{proposal.number}: {text}", (), explicit=True)
             return
         retract_command(tx, origin)
+        self._follow_votes(origin, parsed)
         if note and parsed and parsed.name == "remember":
             (account, *_) = tx.accounts.where(person_id=note.person_id, installation=self.channel.installation)
             self._command(person_in(tx, self.channel, account), origin, event.text, ())

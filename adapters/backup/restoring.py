@@ -32,7 +32,9 @@ async def restore_backup(settings: Settings, file: Path, *, replace: bool, resum
             backup.now = clock.now
             if store.read_now(lambda tx: tx.projects.count()) and not replace:
                 raise Problem("The database is not empty. Back it up if you need it, then restore with --replace.")
+            later = restoring.Outlived()
             if (first := store.read_now(restoring.first_event)) and first == backup.read_now(restoring.first_event):
+                later = store.read_now(restoring.outlived)
                 erasures = store.read_now(restoring.erasures_since, taken_at)
                 backup.write_now(restoring.repeat_erasures, erasures)
                 echo(f"Repeated {counted(len(erasures), 'erasure')} made since the backup.")
@@ -40,11 +42,14 @@ async def restore_backup(settings: Settings, file: Path, *, replace: bool, resum
                 echo("No record of later erasures is here. Anything erased since the backup is back.")
             if not resume:
                 backup.write_now(restoring.skip_to_now)
+                backup.write_now(restoring.reopen_review, later)
             backup.write_now(restoring.await_repositories)
             for bundle in archive.bundles_in(folder):
                 if not await archive.restore_clone(repos_of(settings), bundle):
                     echo(f"Kept the clone of {bundle.stem}, which may be newer.")
             copying.overwrite(store, backup)
+            if not resume:
+                store.write_now(restoring.skip_numbers)
     echo(f"Restored the backup of {taken_at:%Y-%m-%d %H:%M} UTC. The bot reads each repository before it publishes.")
 
 

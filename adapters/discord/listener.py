@@ -2,11 +2,13 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
 
 import structlog
+from discord.utils import snowflake_time
 
 from minutebook.adapters.discord import slash
 from minutebook.adapters.discord.directory import Directory, Room
@@ -44,9 +46,11 @@ class Listener:
         inbox: Inbox,
         application: str,
         now: Callable[[], datetime],
+        heard: Callable[[datetime], None] = lambda at: None,
     ) -> None:
+        """`now` is Discord's time, and `heard` is told each time that Discord has stamped on an event."""
         self._rest, self._directory, self._reader, self._inbox = rest, directory, reader, inbox
-        self._application, self._now = application, now
+        self._application, self._now, self._heard = application, now, heard
         self._gateway = Gateway(rest.client)
         self._line: asyncio.Queue[Job] = asyncio.Queue()
         self._interactions = Interactions(rest, directory, reader, inbox, self._line.put_nowait)
@@ -99,7 +103,13 @@ class Listener:
             await asyncio.gather(*self._tasks, return_exceptions=True)
 
     def _queue(self, handler: Callable[[Json, Arrival], Awaitable[None]], payload: Json) -> None:
+        if handler == self._said:
+            self._note_time(payload)
         self._line.put_nowait(partial(handler, payload, Arrival(self._gateway.position, self._now())))
+
+    def _note_time(self, payload: Json) -> None:
+        with suppress(*_MALFORMED):
+            self._heard(snowflake_time(int(payload["id"])))
 
     def _ready(self, _: Json) -> None:
         """A new session. Unlike a resumed one, it replays nothing that was missed."""
@@ -113,6 +123,7 @@ class Listener:
         self._gateway.live = True
 
     def _interaction(self, payload: Json) -> None:
+        self._note_time(payload)
         try:
             self._spawn(self._interactions.take(payload))
         except _MALFORMED as error:
@@ -195,6 +206,7 @@ class Listener:
                 sender=payload["user_id"],
                 emoji=emoji,
                 removed=removed,
+                on_own=payload.get("message_author_id") == self._directory.bot,
             )
             await self._inbox.receive(vote)
 

@@ -4,6 +4,8 @@ from collections.abc import Mapping, Sequence
 from datetime import UTC, datetime
 from functools import partial
 
+from discord.utils import snowflake_time
+
 from minutebook.adapters.discord import files, render
 from minutebook.adapters.discord.directory import Directory
 from minutebook.adapters.discord.history import History
@@ -12,6 +14,7 @@ from minutebook.adapters.discord.permissions import User
 from minutebook.adapters.discord.posts import Posts
 from minutebook.adapters.discord.reader import Reader
 from minutebook.adapters.discord.rest import Rest
+from minutebook.adapters.platform_clock import PlatformClock
 from minutebook.bot.events import Attachment, Event, Said
 from minutebook.bot.ports.clock import Clock
 from minutebook.bot.ports.platform import Capabilities, ChannelInfo, Inbox, Member, Place
@@ -21,7 +24,7 @@ from minutebook.bot.reply import Reply
 class DiscordPlatform:
     def __init__(self, token: str, *, clock: Clock | None = None) -> None:
         self._rest = Rest(token)
-        self._now = clock.now if clock else partial(datetime.now, UTC)
+        self._clock = PlatformClock(clock.now if clock else partial(datetime.now, UTC))
         self._listener: Listener | None = None
         self._bot = User("", "")
         self._open = False
@@ -50,7 +53,10 @@ class DiscordPlatform:
         self._posts = Posts(self._rest, self._directory, self._reader, self._history, self._application)
 
     async def listen(self, inbox: Inbox) -> None:
-        self._listener = Listener(self._rest, self._directory, self._reader, inbox, self._application, self._now)
+        clock = self._clock
+        self._listener = Listener(
+            self._rest, self._directory, self._reader, inbox, self._application, clock.now, clock.heard
+        )
         await self._listener.run()
 
     async def close(self) -> None:
@@ -61,7 +67,12 @@ class DiscordPlatform:
         return render.parts(reply)
 
     async def post(self, place: Place, part: Reply, key: str) -> str:
-        return await self._posts.post(place, part, key)
+        message = await self._posts.post(place, part, key)
+        self._clock.posted(snowflake_time(int(message)))
+        return message
+
+    async def posted_at(self, place: Place, message: str) -> datetime:
+        return snowflake_time(int(message))
 
     async def find(self, place: Place, key: str, since: datetime) -> str | None:
         return await self._posts.find(place, key, since)

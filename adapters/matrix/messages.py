@@ -17,7 +17,7 @@ from minutebook.adapters.matrix.room import Room
 from minutebook.bot.events import APPROVE, REJECT, Attachment, Mention
 
 COMMAND_PREFIX = "!"
-_COMMAND = re.compile(rf"{COMMAND_PREFIX}([a-z]+)(?=[\s:]|$)", re.IGNORECASE)
+_COMMAND = re.compile(rf"{COMMAND_PREFIX}([a-z]+(?=[\s:：]|$)|[\u4e00-\u9fff]+)", re.IGNORECASE)
 _FILE_TYPES = ("m.file", "m.image", "m.audio", "m.video")
 _TEXT_TYPES = ("m.text", "m.notice", "m.emote")
 _TARGET = r"https://matrix\.to/#/((?:@|%40)[^\s\"'<>()?/]{1,765})"

@@ -81,6 +81,10 @@ class MatrixPlatform:
     async def find(self, place: Place, key: str, since: datetime) -> str | None:
         return await self._posts.find(place.channel, key, since)
 
+    async def posted_at(self, place: Place, message: str) -> datetime | None:
+        event = await self._timeline.event(place.channel, message)
+        return sent_at(event) if event else None
+
     async def edit(self, place: Place, message: str, part: Reply) -> None:
         await self._posts.edit(await self._rooms.get(place.channel), message, part)
 

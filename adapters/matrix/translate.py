@@ -82,7 +82,8 @@ class Translator:
                 "emoji": emoji,
             }
             notes.put(f"reaction:{event['event_id']}", note)
-            return Reacted(**base, **note)
+            target = await self._timeline.event(room.id, note["message"]) or {}
+            return Reacted(**base, **note, on_own=target.get("sender") == room.bot)
         if event["type"] != "m.room.message":
             return None
         if message := related(event, "m.replace"):

@@ -85,4 +85,5 @@ class Happenings:
             sender=event["user"],
             emoji=emoji,
             removed=removed,
+            on_own=event.get("item_user") == self._directory.bot,
         )

@@ -13,13 +13,14 @@ from cachetools import LRUCache
 from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltRequest
 from slack_bolt.authorization import AuthorizeResult
 
+from minutebook.adapters.platform_clock import PlatformClock
 from minutebook.adapters.slack import layout
 from minutebook.adapters.slack.access import MAIN_COMMAND, PROPOSE_SHORTCUT
 from minutebook.adapters.slack.directory import Directory, is_direct
 from minutebook.adapters.slack.happenings import Happenings, channel_of
 from minutebook.adapters.slack.messages import Reader, moment, thread_of
 from minutebook.adapters.slack.web import SILENT, Json, Web
-from minutebook.bot.events import Command, Event, HomeOpened, Said
+from minutebook.bot.events import Command, Event, HomeOpened, Reacted, Said
 from minutebook.bot.ports.platform import Inbox, Place, PlatformError
 
 log = structlog.get_logger()
@@ -39,13 +40,19 @@ class _Lane:
 
 class Listeners:
     def __init__(
-        self, web: Web, directory: Directory, inbox: Inbox, threads: LRUCache[Place, bool], now: Callable[[], float]
+        self,
+        web: Web,
+        directory: Directory,
+        inbox: Inbox,
+        threads: LRUCache[Place, bool],
+        now: Callable[[], float],
+        clock: PlatformClock | None = None,
     ) -> None:
         self._web = web
         self._directory = directory
         self._inbox = inbox
         self._threads = threads
-        self._now = now
+        self._clock = clock or PlatformClock(lambda: datetime.fromtimestamp(now(), UTC))
         self._reader = Reader(web, directory)
         self._happenings = Happenings(directory, self._reader, now)
         # For each of the latest, whether it came to be stored.
@@ -108,6 +115,8 @@ class Listeners:
             event = await self._happenings.read(body)
         if not event:
             return
+        if isinstance(event, Said | Reacted):
+            self._clock.heard(event.at)
         stored = asyncio.get_running_loop().create_future()
         if isinstance(event, Said) and event.addressed:
             self._mentions[raw["type"], event.channel, event.id] = stored
@@ -204,4 +213,4 @@ class Listeners:
 
     def _at(self, ts: str | None) -> datetime:
         # Slash commands and forms carry no time.
-        return moment(ts) if ts else datetime.fromtimestamp(self._now(), UTC)
+        return moment(ts) if ts else self._clock.now()

@@ -3,18 +3,19 @@
 import time
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
-from datetime import datetime
+from datetime import UTC, datetime
 
 import aiohttp
 import structlog
 from cachetools import LRUCache
 
+from minutebook.adapters.platform_clock import PlatformClock
 from minutebook.adapters.slack import files, layout
 from minutebook.adapters.slack.connection import Connection
 from minutebook.adapters.slack.directory import Directory
 from minutebook.adapters.slack.history import History, marker
 from minutebook.adapters.slack.listeners import Listeners
-from minutebook.adapters.slack.messages import VOTES, Reader
+from minutebook.adapters.slack.messages import VOTES, Reader, moment
 from minutebook.adapters.slack.web import BadToken, Json, RateLimited, Web, proxy, unreachable
 from minutebook.adapters.slack.webhook import Webhook
 from minutebook.bot.events import Attachment, Event, Said
@@ -39,6 +40,7 @@ class SlackPlatform:
         """A silent socket is pinged after `ping_seconds`, and given up after half as long again."""
         self._over_http = over_http
         self._now = now
+        self._clock = PlatformClock(lambda: datetime.fromtimestamp(now(), UTC))
         self._ping_seconds = ping_seconds
         self._web = Web(bot_token, app_token, api_url, now, timeout_seconds)
         self._directory = Directory(self._web, now)
@@ -77,7 +79,7 @@ class SlackPlatform:
             self._directory.forget()
             await inbox.connected()
 
-        listeners = Listeners(self._web, self._directory, inbox, self._threads, self._now)
+        listeners = Listeners(self._web, self._directory, inbox, self._threads, self._now, self._clock)
         if self._over_http:
             self._connection = Webhook(connected, listeners.handle)
             await self._connection.run()
@@ -101,6 +103,9 @@ class SlackPlatform:
 
     async def find(self, place: Place, key: str, since: datetime) -> str | None:
         return await self._history.find(place, key, since)
+
+    async def posted_at(self, place: Place, message: str) -> datetime:
+        return moment(message)
 
     async def edit(self, place: Place, message: str, part: Reply) -> None:
         # Metadata that is left out stays, so the post keeps its key. Blocks may too, unless emptied.
@@ -174,6 +179,7 @@ class SlackPlatform:
         )
         self._threads[place] = True
         self._web.budget.posted(place)
+        self._clock.posted(moment(posted["ts"]))
         return str(posted["ts"])
 
     async def _respond(self, url: str, content: Json) -> bool:

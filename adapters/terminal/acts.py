@@ -76,8 +76,9 @@ class Acts:
         self._workspace.save(message)
         if emoji in (APPROVE, REJECT):
             happening = self._happening(message.place.channel)
+            own = message.author is None and not message.only_for
             await self._platform.deliver(
-                Reacted(**happening, message=message.id, sender=who, emoji=emoji, removed=removed)
+                Reacted(**happening, message=message.id, sender=who, emoji=emoji, removed=removed, on_own=own)
             )
 
     async def edit(self, message: Message, text: str) -> None:

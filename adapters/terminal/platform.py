@@ -71,6 +71,10 @@ class TerminalPlatform:
     async def find(self, place: Place, key: str, since: datetime) -> str | None:
         return next((message.id for message in self.workspace.within(place) if message.key == key), None)
 
+    async def posted_at(self, place: Place, message: str) -> datetime | None:
+        found = self.workspace.messages.get(message)
+        return found.at if found else None
+
     async def edit(self, place: Place, message: str, part: Reply) -> None:
         if message not in self.workspace.messages:
             raise Gone("The message has been deleted.")

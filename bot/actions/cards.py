@@ -5,13 +5,14 @@ from dataclasses import dataclass
 from minutebook.bot.actions.posting import new_key, post
 from minutebook.bot.actions.queues import set_timer
 from minutebook.bot.jobs import ProjectJob
+from minutebook.bot.reads.ballots import was_restored
 from minutebook.bot.reads.projects import homes, readership, reads_project, roster
-from minutebook.bot.reads.proposals import live_cards, tally, thread_under
+from minutebook.bot.reads.proposals import live_cards, tally, thread_under, within_earshot
 from minutebook.bot.reply import Reply
 from minutebook.bot.rules.topics import related
 from minutebook.bot.wording import cards as wording
 from minutebook.bot.wording.projects import naming
-from minutebook.storage.records.places import Channel, Role
+from minutebook.storage.records.places import Channel
 from minutebook.storage.records.review import Card, Proposal, State
 from minutebook.storage.tx import Tx
 
@@ -32,8 +33,12 @@ def post_cards(tx: Tx, proposal: Proposal) -> None:
     sides = {channel.side_id for channel in covered}
     places += [(home, None) for home in homes(tx, proposal.project_id) if home.side_id not in sides]
     for channel, thread in places:
-        card = tx.cards.add(Card(proposal.id, proposal.version, channel.id, thread, new_key()))
-        post(tx, channel, thread, _card(tx, proposal, channel), key=card.key)
+        post_card(tx, proposal, channel, thread)
+
+
+def post_card(tx: Tx, proposal: Proposal, channel: Channel, thread: str | None) -> None:
+    card = tx.cards.add(Card(proposal.id, proposal.version, channel.id, thread, new_key()))
+    post(tx, channel, thread, _card(tx, proposal, channel), key=card.key)
 
 
 def refresh_cards(tx: Tx, proposal: Proposal) -> None:
@@ -102,13 +107,6 @@ def _card(tx: Tx, proposal: Proposal, channel: Channel) -> Reply:
         tally(tx, proposal, roster(tx, project)),
         related(pack, proposal.changes),
         readership(tx, tx.sides.get(proposal.joining_id)) if proposal.joining_id else None,
+        was_restored(tx, proposal),
     )
-    return naming(project, channel, wording.waiting(standing, _within_earshot(tx, channel)))
-
-
-def _within_earshot(tx: Tx, channel: Channel) -> set[int]:
-    """The channels of its own side. For a direct message, those that its person is in."""
-    if channel.side_id:
-        return {each.id for each in tx.channels.where(side_id=channel.side_id)}
-    people = (seat.person_id for seat in tx.memberships.in_channel(channel.id) if seat.role is not Role.BOT)
-    return {seat.channel_id for person in people for seat in tx.memberships.of_person(person)}
+    return naming(project, channel, wording.waiting(standing, within_earshot(tx, channel)))

@@ -1,25 +1,30 @@
 """Making a backup safe to run: the world has gone on since it was taken."""
 
-from collections.abc import Sequence
-from dataclasses import replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from minutebook.bot.actions.cards import refresh_cards
 from minutebook.bot.actions.forgetting import forget_person
 from minutebook.bot.actions.memory import erase_note
+from minutebook.bot.actions.proposals import replace_text
 from minutebook.bot.actions.queues import log
 from minutebook.bot.actions.repository import hold
 from minutebook.bot.actions.retracting import retract_command, retract_message
 from minutebook.bot.actions.tokens import revoke
 from minutebook.bot.jobs import Answer, CatchUp, Discover, Post, Received, Whisper
 from minutebook.bot.origin import Origin
+from minutebook.bot.reads.ballots import RESTORED, lost_card_mark
 from minutebook.bot.reads.connection import BEGAN, HEARD
 from minutebook.bot.rules.actors import Person, System
+from minutebook.bot.rules.review import changes_policy
 from minutebook.storage.queries.upstream import save_upstream, upstream_of
 from minutebook.storage.records.places import Role
 from minutebook.storage.records.queues import Logged
 from minutebook.storage.tx import Tx
 
 _ERASURES = ("PersonErased", "NoteErased", "MessageErased", "TokenRevoked")
+_NUMBERS_SKIPPED = 1000
 _DONE_SINCE = tuple(job.__name__ for job in (Received, Answer, Post, Whisper, CatchUp, Discover))
 
 
@@ -64,6 +69,64 @@ def skip_to_now(tx: Tx) -> None:
     for mark in tx.marks.where(name=HEARD):
         for name in (HEARD, BEGAN):
             tx.marks.set(mark.installation, name, tx.now.isoformat())
+
+
+@dataclass(frozen=True, slots=True)
+class Outlived:
+    """What the database that is being replaced knows of the cards that people can still see."""
+
+    # By project: the last number given to a proposal. By project and number: its last version.
+    numbers: Mapping[str, int] = field(default_factory=dict)
+    versions: Mapping[tuple[str, int], int] = field(default_factory=dict)
+    # By key: each card's installation, channel, thread and messages.
+    cards: Mapping[str, tuple[str, str, str | None, Sequence[str]]] = field(default_factory=dict)
+
+
+def outlived(tx: Tx) -> Outlived:
+    projects = {project.id: project for project in tx.projects.where()}
+    cards = {}
+    for card in tx.cards.where():
+        channel, parts = tx.channels.get(card.channel_id), tx.posts.where(key=card.key)
+        messages = [part.external_id for part in parts if part.external_id]
+        cards[card.key] = (channel.installation, channel.external_id, card.thread, messages)
+    return Outlived(
+        {project.slug: project.counters.get("P", 0) for project in projects.values()},
+        {(projects[each.project_id].slug, each.number): each.version for each in tx.proposals.where()},
+        cards,
+    )
+
+
+def reopen_review(tx: Tx, later: Outlived) -> None:
+    """Objections and withdrawals may have been lost, so no approval from before the restore counts."""
+    tx.marks.set("", RESTORED, tx.now.isoformat())
+    for key, (installation, channel, thread, messages) in later.cards.items():
+        if not tx.posts.find(key=key):
+            for message, what in [(thread, "thread"), *((each, "card") for each in messages)]:
+                if message:
+                    tx.marks.set(installation, lost_card_mark(channel, message), what)
+    for project in tx.projects.where():
+        if (last := later.numbers.get(project.slug, 0)) > project.counters.get("P", 0):
+            tx.projects.update(project, counters=project.counters | {"P": last})
+        for proposal in tx.proposals.waiting(project.id):
+            tx.votes.delete(proposal_id=proposal.id, approve=True)
+            tx.timers.delete(key=f"wait:{proposal.id}")
+            # A side that has left stays gone: that needs nobody's vote.
+            proposal = tx.proposals.update(
+                proposal, passed_at=None, by_act=proposal.by_act and changes_policy(proposal)
+            )
+            for card in tx.cards.standing(proposal):
+                tx.posts.update_where({"key": card.key}, checksum="")
+            if (version := later.versions.get((project.slug, proposal.number), 0)) > proposal.version:
+                # The card that people last saw has another text.
+                replace_text(tx, tx.proposals.update(proposal, version=version), proposal.changes)
+            else:
+                refresh_cards(tx, proposal)
+
+
+def skip_numbers(tx: Tx) -> None:
+    """A button such as `submit 3`, shown after the backup was taken, must not find something else under its number."""
+    for numbered in (tx.drafts, tx.work_drafts, tx.relays, tx.runs, tx.forks):
+        numbered.skip_ids(_NUMBERS_SKIPPED)
 
 
 def await_repositories(tx: Tx) -> None:

@@ -2,30 +2,56 @@
 
 from dataclasses import replace
 
-from minutebook.bot.actions.cards import refresh_cards, under_card
+from minutebook.bot.actions.cards import post_card, refresh_cards, under_card
 from minutebook.bot.actions.posting import say, whisper
 from minutebook.bot.actions.publishing import settle
 from minutebook.bot.actions.queues import log
 from minutebook.bot.events import APPROVE, Reacted
 from minutebook.bot.origin import Origin
+from minutebook.bot.reads import ballots
 from minutebook.bot.reads.drafts import wider_readers
 from minutebook.bot.reads.projects import reads_project, roster
 from minutebook.bot.reads.proposals import proposer_person_id, require_waiting, tally, thread_under
-from minutebook.bot.reply import Refused
+from minutebook.bot.reply import Refused, Reply
 from minutebook.bot.rules.actors import Person
-from minutebook.bot.rules.review import Tally, may_approve_own, may_vote, merged, standing
+from minutebook.bot.rules.review import Tally, in_turn, may_approve_own, may_vote, merged, standing
 from minutebook.bot.wording import drafts
 from minutebook.bot.wording import votes as wording
 from minutebook.bot.wording.projects import naming
-from minutebook.bot.wording.proposals import text_has_changed
+from minutebook.bot.wording.proposals import closed, text_has_changed
 from minutebook.storage.records.review import Card, Proposal, State, Vote
 from minutebook.storage.tx import Tx
 
 
-def vote(tx: Tx, actor: Person, proposal: Proposal, origin: Origin, choice: bool | None, reason: str = "") -> Tally:
-    """A typed or clicked vote. None takes back whatever they had."""
+class Unseen(Refused):
+    """No card showed the voter this text when they voted."""
+
+    def __init__(self, reply: Reply, proposal: Proposal, *, needs_a_card: bool) -> None:
+        super().__init__(reply)
+        self.proposal, self.needs_a_card = proposal, needs_a_card
+
+
+def require_seen(tx: Tx, actor: Person, proposal: Proposal, origin: Origin) -> None:
+    """For a vote that names a proposal by its number, or not at all, and so not by its text."""
     require_waiting(proposal)
-    if proposal.version > 1 and origin.at < proposal.amended_at:
+    cards = ballots.cards_in_sight(tx, actor, proposal, origin)
+    if any(ballots.was_up(tx, card, channel, origin) for card, channel in cards):
+        return
+    needs_a_card = not any(ballots.is_up_or_coming(tx, card) for card, _ in cards)
+    lost = origin.thread is not None and ballots.may_hold_a_lost_card(tx, origin.channel, origin.thread)
+    raise Unseen(wording.unseen(proposal, lost=lost), proposal, needs_a_card=needs_a_card)
+
+
+def show_what_was_unseen(tx: Tx, refusal: Unseen, origin: Origin) -> None:
+    """Someone who has no card to read gets one where they voted."""
+    if refusal.needs_a_card:
+        post_card(tx, refusal.proposal, origin.channel, origin.reply_thread)
+
+
+def vote(tx: Tx, actor: Person, proposal: Proposal, origin: Origin, choice: bool | None, reason: str = "") -> Tally:
+    """A typed or clicked vote. None takes back whatever they had. The caller has checked that they saw this text."""
+    require_waiting(proposal)
+    if origin.cards_up is None and proposal.version > 1 and origin.at < proposal.amended_at:
         raise Refused(text_has_changed(proposal))
     cast = _vote(actor, proposal, origin, "", bool(choice))
     return _count(tx, actor, proposal, origin, replace(cast, removed=choice is None, reason=reason))
@@ -33,12 +59,20 @@ def vote(tx: Tx, actor: Person, proposal: Proposal, origin: Origin, choice: bool
 
 def react(tx: Tx, actor: Person, card: Card, origin: Origin, event: Reacted) -> None:
     proposal = tx.proposals.get(card.proposal_id)
-    if proposal.state is not State.WAITING or not reads_project(tx, origin.channel, proposal.project_id):
-        return
-    if card.version != proposal.version:
+    refusal = None
+    if not reads_project(tx, origin.channel, proposal.project_id):
+        refusal = wording.left_the_project(proposal)
+    elif proposal.state is not State.WAITING:
+        refusal = closed(proposal)
+    elif card.version != proposal.version:
+        refusal = text_has_changed(proposal)
+    elif event.reread and event.emoji == APPROVE and not event.removed and ballots.was_restored(tx, proposal):
+        # It may be older than an objection that the restore lost.
+        refusal = wording.tick_may_be_old(proposal)
+    if refusal:
         if event.removed:
             return
-        raise Refused(text_has_changed(proposal))
+        raise Refused(refusal)
     origin = replace(origin, thread=thread_under(tx, card, origin.channel))
     cast = _vote(actor, proposal, origin, reaction_name(card, event.emoji), event.emoji == APPROVE)
     if event.reread and (old := _same(tx, cast)):
@@ -46,18 +80,43 @@ def react(tx: Tx, actor: Person, card: Card, origin: Origin, event: Reacted) -> 
             return
         # What is on the card now outranks whatever was heard before, though its time is only a guess.
         cast = replace(cast, changed_at=max(cast.changed_at, old.changed_at))
-    _count(tx, actor, proposal, origin, replace(cast, removed=event.removed))
+    cast = replace(cast, removed=event.removed)
+    after = _count(tx, actor, proposal, origin, cast, guessed=event.reread)
+    if cast.approve and not (event.removed or event.reread or after.approves(actor.id)):
+        whisper(tx, origin, actor.account, wording.later_vote_stands(proposal))
+
+
+def follow_message(tx: Tx, actor: Person, cast: Vote, origin: Origin, objection: str | None) -> None:
+    """A vote goes with an edit or a deletion of its message. `objection` is the reason, if the new text objects."""
+    proposal = tx.proposals.get(cast.proposal_id)
+    origin = replace(origin, thread=None, message=None) if origin.channel.direct else origin
+    if proposal.state is not State.WAITING or cast.version != proposal.version:
+        if objection is not None and cast.approve:
+            waiting = proposal.state is State.WAITING
+            whisper(tx, origin, actor.account, text_has_changed(proposal) if waiting else closed(proposal))
+        return
+    tx.scrub |= bool(cast.reason)
+    tx.votes.update(cast, approve=False, removed=objection is None, reason=objection or "", shared=False)
+    name = "VoteTakenBack" if objection is None else "ProposalRejected"
+    log(tx, actor, name, proposal.project_id, proposal=proposal.number, version=proposal.version)
+    after = tally(tx, proposal, roster(tx, tx.projects.get(proposal.project_id)))
+    if after.passed:
+        # A moderator can delete anyone's message, so a deleted objection publishes nothing by itself.
+        refresh_cards(tx, proposal)
+    else:
+        settle(tx, proposal)
+    whisper(tx, origin, actor.account, wording.message_changed(proposal, after, actor.id))
 
 
 def share_reason(tx: Tx, actor: Person, proposal: Proposal) -> None:
     """Put the reason for one's objection on every side's card."""
     require_waiting(proposal)
-    own = {account.id for account in tx.accounts.where(person_id=actor.id)}
-    objection = standing([each for each in tx.votes.on(proposal) if each.account_id in own])
+    own = _votes_of(tx, actor, proposal)
+    objection = standing(own)
     if not (objection and objection.reason):
         raise Refused(wording.no_reason(proposal))
-    for each in tx.votes.on(proposal):
-        if each.account_id in own and each.reason == objection.reason:
+    for each in own:
+        if each.reason == objection.reason:
             tx.votes.update(each, shared=True)
     log(tx, actor, "ReasonShared", proposal.project_id, proposal=proposal.number, version=proposal.version)
     refresh_cards(tx, proposal)
@@ -72,13 +131,18 @@ def _vote(actor: Person, proposal: Proposal, origin: Origin, reaction: str, appr
     return Vote(*where, reaction, approve, origin.at, origin.at, message=origin.message)
 
 
+def _votes_of(tx: Tx, actor: Person, proposal: Proposal) -> list[Vote]:
+    accounts = {account.id for account in tx.accounts.where(person_id=actor.id)}
+    return [each for each in tx.votes.on(proposal) if each.account_id in accounts]
+
+
 def _same(tx: Tx, cast: Vote) -> Vote | None:
     return tx.votes.find(
         proposal_id=cast.proposal_id, version=cast.version, account_id=cast.account_id, reaction=cast.reaction
     )
 
 
-def _count(tx: Tx, actor: Person, proposal: Proposal, origin: Origin, cast: Vote) -> Tally:
+def _count(tx: Tx, actor: Person, proposal: Proposal, origin: Origin, cast: Vote, *, guessed: bool = False) -> Tally:
     voters = roster(tx, tx.projects.get(proposal.project_id))
     voter, before = voters.voters.get(actor.id), tally(tx, proposal, voters)
     if voter is None or not may_vote(proposal, voter):
@@ -91,6 +155,8 @@ def _count(tx: Tx, actor: Person, proposal: Proposal, origin: Origin, cast: Vote
     if cast.approve and not cast.removed and own and voter and not may_approve_own(voters, voter):
         raise Refused(wording.own_proposal(proposal, before))
 
+    if not guessed:
+        cast = in_turn(cast, _votes_of(tx, actor, proposal))
     if old := _same(tx, cast):
         tx.votes.delete(id=old.id)
     tx.votes.add(merged(old, cast, proposal.amended_at))
@@ -103,6 +169,8 @@ def _count(tx: Tx, actor: Person, proposal: Proposal, origin: Origin, cast: Vote
             _announce_objection(tx, actor, proposal, origin, cast.reason)
         elif not cast.reaction:
             whisper(tx, origin, actor.account, wording.objection_stands(proposal))
+    elif not (cast.approve or cast.removed or guessed):
+        whisper(tx, origin, actor.account, wording.objection_overtaken(proposal))
     return after
 
 

@@ -15,12 +15,17 @@ from minutebook.bot.formats.text import narrow, unquoted
 from minutebook.bot.reply import Refused, Reply
 from minutebook.bot.wording import help as wording
 
-_HEAD = re.compile(r"(?P<slash>/)?(?P<word>[A-Za-z]{1,30})(?=$|[\s:.!?。“「]|[\u3040-\u9fff])")
+# Chinese has no spaces, so a Chinese name is a command only where something other than more Chinese follows it.
+_HEAD = re.compile(
+    r"(?P<slash>/)?(?P<word>[A-Za-z]{1,30}(?=$|[\s:.!?。“「]|[\u3040-\u9fff])"
+    r"|[\u4e00-\u9fff]{2,4}(?=$|[\s:.!。“「]|#?[PpQq]\d))"
+)
 _UMBRELLA = re.compile(r"/minutebook(?:\s+|$)", re.IGNORECASE)
 # Words before a command that leave no doubt. "Please approve P4" may be said to a colleague, so it is not here.
 _LEAD_IN = re.compile(
     r"(?:(?:ok|so|please|I|I['’]d like to|I want to),? ){1,3}(?=propose(?: ?:| that | we ))"
-    r"|I (?=(?:approve|withdraw) #?P\d|reject #?P\d{1,9}(?:[.!]?$| ?:|,? because ))",
+    r"|I (?=(?:approve|withdraw) #?P\d|reject #?P\d{1,9}(?:[.!]?$| ?:|,? because ))"
+    r"|我(?=(?:批[准準]|反[对對]) ?#?P\d)",
     re.IGNORECASE,
 )
 _ONLY_IDS = re.compile(r"#?[PDQBr]\d{1,9}(?:(?:,? and |, ?| )#?[PDQBr]\d{1,9}){0,9}[.!]?", re.IGNORECASE)
@@ -81,7 +86,7 @@ def parse(text: str, *, explicit: bool = False) -> Parsed | None:
         return Parsed("assent", ASSENT, found.groupdict(), False)
     if command and (explicit or slashed or _ONLY_IDS.fullmatch(narrow(rest))):
         raise Refused(_misused(command, plain))
-    if head and not command:
+    if head and not command and head["word"].isascii():
         _refuse_if_mistyped(head["word"], rest, explicit=explicit, slashed=slashed)
     elif explicit:
         raise Refused(wording.unknown(text.split()[0], None))

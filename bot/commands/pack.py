@@ -80,6 +80,7 @@ def _source(call: Call, revision: Revision) -> wording.Source | None:
     "Add an open question. Owner, date and criteria are optional",
     rf"[:：]\s*{TEXT}?",
     loose=rf"(?!#?Q?\d+(?:\s+(?:owner|by|due|criteria)\b|$)|#?Q\d)(?:[:：]\s*)?{TEXT}?",
+    aliases=("问题", "問題"),
 )
 def question(call: Call, text: str | None) -> None:
     change = call.reader.question(text or "")

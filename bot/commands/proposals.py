@@ -13,17 +13,21 @@ from minutebook.bot.formats.wishes import Verb, is_one_decision
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.changes import undoing
 from minutebook.bot.reads.drafts import access_draft
+from minutebook.bot.reads.projects import roster
 from minutebook.bot.reads.proposals import (
     proposer_person_id,
     require_waiting,
+    tally,
+    within_earshot,
 )
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules.topics import text_of
 from minutebook.bot.wording import drafts as draft_wording
 from minutebook.bot.wording import proposals as wording
-from minutebook.bot.wording.cards import page_of
+from minutebook.bot.wording.cards import needs, page_of, votes
+from minutebook.bot.wording.projects import naming
 from minutebook.storage.records.facts import BranchChange
-from minutebook.storage.records.review import Proposal
+from minutebook.storage.records.review import Proposal, State
 
 TOPIC = "Deciding"
 _OF_A_FACT = re.compile(rf"remove\s+#?F{NUMBER}{END}|fact\s*[:：]\s*{TEXT}", re.IGNORECASE | re.DOTALL)
@@ -38,6 +42,7 @@ _AN_ID = re.compile(rf"#?(?P<id>[PDQB]\d{{1,9}})(?:{END}|\s*:(?P<more>[^\n]+))",
     rf"(?!(?-i:is|was|isn['’]t|doesn['’]t|does not|didn['’]t|what|how)\b){_PROPOSED}",
     loose=_PROPOSED,
     slash=True,
+    aliases=("提议", "提議"),
 )
 def propose(call: Call, text: str, colon: str | None = None) -> None:
     _require_a_change(call, text)
@@ -91,7 +96,13 @@ for _example, _summary in (
 
 @command("proposal P4", "Read a proposal in full, a page at a time", rf"(?P<ref>{ID})(?:\s+{NUMBER})?{END}")
 def read_proposal(call: Call, ref: str, number: str | None) -> None:
-    call.whisper(page_of(proposal_named(call, ref, "proposal"), int(number or 1)))
+    tx, channel, proposal = call.tx, call.origin.channel, proposal_named(call, ref, "proposal")
+    project, status = tx.projects.get(proposal.project_id), ""
+    if proposal.state is State.WAITING:
+        standing = tally(tx, proposal, roster(tx, project))
+        lines = [*votes(standing, within_earshot(tx, channel)), needs(proposal, standing, tx.revisions.pack(project))]
+        status = "\n".join(lines)
+    call.whisper(naming(project, channel, page_of(proposal, int(number or 1), status)))
 
 
 @command(

@@ -5,14 +5,16 @@ from collections.abc import Callable
 
 from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import END
-from minutebook.bot.reads.projects import access_project
+from minutebook.bot.reads.projects import access_project, visible_projects
 from minutebook.bot.reads.proposals import access_proposal, implied_proposal
 from minutebook.bot.reply import Refused
+from minutebook.bot.rules.review import seal
 from minutebook.bot.wording import proposals as wording
+from minutebook.bot.wording import votes
 from minutebook.storage.records.review import Proposal, State
 
-# A button names the project and the version too: "team/P4.2".
-ID = r"(?:[a-z0-9-]{1,50}/)?#?P?\d{1,9}(?:\.\d{1,6})?"
+# A button names the project and the version too, and ends with the text's seal: "team/P4.2.1c291ca3".
+ID = r"(?:[a-z0-9-]{1,50}/)?#?P?\d{1,9}(?:\.\d{1,6}(?:\.[0-9a-f]{8})?)?"
 AND = r"(?:\s*[,，、&+和]\s*(?:and\s+)?|\s+(?:and\s+)?)"
 # Each with its P: "approve 1 and 2" may be about any list.
 SEVERAL = rf"#?P\d{{1,9}}(?:{AND}#?P\d{{1,9}}){{1,9}}"
@@ -24,16 +26,42 @@ def proposal_named(call: Call, ref: str | None, verb: str) -> Proposal:
     if ref is None:
         return implied_proposal(call.tx, call.project, call.origin, verb)
     slug, _, name = ref.rpartition("/")
-    number, _, version = name.lstrip("#Pp").partition(".")
-    project = access_project(call.tx, call.origin.channel, call.actor, slug or None)
+    number, version, sealed = [*name.lstrip("#Pp").split("."), "", ""][:3]
+    project = access_project(call.tx, call.origin.channel, call.actor, slug) if slug else call.project
+    if sealed and not call.tx.proposals.find(project_id=project.id, number=int(number)):
+        raise Refused(votes.card_is_lost())
     proposal = access_proposal(call.tx, project, int(number))
-    if version and int(version) != proposal.version and proposal.state is State.WAITING:
-        raise Refused(wording.text_has_changed(proposal))
+    if version and int(version) != proposal.version:
+        if proposal.state is State.WAITING:
+            raise Refused(wording.text_has_changed(proposal))
+    elif sealed and sealed.lower() != seal(proposal):
+        raise Refused(votes.card_is_lost())
     return proposal
+
+
+def is_sealed(ref: str | None) -> bool:
+    """Only something that showed the text can have given its seal."""
+    return ref is not None and ref.count(".") == 2
+
+
+def _require_one_project(call: Call, ref: str | None, verb: str) -> None:
+    """In a direct message, an id that waits in another of the person's projects could mean that one."""
+    if not call.origin.channel.direct or (ref and "/" in ref):
+        return
+    tx, numbers = call.tx, {int(each) for each in re.findall(r"(?<![.\d])\d+", ref or "")}
+    found = [
+        (project, proposal)
+        for project in tx.projects.among(visible_projects(tx, call.actor.id))
+        for proposal in tx.proposals.waiting(project.id)
+        if not numbers or proposal.number in numbers
+    ]
+    if any(project.id != call.project.id for project, _ in found):
+        raise Refused(votes.which_project(verb, found))
 
 
 def for_each(call: Call, ref: str | None, verb: str, act: Callable[[Proposal], None]) -> None:
     """Act on all that are named, or on none."""
+    _require_one_project(call, ref, verb)
     if ref and re.fullmatch(_ALL, ref, re.IGNORECASE):
         # More may be waiting than they have read.
         raise Refused(wording.choose(verb, call.project, call.tx.proposals.waiting(call.project.id)))

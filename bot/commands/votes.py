@@ -3,9 +3,11 @@
 from minutebook.bot.actions import votes
 from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import ASKED, END, TEXT, command
-from minutebook.bot.commands.references import AND, ID, SEVERAL, SOME, for_each, proposal_named
+from minutebook.bot.commands.references import AND, ID, SEVERAL, SOME, for_each, is_sealed, proposal_named
 from minutebook.bot.commands.spelling import is_courtesy
+from minutebook.bot.options import Options
 from minutebook.bot.reads.projects import roster
+from minutebook.bot.rules.review import Tally
 from minutebook.bot.wording import policy as policy_wording
 from minutebook.bot.wording import votes as wording
 from minutebook.bot.wording.projects import naming
@@ -14,8 +16,20 @@ from minutebook.storage.records.review import Proposal, State
 TOPIC = "Deciding"
 _PRAISE = r"(?:(?:[,，:：-] ?)?(?:lgtm|(?:looks|sounds) (?:good|great|fine)(?: to me)?)[.!。！]*)?"
 _PAUSE = r"(?:\s*[:：,，—;；。]\s*|[.!]?\s+(?:[-–]\s+)?|(?=[\u3040-\u9fff]))"
+# "反对 P2 的人是谁？" and "反对P2吗？" ask about an objection, and make none.
+_NOT_ASKING = r"(?!#?P\d+(?:\s*的|\s*[了吗嗎呢]{1,2}[?？]?$))"
 # In "P1, P2 is better" it is unclear which is rejected, so several take their reason after a colon.
 _REJECTED = rf"(?P<ref>{SEVERAL}(?=\s*[:：]|{END}$)|{ID}(?!{AND}#?P\d))"
+
+
+def reason_in(text: str | None, options: Options) -> str:
+    return "" if text is None or is_courtesy(text) else text[: options.item_characters]
+
+
+def _vote(call: Call, ref: str | None, proposal: Proposal, choice: bool, reason: str = "") -> Tally:
+    if not is_sealed(ref):
+        votes.require_seen(call.tx, call.actor, proposal, call.origin)
+    return votes.vote(call.tx, call.actor, proposal, call.origin, choice, reason)
 
 
 @command(
@@ -23,10 +37,11 @@ _REJECTED = rf"(?P<ref>{SEVERAL}(?=\s*[:：]|{END}$)|{ID}(?!{AND}#?P\d))"
     "Approve a proposal, or several. With no id: the thread's, or the only one",
     SOME + _PRAISE,
     slash=True,
+    aliases=("批准", "批準"),
 )
 def approve(call: Call, ref: str | None) -> None:
     def act(proposal: Proposal) -> None:
-        tally = votes.vote(call.tx, call.actor, proposal, call.origin, True)
+        tally = _vote(call, ref, proposal, True)
         proposal = call.tx.proposals.get(proposal.id)
         if proposal.state is State.WAITING:
             project = call.tx.projects.get(proposal.project_id)
@@ -41,15 +56,14 @@ def approve(call: Call, ref: str | None) -> None:
     "reject P4 REASON",
     "Object to a proposal, which blocks it",
     # Without a slash, "reject 4 of these" is a sentence: a reason needs the P.
-    rf"(?=#?P\d|(?:{ID})?{END}$)(?:{_REJECTED}(?:{END}|{_PAUSE}{TEXT})|{END})",
+    rf"(?=(?:[a-z0-9-]{{1,50}}/)?#?P\d|(?:{ID})?{END}$){_NOT_ASKING}(?:{_REJECTED}(?:{END}|{_PAUSE}{TEXT})|{END})",
     loose=rf"(?:{_REJECTED}(?:{END}$|{_PAUSE})|(?!#?P\d)){TEXT}?",
     slash=True,
+    aliases=("反对", "反對"),
 )
 def reject(call: Call, ref: str | None, text: str | None) -> None:
-    reason = "" if text is None or is_courtesy(text) else text[: call.options.item_characters]
-
     def act(proposal: Proposal) -> None:
-        votes.vote(call.tx, call.actor, proposal, call.origin, False, reason)
+        _vote(call, ref, proposal, False, reason_in(text, call.options))
 
     for_each(call, ref, "reject", act)
 

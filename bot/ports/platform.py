@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from minutebook.bot.events import Attachment, Event, Said
 from minutebook.bot.reply import Reply
@@ -169,3 +169,11 @@ class Platform(Protocol):
         """The file itself, never a sign-in page. `Rejected` if that cannot be had, or `TooLarge`."""
 
     def permalink(self, place: Place, message: str) -> str | None: ...
+
+
+@runtime_checkable
+class DatesPosts(Protocol):
+    """What a platform adds so that a vote is held against its card by one clock. Without it, the bot's is used."""
+
+    async def posted_at(self, place: Place, message: str) -> datetime | None:
+        """When one of the bot's posts went up, by the clock of the platform's events. None if it cannot tell."""

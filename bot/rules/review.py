@@ -3,7 +3,8 @@
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
+from zlib import crc32
 
 from minutebook.bot.rules.rights import Roster, Voter
 from minutebook.storage.records.pack import PolicyChange
@@ -13,6 +14,7 @@ LIFETIME = timedelta(days=30)
 WARNING = timedelta(days=3)
 # Well inside the lifetime, so that a proposal which passes has time to be published.
 LONGEST_WAIT = timedelta(days=14)
+_INSTANT = timedelta(microseconds=1)
 
 
 @dataclass(frozen=True, slots=True)
@@ -45,6 +47,11 @@ class Tally:
         return not (self.missing_owner and by_approver) or all(v.owner and v.approver for v in self.awaited)
 
 
+def seal(proposal: Proposal) -> str:
+    """Tells this text from any other that has had its number and version, as one may have before a restore."""
+    return f"{crc32(proposal.amended_at.astimezone(UTC).isoformat().encode()):08x}"
+
+
 def changes_policy(proposal: Proposal) -> bool:
     return any(isinstance(change, PolicyChange) for change in proposal.changes)
 
@@ -71,6 +78,22 @@ def merged(old: Vote | None, heard: Vote, opened_at: datetime) -> Vote:
     if heard.reaction:
         return replace(latest, cast_at=max(old.cast_at, heard.cast_at))
     return _with_reason(latest, old)
+
+
+def in_turn(cast: Vote, earlier: Sequence[Vote]) -> Vote:
+    """An objection or an abstention comes after the person's earlier votes, unless one clock says otherwise.
+
+    A message or a reaction has the platform's time. A slash command may have only the bot's, and two accounts have two.
+    """
+    if cast.approve or (cast.reaction and cast.removed):
+        return cast
+    unsure = (
+        each.changed_at + _INSTANT
+        for each in earlier
+        if each.account_id != cast.account_id or not all(vote.message or vote.reaction for vote in (each, cast))
+    )
+    at = max([cast.cast_at, *unsure])
+    return replace(cast, cast_at=at, changed_at=max(at, cast.changed_at))
 
 
 def standing(votes: Sequence[Vote]) -> Vote | None:

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from minutebook.bot.reply import Button, Reply, Style
-from minutebook.bot.rules.review import Tally
+from minutebook.bot.rules.review import Tally, seal
 from minutebook.bot.wording.changes import PAGE, in_brief, in_full, item_line, on_a_card
 from minutebook.bot.wording.projects import Readership, everyone_in
 from minutebook.bot.wording.text import bullets, counted, day, gist, listed, paragraphs, plain, typed
@@ -25,11 +25,13 @@ class Standing:
     tally: Tally
     related: list[Item]
     joining: Readership | None
+    # It waited when the backup was taken that the database has gone back to.
+    restored: bool = False
 
 
 def exact_id(project: Project, proposal: Proposal) -> str:
     """What a button sends: it means this text of this proposal, wherever and whenever it is pressed."""
-    return f"{project.slug}/P{proposal.number}.{proposal.version}"
+    return f"{project.slug}/P{proposal.number}.{proposal.version}.{seal(proposal)}"
 
 
 def waiting(standing: Standing, reasons_from: Container[int]) -> Reply:
@@ -37,7 +39,7 @@ def waiting(standing: Standing, reasons_from: Container[int]) -> Reply:
     proposal, tally = standing.proposal, standing.tally
     name, exact = f"P{proposal.number}", exact_id(standing.project, proposal)
     related = bullets(item_line(item, 100) for item in standing.related)
-    status = [*_votes(tally, reasons_from), needs(proposal, tally, standing.pack), _how(standing)]
+    status = [*votes(tally, reasons_from), needs(proposal, tally, standing.pack), _how(standing)]
     buttons = [Button("Approve", f"approve {exact}", Style.PRIMARY), Button("Reject", f"reject {exact}", Style.DANGER)]
     if proposal.bare:
         buttons.append(Button("I was only asking", f"asking {exact}"))
@@ -57,6 +59,8 @@ def _heading(standing: Standing) -> str:
         lines.append(f"Back for review: r{proposal.sent_back_by} changed what it rests on. Earlier votes are cleared.")
     elif proposal.version > 1:
         lines.append(f"Amended (version {proposal.version}). Earlier votes are cleared.")
+    if standing.restored:
+        lines.append("Restored from a backup. Approvals from before that are cleared, so please vote again.")
     if standing.joining:
         lines.append(
             f"**{plain(standing.joining.name)} asks to join.** "
@@ -65,7 +69,7 @@ def _heading(standing: Standing) -> str:
     return "\n".join(lines)
 
 
-def _votes(tally: Tally, reasons_from: Container[int]) -> list[str]:
+def votes(tally: Tally, reasons_from: Container[int]) -> list[str]:
     lines = [f"✅ {listed([plain(voter.who.name) for voter in tally.approvals], most=8)}"] if tally.approvals else []
     for voter, vote in tally.objections:
         shown = vote.reason and (vote.shared or vote.channel_id in reasons_from)
@@ -147,13 +151,13 @@ def recorded(approved: Approved) -> Reply:
     return Reply(paragraphs(f"**P{approved.proposal} · approved**", in_full([approved.change]), footer), card=True)
 
 
-def page_of(proposal: Proposal, page: int) -> Reply:
+def page_of(proposal: Proposal, page: int, status: str = "") -> Reply:
     name, pages = f"P{proposal.number}", max(1, -(-len(proposal.changes) // PAGE))
     page = max(1, min(page, pages))
     state = {State.WAITING: "proposed, not agreed", State.PUBLISHED: "agreed"}.get(proposal.state, proposal.state)
     heading = f"**{name} · {state}**" + (f", page {page} of {pages}" if pages > 1 else "")
     more = f"Say {typed(f'proposal {name} {page + 1}')} for the next." if page < pages else ""
-    return Reply(paragraphs(heading, in_full(proposal.changes[(page - 1) * PAGE : page * PAGE]), more))
+    return Reply(paragraphs(heading, in_full(proposal.changes[(page - 1) * PAGE : page * PAGE]), status, more))
 
 
 def closed(proposal: Proposal) -> Reply:

@@ -1,5 +1,6 @@
 """Handling an event: learn what the platform must tell first, then route it in one transaction."""
 
+from contextlib import suppress
 from datetime import datetime, timedelta
 
 from minutebook.bot.actions import directory
@@ -11,13 +12,15 @@ from minutebook.bot.events import AccountChanged, ChannelChanged, Command, Delet
 from minutebook.bot.jobs import Received, Whisper
 from minutebook.bot.origin import Origin
 from minutebook.bot.ports import Platform
-from minutebook.bot.ports.platform import Place, PlatformError, Rejected, Unavailable
+from minutebook.bot.ports.platform import DatesPosts, Place, PlatformError, Rejected, Unavailable
+from minutebook.bot.reads.ballots import Undated
 from minutebook.bot.routing import Router
 from minutebook.bot.rules.audience import TRUSTED_FOR
 from minutebook.bot.services import Services
 from minutebook.bot.wording import projects, talk
 from minutebook.bot.workers.work import Work, handles
 from minutebook.storage.records.places import Account, Channel, Visibility
+from minutebook.storage.records.review import Card
 from minutebook.storage.tx import Tx
 
 _TRIES = 2
@@ -68,7 +71,7 @@ async def handle_event(work: Work, job: Received) -> None:
     platform = services.platform(job.installation)
     if isinstance(event, AccountChanged):
         await _refresh_account(work, platform, event)
-        return
+        return None
     sender = _sender(event)
     channel, account, seated = await services.store.glance(_known, job.installation, event)
     # Only a public channel can have someone in it whom its list leaves out.
@@ -80,7 +83,7 @@ async def handle_event(work: Work, job: Received) -> None:
         if isinstance(event, Command):
             notice = Whisper(job.installation, Place(job.channel), event.sender, projects.not_in_channel(), event.token)
             await work.finish(queue, notice)
-        return
+        return None
     if sender and not seated:
         try:
             account = await _meet(work, platform, channel, sender) or account
@@ -89,15 +92,34 @@ async def handle_event(work: Work, job: Received) -> None:
                 raise
             # One account that the platform cannot describe must not hold up its channel.
             await work.finish(set_timer, f"event:{work.entry.id}", services.clock.now() + _ASIDE, job)
-            return
+            return None
     here = channel
+    cards_up: dict[int, datetime | None] = {}
 
     def route(tx: Tx) -> None:
         if isinstance(event, Edited | Deleted):
             follow_change(tx, job.installation, event)
-        Router(tx, services.options, platform.capabilities, services.link, here).route(event, account)
+        Router(tx, services.options, platform.capabilities, services.link, here, cards_up).route(event, account)
 
-    await work.finish(route)
+    while True:
+        try:
+            return await work.finish(route)
+        except Undated as undated:
+            cards_up[undated.card.id] = await _went_up(services, undated.card, undated.channel)
+
+
+async def _went_up(services: Services, card: Card, channel: Channel) -> datetime | None:
+    posted = await services.store.glance(lambda tx: tx.posts.find(key=card.key, part=0))
+    if posted is None:
+        return None
+    message, place = posted.external_id, Place(channel.external_id, card.thread)
+    # A vote is not kept waiting for a platform. The bot's own record of the card is the next best thing.
+    with suppress(PlatformError):
+        platform = services.platform(channel.installation)
+        message = message or await platform.find(place, f"{card.key}.0", posted.tried_at)
+        if message and isinstance(platform, DatesPosts) and (at := await platform.posted_at(place, message)):
+            return at
+    return posted.tried_at + timedelta(microseconds=1) if message else None
 
 
 async def _meet(work: Work, platform: Platform, channel: Channel, sender: str) -> Account | None:

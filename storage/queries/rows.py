@@ -22,6 +22,7 @@ R = TypeVar("R", bound="Record")
 # The columns that a query compares, each with whether it is compared with NULL.
 Shape = tuple[tuple[str, bool], ...]
 _BY_ID: Shape = (("id", False),)
+_SKIP = "UPDATE sqlite_sequence SET seq = seq + ? WHERE name = ?"
 
 
 def table_of(row: type[SQLModel]) -> Table:
@@ -79,6 +80,15 @@ class Rows(Generic[R]):
 
     def delete(self, **equal: object) -> int:
         return prepared.changed(self.connection, self._delete(_shape(equal)), _bound(equal))
+
+    def skip_ids(self, count: int) -> None:
+        """Leave ids unused. On SQLite, only a table whose ids are never reused keeps such a count."""
+        name = self.table.name
+        if self.connection.dialect.name != "sqlite":
+            sequence = func.pg_get_serial_sequence(name, "id")
+            self.connection.execute(select(func.setval(sequence, func.nextval(sequence) + count)))
+        elif not self.connection.exec_driver_sql(_SKIP, (count, name)).rowcount:
+            self.connection.exec_driver_sql("INSERT INTO sqlite_sequence (seq, name) VALUES (?, ?)", (count, name))
 
     def fetch(self, statement: Executable, parameters: Mapping[str, object] | None = None) -> list[R]:
         return [self.record(*row) for row in prepared.rows(self.connection, statement, parameters or {})]

@@ -1,16 +1,19 @@
-"""Random proposals, amendments, votes, changes of policy and restarts, held against a clerk's own books.
+"""Random proposals, amendments, votes, edits, changes of policy, restarts and restores, on clocks that disagree.
 
-The clerk shares no code with the rules of review, and reads each policy from the files in Git.
+Each is held against a clerk's own books. The clerk shares no code with the rules of review, and reads each policy from the files in Git.
 """
 
 import random
 import re
 from collections import defaultdict
+from copy import copy
 from dataclasses import dataclass, field
+from datetime import timedelta
 
 import pytest
 
 from minutebook.bot.formats.pack import read_pack, write_pack
+from tests.backup.test_restore import back_up, restore
 from tests.conversations.test_sides import join
 
 OWNERS = {"alice", "cleo"}
@@ -26,6 +29,10 @@ class Paper:
     # Each person's votes that could still count, the last on top.
     stacks: dict = field(default_factory=lambda: defaultdict(list))
     reactions: set = field(default_factory=set)
+    # The message that holds each person's typed vote.
+    messages: dict = field(default_factory=dict)
+    # An objection's message was deleted, so it waits for one more vote.
+    held: bool = False
 
     @property
     def is_policy(self):
@@ -40,6 +47,8 @@ class Clerk:
         self.chat, self.slug, self.people = chat, slug, {person.id: person for person in people}
         self.pack = chat.pack_of(slug)
         self.papers, self.published = {}, 0
+        # Every card as it was first posted, with the text that it showed.
+        self.shown = []
 
     @property
     def approvers(self):
@@ -79,15 +88,18 @@ class Clerk:
                 number = int(found[1])
                 like = paper or self.papers[number]
                 fresh.setdefault(number, Paper(like.proposer, like.text)).cards[reply.place.channel] = reply
+                self.shown.append((copy(reply), fresh[number]))
         self.papers |= fresh
 
     async def vote(self, name, number, mark):
         person, paper = self.people[name], self.papers[number]
+        paper.held = paper.held and not (mark == "approve" and name in self.backers(paper))
         allowed = name in (self.backers(paper) if mark in ("approve", "✅") else self.voters(paper))
         card, stack = paper.cards[person.channel], paper.stacks[name]
         if mark.isalpha():
-            await person.types(f"/minutebook {mark} P{number}")
-            stack[:] = [mark] if allowed else stack
+            said = await person.says(f"@Alex {mark} P{number}")
+            if allowed:
+                stack[:], paper.messages[name] = [mark], said
         elif (name, mark) in paper.reactions:
             paper.reactions.remove((name, mark))
             await person.unreacts(card, mark)
@@ -99,6 +111,44 @@ class Clerk:
                 stack[:] = [*(each for each in stack if not each.isalpha()), mark]
             else:
                 await person.unreacts(card, mark)
+
+    async def unsay(self, name, number, edit):
+        paper = self.papers[number]
+        person, said = self.people[name], paper.messages.pop(name)
+        await (person.edits(said, "never mind") if edit else person.deletes(said))
+        paper.stacks[name][:] = [each for each in paper.stacks[name] if not each.isalpha()]
+        paper.held = True
+
+    async def press_a_dead_card(self, dice):
+        """Its text was amended, closed or lost. The audit fails if the press counts for any other."""
+        dead = [card for card, paper in self.shown if all(paper is not each for each in self.papers.values())]
+        if cards := [card for card in dead if card.reply.buttons]:
+            card = dice.choice(cards)
+            person = dice.choice([each for each in self.people.values() if each.channel == card.place.channel])
+            await person.clicks(card, "Approve")
+            assert self.chat.private(person)
+
+    async def go_back(self, dice, file):
+        """Back up, go on for a while without publishing, and restore."""
+        await back_up(self.chat, file)
+        kept = dict(self.papers)
+        await self.write(dice.choice(sorted(self.people)), "propose", "This will be lost.")
+        for number in dice.sample(sorted(kept), 1):
+            await self.write(kept[number].proposer, f"amend P{number}:", "This too.")
+        for paper in kept.values():
+            # Someone takes every ✅ off the cards, so that the reactions in the books are those on the platform.
+            for name, mark in sorted(each for each in paper.reactions if each[1] == "✅"):
+                paper.reactions.remove((name, mark))
+                self.chat.platform.reacted[paper.cards[self.people[name].channel].id, mark].discard(name)
+        self.papers = kept
+        await restore(self.chat, file)
+        await self.chat.start()
+        for paper in kept.values():
+            paper.messages = {name: said for name, said in paper.messages.items() if "reject" in paper.stacks[name]}
+            for name, stack in paper.stacks.items():
+                stack[:] = [each for each in stack if each not in ("approve", "✅")]
+            paper.held = True
+        self.file_cards()
 
     def audit(self, waited):
         """Check what has been published since the last time, and that nothing else should have been."""
@@ -120,7 +170,7 @@ class Clerk:
         waiting = {each.number for each in self.chat.read(lambda tx: tx.proposals.waiting(project.id))}
         self.papers = {number: paper for number, paper in self.papers.items() if number in waiting}
         if not self.pack.policy.wait_seconds:
-            assert not [number for number, paper in self.papers.items() if self.passes(paper)]
+            assert not [number for number, paper in self.papers.items() if self.passes(paper) and not paper.held]
 
 
 async def play(clerk, dice, steps):
@@ -143,6 +193,12 @@ async def play(clerk, dice, steps):
             await chat.restart()
         elif waited := roll < 0.32:
             await chat.wait("61m")
+        elif roll < 0.34:
+            await clerk.go_back(dice, chat.home / f"backup-{step}.tar.gz")
+        elif roll < 0.40:
+            await clerk.press_a_dead_card(dice)
+        elif roll < 0.50 and clerk.papers[number].messages:
+            await clerk.unsay(dice.choice(sorted(clerk.papers[number].messages)), number, edit=dice.random() < 0.5)
         else:
             (mark,) = dice.choices(["approve", "✅", "reject", "❌", "abstain"], [8, 8, 1, 1, 1])
             await clerk.vote(name, number, mark)
@@ -150,8 +206,9 @@ async def play(clerk, dice, steps):
     assert clerk.published >= 2
 
 
-@pytest.mark.parametrize("seed", [1, 2])
-async def test_one_side_publishes_just_what_its_policy_allows(chat, seed):
+@pytest.mark.parametrize(("seed", "ahead"), [(1, 90), (2, -90)])
+async def test_one_side_publishes_just_what_its_policy_allows(chat, seed, ahead):
+    chat.platform.ahead = timedelta(seconds=ahead)
     await play(Clerk(chat, "team", [chat.alice, chat.bob, chat.carol, chat.gus]), random.Random(seed), 70)
 
 

@@ -91,6 +91,7 @@ class Someone:
             sender=self.id,
             emoji=emoji,
             removed=removed,
+            on_own=not isinstance(sent, events.Said),
         )
 
     async def unreacts(self, sent, emoji="✅"):

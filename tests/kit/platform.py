@@ -82,12 +82,16 @@ class FakePlatform:
         self.faults = defaultdict(deque)
         self.changed = asyncio.Event()
         self._count = 0
+        # How far its clock is ahead of the bot's, and the time that it gave each id.
+        self.ahead = timedelta(0)
+        self._stamped = {}
 
     def stamp(self):
         """An id and a time, each later than the last."""
         self._count += 1
         self.clock.advance(timedelta(milliseconds=1))
-        return f"m{self._count}", self.clock.now()
+        at = self._stamped[f"m{self._count}"] = self.clock.now() + self.ahead
+        return f"m{self._count}", at
 
     def fail(self, method, error, times=1, after=False):
         self.faults[method].extend([Fault(error, after)] * times)
@@ -141,6 +145,9 @@ class FakePlatform:
     async def find(self, place, key, since):
         self._trip("find")
         return next((s.id for s in self.sent if (s.key, s.place) == (key, place) and not s.deleted), None)
+
+    async def posted_at(self, place, message):
+        return self._stamped[message]
 
     async def edit(self, place, message, part):
         self._trip("edit")
