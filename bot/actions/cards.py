@@ -6,8 +6,9 @@ from minutebook.bot.actions.posting import new_key, post
 from minutebook.bot.actions.queues import set_timer
 from minutebook.bot.jobs import ProjectJob
 from minutebook.bot.reads.ballots import was_restored
+from minutebook.bot.reads.objections import within_earshot
 from minutebook.bot.reads.projects import homes, readership, reads_project, roster
-from minutebook.bot.reads.proposals import live_cards, tally, thread_under, within_earshot
+from minutebook.bot.reads.proposals import live_cards, tally, thread_under
 from minutebook.bot.reply import Reply
 from minutebook.bot.rules.topics import related
 from minutebook.bot.wording import cards as wording

@@ -13,12 +13,12 @@ from minutebook.bot.formats.wishes import Verb, is_one_decision
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.changes import undoing
 from minutebook.bot.reads.drafts import access_draft
+from minutebook.bot.reads.objections import within_earshot
 from minutebook.bot.reads.projects import roster
 from minutebook.bot.reads.proposals import (
     proposer_person_id,
     require_waiting,
     tally,
-    within_earshot,
 )
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules.topics import text_of

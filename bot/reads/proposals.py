@@ -7,7 +7,7 @@ from minutebook.bot.rules import review
 from minutebook.bot.rules.rights import Roster
 from minutebook.bot.wording import cards, proposals
 from minutebook.storage.records.pack import Pending, PolicyChange
-from minutebook.storage.records.places import Channel, Role
+from minutebook.storage.records.places import Channel
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Card, Proposal, State
 from minutebook.storage.tx import Tx
@@ -93,11 +93,3 @@ def pending(tx: Tx, project: Project) -> list[Pending]:
         Pending(proposal.number, proposal.changes, proposal.proposer_name, cards.awaiting(proposal, standing))
         for proposal, standing in tallied(tx, project, tx.proposals.waiting(project.id))
     ]
-
-
-def within_earshot(tx: Tx, channel: Channel) -> set[int]:
-    """The channels of its own side. For a direct message, those that its person is in."""
-    if channel.side_id:
-        return {each.id for each in tx.channels.where(side_id=channel.side_id)}
-    people = (seat.person_id for seat in tx.memberships.in_channel(channel.id) if seat.role is not Role.BOT)
-    return {seat.channel_id for person in people for seat in tx.memberships.of_person(person)}

@@ -1,6 +1,7 @@
 """Random proposals, amendments, votes, edits, changes of policy, restarts and restores, on clocks that disagree.
 
-Each is held against a clerk's own books. The clerk shares no code with the rules of review, and reads each policy from the files in Git.
+Each is held against a clerk's own books. The clerk shares no code with the rules of review,
+and reads each policy from the files in Git.
 """
 
 import random
@@ -145,7 +146,7 @@ class Clerk:
         await self.chat.start()
         for paper in kept.values():
             paper.messages = {name: said for name, said in paper.messages.items() if "reject" in paper.stacks[name]}
-            for name, stack in paper.stacks.items():
+            for stack in paper.stacks.values():
                 stack[:] = [each for each in stack if each not in ("approve", "✅")]
             paper.held = True
         self.file_cards()

@@ -175,6 +175,7 @@ async def test_the_latest_vote_by_platform_time_counts(chat):
     await chat.deliver(chat.platform, Command(key=key, text="approve P1", token="t", **early))
     assert "a later vote of yours" in chat.private(chat.bob)
     await chat.deliver(chat.platform, Reacted(key="r", message=card.id, emoji="✅", **early))
+    assert "a later vote of yours" in chat.private(chat.bob)
     await chat.bob.unreacts(card)
     assert "Blocked" in card
 
@@ -217,6 +218,7 @@ async def test_the_proposer_or_an_owner_withdraws(chat):
     assert "P1 is withdrawn" in chat.reply()
     assert "withdrawn, not agreed" in card
     await chat.carol.reacts(card)
+    assert "P1 was withdrawn" in chat.private(chat.carol)
     assert chat.pack.revision == 0
 
 

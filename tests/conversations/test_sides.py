@@ -161,6 +161,7 @@ async def test_a_reason_crosses_only_when_it_is_shared(chat, both):
     chat.private(both.cleo)
     assert "Cleo objects: our budget is frozen" in cards["agency"]
     await both.cleo.deletes(said)
+    assert "no vote" in chat.private(both.cleo)
     assert "budget" not in cards["agency"]
 
 
