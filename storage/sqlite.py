@@ -46,7 +46,7 @@ def open_engine(url: str, *, writer: bool, connections: int) -> Engine:
 
 
 def scrub(connection: Connection, *, rewrite: bool = False) -> None:
-    """Deleted text stays in the write-ahead log until that is emptied. For the search index, see `search/merging.py`."""
+    """Deleted text stays in the write-ahead log until that is emptied. `search.merging` sees to the index."""
     if rewrite:
         # A row that moved to another page leaves a copy in the old page's gap, which `secure_delete` never sees.
         driver_of(connection).execute("VACUUM")

@@ -6,7 +6,7 @@ from minutebook.storage.sqlite import driver_of
 
 # In pages of 4 KB. Either takes a few milliseconds.
 _SMALL, _STEP = 32, 64
-# Some versions of SQLite add a level at each merge, and cannot open an index of over 2,000. One takes two bytes.
+# Some versions of SQLite add levels at each merge, and cannot open an index of over 2,000. One takes two bytes.
 _DEEP_BYTES, _UNREADABLE_BYTES = 2000, 4000
 _STRUCTURE = "id = 10"
 

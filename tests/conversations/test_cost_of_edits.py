@@ -91,7 +91,9 @@ async def test_a_large_index_is_merged_ten_minutes_after_the_first_erasure_even_
 
 
 def churn(database, merge):
-    for number in range(2100):
+    # An index of a single page gains no levels.
+    database.execute("INSERT INTO search_words(rowid, words) VALUES (999, ?)", (" ".join(map(str, range(1500))),))
+    for number in range(1100):
         database.execute("INSERT INTO search_words(rowid, words) VALUES (?, 'word')", (number + 1000,))
         merge()
 
