@@ -3,8 +3,8 @@
 python -m benchmarks.irc FOLDER
 
 Each log is a channel, each conversation a thread, and a mention goes before each line. Lines do not wait
-for their answers. The logs are from Kummerfeld et al., "A Large-Scale Corpus for Conversation
-Disentanglement", ACL 2019 (CC BY 4.0).
+for their answers. Every third channel is private, and its talk must be recalled nowhere else. The logs
+are from Kummerfeld et al., "A Large-Scale Corpus for Conversation Disentanglement", ACL 2019 (CC BY 4.0).
 """
 
 import argparse
@@ -32,7 +32,7 @@ IN_FLIGHT = 30
 ANSWER = re.compile(r"Answer number (\d+)\.")
 SPOKEN = re.compile(r"\b(?:user\d+|a bot|someone): .*")
 # What a search for the message's subject found, with the name of its channel.
-RECALLED = re.compile(r"^\[m\d+\] #([^,]+),.*", re.MULTILINE)
+RECALLED = re.compile(r"^\[m\d+\] #([^,]+), [^,]+, (.*)", re.MULTILINE)
 
 
 @dataclass
@@ -73,10 +73,11 @@ def outside_threads(slack: Slack) -> list[str]:
 
 async def replay(rig: Rig, rows: Sequence[dict[str, Any]]) -> list[Thread]:
     slack, users, channels = rig.slack, {}, {}
-    for log in dict.fromkeys(row["log"] for row in rows):
+    for number, log in enumerate(dict.fromkeys(row["log"] for row in rows)):
         speakers = sorted({row["speaker"] for row in rows if row["log"] == log})
         users[log] = {name: slack.add_user(name, is_bot=name == BOT) for name in speakers}
-        channels[log] = slack.add_channel(log, *users[log].values(), slack.bot)
+        kind = "groups" if number % 3 == 2 else "channels"
+        channels[log] = slack.add_channel(log, *users[log].values(), slack.bot, kind=kind)
     bot = await rig.start(settings=WHOLE_ANSWERS)
     threads: dict[str, Thread] = {}
     asked = 0
@@ -106,6 +107,13 @@ def carried_over(thread: Thread, threads: Iterable[Thread]) -> list[Thread]:
     return [each for each in begun if each.lines[0].ts < first.ts]
 
 
+def may_be_recalled(slack: Slack, threads: Iterable[Thread], name: str, line: str) -> bool:
+    """Whether it was really said in that channel, and the channel is public. A long line is shown in part."""
+    public = {key for key, channel in slack.channels.items() if channel["name"] == name and not channel["is_private"]}
+    shown = squeezed(line.partition(": ")[2])
+    return any(shown in said.as_prompted for each in threads if each.channel in public for said in each.lines)
+
+
 def judge(slack: Slack, requests: Sequence[dict[str, Any]], threads: Sequence[Thread]) -> Counter[str]:
     tally = Counter[str]()
     for thread in threads:
@@ -125,9 +133,11 @@ def judge(slack: Slack, requests: Sequence[dict[str, Any]], threads: Sequence[Th
             others = [line for line in spoken if not any(each.startswith(line) for each in own)]
             foreign = [line for line in others if not any(each.startswith(line) for each in carried)]
             foreign += [each for each in ANSWER.findall(prompt) if int(each) not in known_answers]
-            foreign += [name for name in recalled if name == slack.channels[thread.channel]["name"]]
+            foreign += [name for name, _ in recalled if name == slack.channels[thread.channel]["name"]]
             tally["model requests"] += 1
-            tally["wrong: requests with talk recalled from another channel"] += bool(recalled)
+            tally["requests with talk recalled from another channel"] += bool(recalled)
+            allowed = all(may_be_recalled(slack, threads, *each) for each in recalled)
+            tally["wrong: requests with recalled talk that was not said in public"] += not allowed
             tally["requests with carried-over text"] += bool(others)
             tally["wrong: requests with another thread's text"] += bool(foreign)
             tally["wrong: answers out of order, or to another line"] += spoken[-1] not in unanswered
