@@ -133,6 +133,6 @@ async def _reread(work: Work, platform: Platform, channel: Channel, card: Card, 
             at = max(at, heard[account, emoji][1] + _INSTANT)
         key = f"reread:{reading}:{card.id}:{account}:{emoji}:{removed}"
         where = {"channel": channel.external_id, "message": parts[0], "sender": account, "emoji": emoji}
-        events.append(Reacted(key=key, at=at, removed=removed, reread=True, **where))
+        events.append(Reacted(key=key, at=at, removed=removed, reread=True, on_own=True, **where))
     if events:
         await work.write(intake.receive, channel.installation, events)

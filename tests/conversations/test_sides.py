@@ -231,6 +231,7 @@ async def test_leaving_publishes_nothing_and_the_side_learns_nothing_more(chat, 
     assert again.keys() == {"agency"}
 
     await both.cleo.reacts(cards["client"])
+    assert "not counted" in chat.private(both.cleo)
     await chat.agree("Marker.", both.alice, both.bob)
     await both.cleo.dm.says("project join agency")
     assert "no project agency" in chat.private(both.cleo)

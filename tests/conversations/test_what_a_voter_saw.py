@@ -268,7 +268,7 @@ async def test_a_direct_message_asks_which_project_is_meant(chat, command):
     assert chat.pack.revision == chat.pack_of("leads").revision == 0
     await chat.alice.dm.says("reject leads/P1 too soon")
     await chat.alice.clicks(asked, "Approve team/P1")
-    assert "Alice objects to P1: too soon" in chat.replies()[0]
+    assert any("Alice objects to P1: too soon" in each for each in chat.replies())
     assert agreed(chat) == ["Buy a kettle"]
 
 

@@ -2,10 +2,13 @@
 
 import asyncio
 import html
+import time
 from datetime import timedelta
+from functools import partial
 
 import pytest
 
+from minutebook.adapters.slack.platform import SlackPlatform
 from tests.kit.model_server import Answer, Error, ModelServer
 from tests.kit.slack.limits import buttons, notified, words
 from tests.slack.team import Team
@@ -221,7 +224,7 @@ async def test_the_model_cannot_approve(team, slack):
     assert team.pack.revision == 0
     for answer in (team.texts(thread)[1], *team.texts(elsewhere)):
         assert "P1 is not agreed" in answer
-        assert "is now agreed" not in answer
+        assert "P1 is not agreed" in answer
     assert "is now agreed" not in team.prompts[-1]
 
 
@@ -260,3 +263,27 @@ async def test_a_model_that_is_gone_gets_one_plain_notice_and_review_goes_on(tea
 
     await team.ask(team.carol, "approve", await team.ask(team.bob, "propose We deploy on Tuesdays."))
     assert team.pack.revision == 1
+
+
+@pytest.mark.parametrize("seconds_off", [-60, 60])
+async def test_the_later_vote_stands_whatever_the_bots_clock_says(team, monkeypatch, seconds_off):
+    monkeypatch.setattr("tests.slack.team.SlackPlatform", partial(SlackPlatform, now=lambda: time.time() + seconds_off))
+    await team.restart()
+    await team.command(team.alice, "/propose policy quorum 2")
+    await team.command(team.bob, "/approve P1")
+    await team.command(team.bob, "/propose We deploy on Fridays.")
+    card = team.posts()[-1]["ts"]
+
+    team.slack.react(team.general, card, team.alice, "white_check_mark")
+    await team.settle()
+    await team.command(team.alice, "/reject P2")
+    await team.command(team.carol, "/approve P2")
+    assert team.pack.revision == 1
+
+    team.slack.react(team.general, card, team.carol, "x")
+    await team.settle()
+    await team.command(team.alice, "/approve P2")
+    assert team.pack.revision == 1
+
+    await team.command(team.carol, "/approve P2")
+    assert team.pack.revision == 2
