@@ -142,7 +142,7 @@ def project_layer(memory: Memory, topic: str, budget: int) -> str:
     closed = (each for each in memory.proposals if each.state is not State.WAITING)
     lines += shown + [f"P{each.number} is closed: {each.state}." for each in closed]
     if hidden := len(memory.unsettled) - len(shown):
-        lines.append(f"(Proposals and open questions not shown: {hidden}. None is agreed. `pack` lists them.)")
+        lines.append(f"Other proposals and open questions, not shown: {hidden}.")
     purpose = [f"Purpose: {_clip(one_line(pack.purpose, 400), budget // 20)}"] if pack.purpose else []
     return "\n".join([heading, *purpose, *(lines or ["Nothing is agreed, proposed or open yet."])])
 
