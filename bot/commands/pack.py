@@ -7,6 +7,7 @@ from minutebook.bot.commands.declare import ASKED, NUMBER, TEXT, command
 from minutebook.bot.ports.platform import Place
 from minutebook.bot.reads.audience import may_use
 from minutebook.bot.reads.changes import access_item
+from minutebook.bot.reads.objections import objections_to
 from minutebook.bot.reads.proposals import access_proposal, card_message, pending
 from minutebook.bot.reply import Refused, Reply
 from minutebook.bot.wording import pack as wording
@@ -52,7 +53,9 @@ def changes(call: Call, number: str | None) -> None:
 def why(call: Call, letter: str | None, number: str) -> None:
     letter = (letter or "D").upper()
     if letter == "P":
-        call.answer_for_project(Reply(talk.proposal_status(access_proposal(call.tx, call.project, int(number)))))
+        proposal = access_proposal(call.tx, call.project, int(number))
+        objections = objections_to(call.tx, call.project, [proposal], call.origin.channel)
+        call.answer_for_project(Reply(talk.proposal_status(proposal, objections.get(proposal.number, ()))))
         return
     kind, item_id = Kind(letter), f"{letter}{int(number)}"
     revisions = call.tx.revisions.touching(call.project.id, kind, int(number))

@@ -144,6 +144,8 @@ async def test_an_objection_is_shown_and_its_words_reach_no_prompt(chat, card):
     assert f"{WAITING} Carol objects." in chat.reply()
     assert "objected to by Carol" in chat.model.prompt
     assert "the bank" not in chat.model.prompt
+    await chat.bob.says("@Alex why P2")
+    assert chat.reply().text == f"{WAITING} Carol objects."
 
 
 async def test_the_model_cannot_bring_up_an_approval_by_itself(chat, card):
