@@ -9,8 +9,8 @@ _END = r"[.!。]*"
 _ASKED = r"[.!?。]*"
 _POLITE = r"(?:(?:ok|okay|yes|so|now|please|pls|I|I['’]ll|let['’]s|(?:can|could|would|will) you|请|我),? ?){0,3}"
 _SHOW = r"(?:please )?(?:show|list|view)"
-_FOR = r"approved?|accept(?:ed)?|agreed?|ok|okay|yes|lgtm|\+1|👍|✅|:\+1:|:white_check_mark:|批准|同意|通过|赞成"
-_AGAINST = r"reject(?:ed)?|decline|deny|veto|object|block|disagree|disapprove|no|-1|👎|❌|:-1:|:x:|拒绝|反对"
+_FOR = r"approved?|accept(?:ed)?|agreed?|ok|okay|yes|lgtm|\+1|👍|✅|:\+1:|:white_check_mark:|批[准準]|同意|通过|赞成"
+_AGAINST = r"reject(?:ed)?|decline|deny|veto|object|block|disagree|disapprove|no|-1|👎|❌|:-1:|:x:|拒绝|反[对對]"
 _TAKE_BACK = r"withdraw|cancel|delete|remove|drop|retract|close|撤回"
 _ON = r"(?: (?:to|on|with|for))?[:,]? ?"
 
@@ -38,6 +38,8 @@ _MEANT = (
     (rf"{_POLITE}(?:unapprove|unvote|unblock) {_P}{_END}", "abstain {id}"),
     (rf"{_POLITE}(?:{_AGAINST}){_ON}{_P}{_END}", "reject {id} REASON"),
     (rf"{_POLITE}reject {_P}\b.*", "reject {id} REASON"),
+    (rf"{_POLITE}反[对對][:,] ?{_P}.*", "reject {id} REASON"),
+    (rf"{_POLITE}反[对對]:.*", "reject P… REASON"),
     (rf"{_P}[:,]? ?(?:{_AGAINST}){_END}", "reject {id} REASON"),
     (r"(?P<word>approve|reject|withdraw) (?:P |no\.? ?|number )(?P<id>\d{1,9})[.!]?", "{word} P{id}"),
     (r"withdraw (?:it|this|that|my proposal)[.!]?", "withdraw P…"),
