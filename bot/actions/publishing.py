@@ -76,6 +76,18 @@ def settle_project(tx: Tx, project_id: int) -> None:
             settle(tx, proposal)
 
 
+def resume_project(tx: Tx, project_id: int) -> None:
+    """After a hold, as at every start. What waits for an approver to confirm it goes on waiting."""
+    for each in sorted(tx.proposals.waiting(project_id), key=lambda each: not each.by_act):
+        proposal, project = tx.proposals.get(each.id), tx.projects.get(project_id)
+        if proposal.state is not State.WAITING:
+            continue
+        if proposal.passed_at or proposal.by_act or rules.stale(tx.revisions.pack(project), proposal.changes):
+            settle(tx, proposal)
+        else:
+            refresh_cards(tx, proposal)
+
+
 def record(tx: Tx, actor: Person | System, project: Project, changes: Sequence[Change], origin: Origin | None) -> None:
     """Publish what a person's own act approves. The caller has checked that it is such a change."""
     proposal = replace(new_proposal(tx, actor, project, changes, origin), by_act=True)

@@ -163,6 +163,10 @@ def _count(tx: Tx, actor: Person, proposal: Proposal, origin: Origin, cast: Vote
     name = "VoteTakenBack" if cast.removed else "ProposalApproved" if cast.approve else "ProposalRejected"
     log(tx, actor, name, proposal.project_id, proposal=proposal.number, version=proposal.version)
 
+    if cast.removed and before.passed and not (proposal.passed_at or proposal.by_act):
+        # It waits for an approver to confirm it, and taking a vote back does not.
+        refresh_cards(tx, proposal)
+        return tally(tx, proposal, voters)
     after = settle(tx, proposal, origin)
     if not (cast.approve or cast.removed) and after.objects(actor.id):
         if cast.reason or not before.objects(actor.id):

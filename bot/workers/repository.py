@@ -1,6 +1,6 @@
 """The handlers of the repository's jobs."""
 
-from minutebook.bot.actions.publishing import settle_project
+from minutebook.bot.actions.publishing import resume_project
 from minutebook.bot.actions.repository import start_syncing
 from minutebook.bot.jobs import SyncRepository
 from minutebook.bot.repository_jobs import Exchange, ResumeReview
@@ -26,4 +26,4 @@ handles(Exchange, persists=True)(sync_repository)
 
 @handles(ResumeReview, persists=True)
 async def resume_review(work: Work, job: ResumeReview) -> None:
-    await work.finish(settle_project, job.project_id)
+    await work.finish(resume_project, job.project_id)

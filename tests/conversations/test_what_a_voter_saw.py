@@ -200,6 +200,34 @@ async def test_mending_or_deleting_an_objection_publishes_nothing(chat):
     assert "The pack is now r1" in chat.reply()
 
 
+@pytest.mark.parametrize("policy", [None, "wait 1h"])
+async def test_a_restart_does_not_publish_what_a_deleted_objection_held(chat, policy):
+    card = await card_for(chat, "We deploy on Fridays.", policy)
+    objection = await chat.alice.says("@Alex reject " + card.text.split()[0] + " too costly")
+    await chat.carol.reacts(card)
+    await chat.alice.deletes(objection)
+    await chat.restart()
+    await chat.wait("2h")
+    chat.replies()
+    assert agreed(chat) == []
+
+    await chat.carol.says("@Alex approve", under=card)
+    await chat.wait("2h")
+    chat.replies()
+    assert agreed(chat) == ["We deploy on Fridays."]
+
+
+async def test_abstaining_does_not_publish_what_a_deleted_objection_held(chat):
+    card = await card_for(chat, "We deploy on Fridays.")
+    objection = await chat.alice.says("@Alex reject P1 too costly")
+    await chat.carol.reacts(card)
+    await chat.alice.deletes(objection)
+    chat.replies()
+    await chat.bob.says("@Alex abstain P1")
+    assert "You have no vote on P1" in chat.reply()
+    assert agreed(chat) == []
+
+
 async def test_an_edit_casts_no_vote_and_says_so(chat):
     await card_for(chat, "We deploy on Fridays.")
     said = await chat.alice.says("@Alex hello")
@@ -231,6 +259,13 @@ async def test_chinese_commands(chat, propose, question, reject, approve):
     await chat.alice.says(f"@Alex {question}")
     chat.replies()
     assert agreed(chat) == ["每周三发布", "用哪家酒店？"]
+
+
+@pytest.mark.parametrize("text", ["反对：P1 太赶了", "反對，P1太赶了", "反对：太赶了", "P1 反對", "P1 批準"])
+async def test_a_chinese_vote_in_another_form_is_not_taken_for_talk(chat, text):
+    await card_for(chat, "每周三发布")
+    await chat.alice.says(f"@Alex {text}")
+    assert "No vote is counted" in chat.private(chat.alice)
 
 
 @pytest.mark.parametrize(
