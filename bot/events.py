@@ -87,6 +87,7 @@ class Edited(Event):
 
     message: str
     text: str
+    author: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

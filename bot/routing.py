@@ -73,7 +73,7 @@ class Router:
                 self._edited(event)
             case Deleted():
                 origin = Origin(self.channel, event.at, message=event.message)
-                self._follow_votes(origin, None)
+                self._follow_votes(origin)
                 retract_message(self.tx, origin, None)
                 retract_command(self.tx, origin)
             case Invited():
@@ -211,9 +211,10 @@ class Router:
                 tx.marks.set(channel.installation, told, "yes")
                 whisper(tx, origin, person.account, refusal.reply)
 
-    def _follow_votes(self, origin: Origin, parsed: grammar.Parsed | None) -> None:
-        """`parsed` is the command that the message reads as now, if it still is one."""
-        tx, name, arguments = self.tx, parsed and parsed.name, parsed.arguments if parsed else {}
+    def _follow_votes(self, origin: Origin, text: str = "", author: str | None = None) -> None:
+        """`text` is what the message reads as now."""
+        tx = self.tx
+        name, arguments = grammar.intended(text)
         named = {int(each) for each in re.findall(r"(?<![\w.-])P?(\d+)", (arguments.get("ref") or "").upper())}
         cast = tx.votes.where(channel_id=self.channel.id, message=origin.message, reaction="", removed=False)
         for vote in cast:
@@ -223,8 +224,9 @@ class Router:
             votes.follow_message(tx, person, vote, origin, reason)
         if not cast and name in ("approve", "reject") and named:
             message = tx.messages.find(channel_id=self.channel.id, external_id=origin.message)
-            if message and message.account_id and message.session_id:
-                whisper(tx, origin, tx.accounts.get(message.account_id), vote_wording.edit_is_no_vote())
+            account = tx.accounts.find(installation=self.channel.installation, external_id=author) if author else None
+            if account := account or (tx.accounts.get(message.account_id) if message and message.account_id else None):
+                whisper(tx, origin, account, vote_wording.edit_is_no_vote())
 
     def _edited(self, event: Edited) -> None:
         """An edit rewords the note or proposal that its message made. It never runs a new command."""
@@ -243,7 +245,7 @@ class Router:
             self._command(person, origin, f"amend P{proposal.number}: {text}", (), explicit=True)
             return
         retract_command(tx, origin)
-        self._follow_votes(origin, parsed)
+        self._follow_votes(origin, event.text, event.author)
         if note and parsed and parsed.name == "remember":
             (account, *_) = tx.accounts.where(person_id=note.person_id, installation=self.channel.installation)
             self._command(person_in(tx, self.channel, account), origin, event.text, ())

@@ -92,6 +92,7 @@ class Reader:
             at=datetime.fromisoformat(message["edited_timestamp"]),
             message=message["id"],
             text=(await self._body(message, room)).text,
+            author=message["author"]["id"],
         )
 
     async def _body(self, message: Json, room: Room) -> Text:

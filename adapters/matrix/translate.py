@@ -136,11 +136,11 @@ class Translator:
             if {string(mapping(edit, "content", "m.new_content"), "body") async for edit in edits} <= {body}:
                 return None
         notes.put(f"edit:{event['event_id']}", {"message": message})
-        return self._edited(room, message, content, base)
+        return self._edited(room, message, content, base, event["sender"])
 
-    def _edited(self, room: Room, message: str, content: Json, base: Json) -> Edited | None:
+    def _edited(self, room: Room, message: str, content: Json, base: Json, author: str | None = None) -> Edited | None:
         words = messages.read(content, room, self._commands)
-        return Edited(**base, message=message, text=words.text) if words else None
+        return Edited(**base, message=message, text=words.text, author=author) if words else None
 
     async def _redaction(self, room: Room, event: Json, base: Json, notes: Notes) -> Event | None:
         # Room version 11 moved the field.

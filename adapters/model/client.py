@@ -29,8 +29,10 @@ _CONNECT_SECONDS = 5
 _LONGEST_WAIT_SECONDS = 20
 # How long a finished answer waits for its usage, and for the close that frees the connection.
 _LINGER_SECONDS = 1
-# Real text stays well under this, so more means a prompt that was partly dropped, or an answer past its limit.
+# Real text stays well under this, so fewer tokens than it implies mean that some were dropped.
 _MOST_CHARACTERS_PER_TOKEN = 8
+# Even deeply indented code stays under this, so a longer answer has run past its limit.
+_OVERRUN_CHARACTERS_PER_TOKEN = 12
 
 
 @dataclass(frozen=True, slots=True)
@@ -102,7 +104,7 @@ class ChatModel:
         quirks, retries = self._quirks, 0
         while True:
             body = write_body(request, self._name, self._server.temperature, quirks)
-            answer = Answer(request.max_tokens * _MOST_CHARACTERS_PER_TOKEN, thinks_unopened=self._thinks_unopened)
+            answer = Answer(request.max_tokens * _OVERRUN_CHARACTERS_PER_TOKEN, thinks_unopened=self._thinks_unopened)
             wait = None
             try:
                 completion = await self._ask(client, body, answer, on_text)

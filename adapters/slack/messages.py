@@ -82,7 +82,9 @@ class Reader:
         # Slack dates an edit only to the second, so the text tells two quick ones apart.
         mark = zlib.crc32((message.get("text") or "").encode(errors="replace")) & 0xFFFF
         key = f"edited:{channel}:{message['ts']}:{at}:{mark}"
-        return Edited(key=key, channel=channel, at=moment(at), message=message["ts"], text=text)
+        return Edited(
+            key=key, channel=channel, at=moment(at), message=message["ts"], text=text, author=message.get("user")
+        )
 
     async def text(self, raw: str) -> tuple[str, tuple[Mention, ...]]:
         """What a reader sees, and the other people and groups that it names."""

@@ -85,7 +85,7 @@ class Acts:
         message.text, message.mentions = self._without_bot(text), self._mentions(text)
         self._workspace.save(message)
         happening = self._happening(message.place.channel)
-        await self._platform.deliver(Edited(**happening, message=message.id, text=message.text))
+        await self._platform.deliver(Edited(**happening, message=message.id, text=message.text, author=message.author))
 
     async def delete(self, message: Message) -> None:
         self._workspace.erase(message)

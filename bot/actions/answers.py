@@ -29,6 +29,8 @@ class Basis:
     # The ids of the messages behind what other modules contributed.
     behind: Sequence[int] = ()
     notes: Sequence[Note] = ()
+    # The ids of the proposals and questions.
+    unsettled: Sequence[str] = ()
 
 
 def show(tx: Tx, turn: Turn, channel: Channel, reply: Reply, *, partial: bool = False) -> None:
@@ -52,7 +54,13 @@ def save_answer(
     if not channel.direct:
         channels |= {note.channel_id for note in basis.notes if note.channel_id and not note.everywhere}
     note_ids = tuple(note.id for note in basis.notes)
-    tx.messages.update(message, answer=answer, note_ids=note_ids, drawn_from=tuple(sorted(channels - {channel.id})))
+    tx.messages.update(
+        message,
+        answer=answer,
+        shown=" ".join(basis.unsettled),
+        note_ids=note_ids,
+        drawn_from=tuple(sorted(channels - {channel.id})),
+    )
     tx.derivations.link(message.id, {each.id for each in (*sources, *_not_yet_linked(basis.earlier))})
     show(tx, turn, channel, reply)
 

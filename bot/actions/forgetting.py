@@ -135,10 +135,10 @@ def prune(tx: Tx, retention: timedelta) -> None:
 
 
 def erase_proposal(tx: Tx, proposal: Proposal) -> None:
-    # An answer that bears on a proposal opens with its id and its text.
+    # An answer may repeat a proposal that it names, or that the model was shown.
     name = f"P{proposal.number}"
     for message in tx.history.answered_with(name, proposal.project_id):
-        if name in ids_in(message.answer):
+        if name in ids_in(f"{message.answer} {message.shown}"):
             tx.messages.update(message, answer="", note_ids=())
     proposal = tx.proposals.update(proposal, changes=(), bare=False)
     if proposal.state is State.WAITING:

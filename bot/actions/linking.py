@@ -8,7 +8,7 @@ from datetime import timedelta
 
 from minutebook.bot.actions.digests import follow_owners_zone
 from minutebook.bot.actions.posting import whisper
-from minutebook.bot.actions.publishing import settle_project
+from minutebook.bot.actions.publishing import settle_project, unconfirmed
 from minutebook.bot.actions.queues import log
 from minutebook.bot.actions.sessions import open_turns, restart_turns
 from minutebook.bot.origin import Origin
@@ -87,6 +87,7 @@ def cancel(tx: Tx, person: Person) -> None:
 def _merge(tx: Tx, kept_id: int, absorbed_id: int) -> None:
     """The absorbed person's row stays, empty, since queued work may still name it."""
     kept, absorbed = tx.people.get(kept_id), tx.people.get(absorbed_id)
+    held = {each for project in tx.projects.where() for each in unconfirmed(tx, project)}
     tx.people.update(kept, **{name: getattr(kept, name) or getattr(absorbed, name) for name in _SETTINGS})
     tx.people.update(absorbed, name="", language="", length="", zone="", project_id=None)
     tx.links.merge_people(kept_id, absorbed_id)
@@ -95,7 +96,7 @@ def _merge(tx: Tx, kept_id: int, absorbed_id: int) -> None:
     follow_owners_zone(tx)
     sides = tx.sides.among({seat.side_id for seat in tx.memberships.of_person(kept_id) if seat.side_id})
     for project_id in sorted({side.project_id for side in sides}):
-        settle_project(tx, project_id)
+        settle_project(tx, project_id, but=held)
 
 
 def _link_of(tx: Tx, person: Person, origin: Origin) -> Link:

@@ -1,6 +1,6 @@
 """From approvals to a revision. This is the only way into the pack, and from chat into facts and skills."""
 
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
@@ -22,7 +22,7 @@ from minutebook.bot.jobs import EndWait, SyncRepository
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.facts import knowledge_of
 from minutebook.bot.reads.projects import homes, owner_of, roster
-from minutebook.bot.reads.proposals import is_workable, tally
+from minutebook.bot.reads.proposals import is_workable, tallied, tally
 from minutebook.bot.reply import Reply
 from minutebook.bot.rules import changes as rules
 from minutebook.bot.rules.actors import Person, System
@@ -66,14 +66,20 @@ def settle(tx: Tx, proposal: Proposal, origin: Origin | None = None, *, waited: 
     return standing
 
 
-def settle_project(tx: Tx, project_id: int) -> None:
+def settle_project(tx: Tx, project_id: int, *, but: Container[int] = ()) -> None:
     """Look at every waiting proposal again, after the rules or the pack have changed under them."""
     # A side's leaving goes first, since it clears the others' votes.
     for each in sorted(tx.proposals.waiting(project_id), key=lambda each: not each.by_act):
         # Publishing one may have closed the next.
         proposal = tx.proposals.get(each.id)
-        if proposal.state is State.WAITING:
+        if proposal.state is State.WAITING and proposal.id not in but:
             settle(tx, proposal)
+
+
+def unconfirmed(tx: Tx, project: Project) -> set[int]:
+    """The proposals that have enough only because an objection went. Each waits for an approver to confirm it."""
+    waiting = [each for each in tx.proposals.waiting(project.id) if not (each.passed_at or each.by_act)]
+    return {proposal.id for proposal, standing in tallied(tx, project, waiting) if standing.passed}
 
 
 def resume_project(tx: Tx, project_id: int) -> None:
@@ -101,6 +107,7 @@ def _publish(tx: Tx, project: Project, proposal: Proposal, approvers: list[Who],
     if change := branch_change(proposal.changes):
         _publish_to_branch(tx, project, proposal, change, approvers, origin)
         return
+    held = unconfirmed(tx, project) if changes_policy(proposal) else set()
     changes, counters = rules.numbered(proposal.changes, project.counters)
     before = tx.revisions.pack(project)
     pack = rules.apply(before, changes)
@@ -143,7 +150,7 @@ def _publish(tx: Tx, project: Project, proposal: Proposal, approvers: list[Who],
         admit(tx, tx.sides.get(proposal.joining_id), project)
     if changes_policy(proposal):
         follow_owners_zone(tx)
-        settle_project(tx, project.id)
+        settle_project(tx, project.id, but=held)
 
 
 def _publish_to_branch(

@@ -25,7 +25,7 @@ _UMBRELLA = re.compile(r"/minutebook(?:\s+|$)", re.IGNORECASE)
 _LEAD_IN = re.compile(
     r"(?:(?:ok|so|please|I|I['’]d like to|I want to),? ){1,3}(?=propose(?: ?:| that | we ))"
     r"|I (?=(?:approve|withdraw) #?P\d|reject #?P\d{1,9}(?:[.!]?$| ?:|,? because ))"
-    r"|我(?=(?:批[准準]|反[对對]) ?#?P\d)",
+    r"|我(?=(?:批[准準]|反[对對]) ?#?P\d|提[议議]:)",
     re.IGNORECASE,
 )
 _ONLY_IDS = re.compile(r"#?[PDQBr]\d{1,9}(?:(?:,? and |, ?| )#?[PDQBr]\d{1,9}){0,9}[.!]?", re.IGNORECASE)
@@ -121,6 +121,16 @@ def _refuse_if_mistyped(word: str, rest: str, *, explicit: bool, slashed: bool) 
     # "/var is full again" is about a folder.
     if explicit or guess or (slashed and len(rest.split()) < 2):
         raise Refused(wording.unknown(word, guess, rest))
+
+
+def intended(text: str) -> tuple[str | None, Mapping[str, str | None]]:
+    """The name and arguments of the command that the text is, or plainly was meant to be."""
+    try:
+        parsed = parse(text)
+    except Refused:
+        meant = near_misses.meant(narrow(text))
+        return intended(meant.removesuffix(" REASON").removesuffix(" P…")) if meant and meant != text else (None, {})
+    return (parsed.name, parsed.arguments) if parsed else (None, {})
 
 
 def is_command(text: str) -> bool:

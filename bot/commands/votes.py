@@ -17,7 +17,7 @@ TOPIC = "Deciding"
 _PRAISE = r"(?:(?:[,，:：-] ?)?(?:lgtm|(?:looks|sounds) (?:good|great|fine)(?: to me)?)[.!。！]*)?"
 _PAUSE = r"(?:\s*[:：,，—;；。]\s*|[.!]?\s+(?:[-–]\s+)?|(?=[\u3040-\u9fff]))"
 # "反对 P2 的人是谁？" and "反对P2吗？" ask about an objection, and make none.
-_NOT_ASKING = r"(?!#?P\d+(?:\s*的|\s*[了吗嗎呢]{1,2}[?？]?$))"
+_NOT_ASKING = r"(?!#?P\d+(?:\s*的|\s*[了吗嗎呢]{1,2}[?？]?$|\s*[\u4e00-\u9fff][^,，:：]*[?？]$))"
 # In "P1, P2 is better" it is unclear which is rejected, so several take their reason after a colon.
 _REJECTED = rf"(?P<ref>{SEVERAL}(?=\s*[:：]|{END}$)|{ID}(?!{AND}#?P\d))"
 

@@ -22,6 +22,7 @@ Fits = Callable[[str], bool]
 
 _FIRST_WINDOW = 4000
 _RATIO = 1.25
+_FILLING_TRIES = 3
 # A head is rendered again with every try, so a longer one is not repeated.
 _LONGEST_HEAD = 1000
 _LONGEST_LABEL = 200
@@ -109,9 +110,20 @@ def _cut(text: _Text, fits: Fits) -> Iterator[str]:
                 window = min(window, int((end - start) / _RATIO))
                 end = seams[max(bisect_right(seams, start + window) - 1, 0)]
                 if fits(part := text.part(start, end)):
+                    end = _further(text, fits, start, [seam for seam in seams if seam >= end])
+                    part = text.part(start, end)
                     break
         yield part
         start = end
+
+
+def _further(text: _Text, fits: Fits, start: int, seams: Sequence[int]) -> int:
+    """The first seam fits. A reply may have only a few messages, so a few more tries go into filling each."""
+    low, high = 0, len(seams)
+    for _ in range(_FILLING_TRIES):
+        if (middle := (low + high) // 2) > low:
+            low, high = (middle, high) if fits(text.part(start, seams[middle])) else (low, middle)
+    return seams[low]
 
 
 def _blocks(markdown: str, fits: Fits) -> Iterator[_Block]:

@@ -110,7 +110,14 @@ async def _ask(work: Work, turn: Answer, context: Context, model: Model) -> tupl
     def basis() -> Basis:
         behind = [source for section in context.sections for source in section.sources]
         recalled = [hit.message for hit in asking.seen]
-        return Basis(context.session.project_id, context.earlier, recalled, behind, context.notes)
+        return Basis(
+            context.session.project_id,
+            context.earlier,
+            recalled,
+            behind,
+            context.notes,
+            tuple(dict.fromkeys(watched.shown)),
+        )
 
     call = asking.answer(lambda words: so_far.__setitem__(0, words))
     completion = await _showing_work(work, turn, context, call, written, basis, status)

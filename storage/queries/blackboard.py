@@ -78,7 +78,8 @@ class History(Rows[Message], row=MessageRow, record=Message):
     def answered_with(self, text: str, project_id: int) -> list[Message]:
         sessions = table_of(SessionRow)
         found = self.selection().join(sessions, sessions.c.id == _m.session_id)
-        return self.fetch(found.where(sessions.c.project_id == project_id, _m.answer.contains(text, autoescape=True)))
+        holds = _m.answer.contains(text, autoescape=True) | _m.shown.contains(text, autoescape=True)
+        return self.fetch(found.where(sessions.c.project_id == project_id, holds))
 
     def older_than(self, time: datetime, limit: int) -> list[Message]:
         return self.fetch(self.selection().where(_m.at < time).order_by(_m.id).limit(limit))

@@ -61,6 +61,8 @@ class Message:
     # The other channels whose words were, so that it is read again only while they may still travel here.
     drawn_from: tuple[int, ...] = ()
     id: int = 0
+    # The ids of the unsettled items that the answer's prompt held, so that it goes when one is erased.
+    shown: str = ""
 
 
 @dataclass(frozen=True, slots=True)

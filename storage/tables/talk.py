@@ -45,6 +45,7 @@ class MessageRow(Row, table=True):
     session_id: int | None = Field(foreign_key="sessions.id", index=True)
     files: str
     answer: str
+    shown: str
     note_ids: tuple[int, ...] = json(tuple[int, ...])
     drawn_from: tuple[int, ...] = json(tuple[int, ...])
 

@@ -237,6 +237,26 @@ async def test_an_edit_casts_no_vote_and_says_so(chat):
     assert agreed(chat) == []
 
 
+async def test_a_refused_objection_that_is_mended_by_an_edit_gets_a_reply(chat):
+    await card_for(chat, "We deploy on Fridays.")
+    said = await chat.carol.says("@Alex reject P11 too costly")
+    assert "There is no P11" in chat.reply()
+    await chat.carol.edits(said, "@Alex reject P1 too costly")
+    assert "No vote is counted" in chat.private(chat.carol)
+
+
+async def test_a_reworded_objection_stands_and_a_deleted_one_outlasts_a_change_of_rules(chat):
+    card = await card_for(chat, "We deploy on Fridays.")
+    said = await chat.carol.says("@Alex reject P1 too costly")
+    await chat.alice.reacts(card)
+    await chat.carol.edits(said, "@Alex I reject P1, it is too costly")
+    assert "Carol objects" in card
+    await chat.carol.deletes(said)
+    chat.replies()
+    await chat.agree("policy owner @Alice")
+    assert agreed(chat) == []
+
+
 async def test_a_reaction_on_a_closed_card_gets_a_reply(chat):
     card = await chat.agree("We deploy on Fridays.")
     await chat.carol.reacts(card, "❌")
@@ -276,6 +296,7 @@ async def test_a_chinese_vote_in_another_form_is_not_taken_for_talk(chat, text):
         "问题 在哪里",
         "反对 P1 的人是谁？",
         "反对P1吗？",
+        "反对 P1 会怎样？",
         "批准P1了吗？",
         "批准流程是怎样的",
         "你好",

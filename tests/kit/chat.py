@@ -100,7 +100,7 @@ class Someone:
     async def edits(self, said, text, wait=True):
         text = text.removeprefix("@Alex").strip()
         self.platform.said[:] = [replace(s, text=text) if s.id == said.id else s for s in self.platform.said]
-        await self._do(events.Edited, said.channel, wait, message=said.id, text=text)
+        await self._do(events.Edited, said.channel, wait, message=said.id, text=text, author=self.id)
 
     async def deletes(self, said, wait=True):
         self.platform.said[:] = [each for each in self.platform.said if each.id != said.id]

@@ -41,7 +41,7 @@ async def test_no_word_of_theirs_is_left_in_the_database_file(chat, small):
     small.hears["quokka"] = finding("The quokka moves to the garden.")
     root = await alice.says("Let's go with it: the quokka moves to the garden.")
     await bob.says("@Alex what did she say?", under=root)
-    await bob.says("@Alex and who moves to the garden?")
+    await bob.says("@Alex and what is P3 about?")
     await bob.says("A numbat of my own.")
     await skip(chat)
     chat.replies()

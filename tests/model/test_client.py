@@ -224,7 +224,7 @@ async def test_a_server_that_ignores_the_token_limit_is_cut_at_it(server, connec
     server.script(answer)
     shown = []
     completion = await connect(deadline_seconds=10).complete(ASK, shown.append)
-    assert (len(completion.text), completion.cut, server.count) == (400, True, 1)
+    assert (len(completion.text), completion.cut, server.count) == (600, True, 1)
     assert completion.text.startswith("word word")
     assert all(len(text) <= 400 for text in shown)
 

@@ -39,7 +39,9 @@ async def test_a_team_that_only_decides_never_meets_work(chat):
     await chat.agree("We deploy on Tuesdays.")
     assert "work" not in (await ask(chat.bob, "digest")).text.lower()
     files = chat.git("ls-tree", "-r", "--name-only", "HEAD").split()
-    assert files == [".minutebook/README.md", ".minutebook/team/PACK.md", ".minutebook/team/revisions/r1.md"]
+    assert files == [
+        f".minutebook/{name}" for name in ("README.md", "team/PACK.md", "team/keeper.json", "team/revisions/r1.md")
+    ]
     assert "work" not in chat.git("show", "HEAD:.minutebook/README.md")
 
 
