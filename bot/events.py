@@ -104,6 +104,10 @@ class Invited(Event):
 class ChannelChanged(Event):
     """A channel's members, name or visibility changed, or the bot lost it. The core reads it again."""
 
+    # Set if all that changed is that this account joined or left. The core then reads only that.
+    account: str | None = None
+    left: bool = False
+
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class AccountChanged(Event):

@@ -19,7 +19,7 @@ from minutebook.bot.rules.audience import TRUSTED_FOR
 from minutebook.bot.services import Services
 from minutebook.bot.wording import projects, talk
 from minutebook.bot.workers.work import Work, handles
-from minutebook.storage.records.places import Account, Channel, Visibility
+from minutebook.storage.records.places import Account, Channel, Role, Visibility
 from minutebook.storage.records.review import Card
 from minutebook.storage.tx import Tx
 
@@ -74,6 +74,8 @@ async def handle_event(work: Work, job: Received) -> None:
         return None
     sender = _sender(event)
     channel, account, seated = await services.store.glance(_known, job.installation, event)
+    if isinstance(event, ChannelChanged) and channel and await _follow_one(work, platform, channel, event):
+        return
     # Only a public channel can have someone in it whom its list leaves out.
     stranger = bool(sender and not seated and channel and channel.visibility is not Visibility.PUBLIC)
     if stranger or isinstance(event, Invited | ChannelChanged) or not _fresh(channel, services.clock.now()):
@@ -120,6 +122,24 @@ async def _went_up(services: Services, card: Card, channel: Channel) -> datetime
         if message and isinstance(platform, DatesPosts) and (at := await platform.posted_at(place, message)):
             return at
     return posted.tried_at + timedelta(microseconds=1) if message else None
+
+
+async def _follow_one(work: Work, platform: Platform, channel: Channel, event: ChannelChanged) -> bool:
+    """One person has joined or left. False if the whole channel must be read, since that may change what it is."""
+    if event.account is None or channel.direct or not channel.present:
+        return False
+    if event.left:
+        await work.finish(directory.remove_account, channel, event.account)
+        return True
+    try:
+        member = await platform.member(channel.external_id, event.account)
+    except PlatformError:
+        return False
+    # Someone from outside can come only if the channel has been shared, which makes it private.
+    if member is None or (member.role is Role.GUEST and channel.visibility is Visibility.PUBLIC):
+        return False
+    await work.finish(directory.save_member, channel, member)
+    return True
 
 
 async def _meet(work: Work, platform: Platform, channel: Channel, sender: str) -> Account | None:
