@@ -52,6 +52,7 @@ class Tx:
     links = _Bound(Links)
     channels = _Bound(places.Channels)
     memberships = _Bound(places.Memberships)
+    group_members = _Bound(places.GroupMembers)
     threads = _Bound(places.Threads)
 
     projects = _Bound(Projects)

@@ -7,8 +7,8 @@ from minutebook.bot.actions.queues import set_timer
 from minutebook.bot.jobs import ProjectJob
 from minutebook.bot.reads.ballots import was_restored
 from minutebook.bot.reads.objections import within_earshot
-from minutebook.bot.reads.projects import homes, readership, reads_project, roster
-from minutebook.bot.reads.proposals import live_cards, tally, thread_under
+from minutebook.bot.reads.projects import homes, readership, reads_project
+from minutebook.bot.reads.proposals import live_cards, roster_for, tally, thread_under
 from minutebook.bot.reply import Reply
 from minutebook.bot.rules.topics import related
 from minutebook.bot.wording import cards as wording
@@ -105,9 +105,10 @@ def _card(tx: Tx, proposal: Proposal, channel: Channel) -> Reply:
         project,
         pack,
         proposal,
-        tally(tx, proposal, roster(tx, project)),
+        tally(tx, proposal, roster_for(tx, project, [proposal])),
         related(pack, proposal.changes),
         readership(tx, tx.sides.get(proposal.joining_id)) if proposal.joining_id else None,
         was_restored(tx, proposal),
     )
-    return naming(project, channel, wording.waiting(standing, within_earshot(tx, channel)))
+    near = within_earshot(tx, channel) if standing.tally.objections else set()
+    return naming(project, channel, wording.waiting(standing, near))

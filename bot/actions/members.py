@@ -7,12 +7,13 @@ from minutebook.bot.actions.cards import seats_changed
 from minutebook.bot.actions.digests import follow_owners_zone
 from minutebook.bot.formats.text import clean, one_line
 from minutebook.bot.ports.platform import ChannelInfo, Member
-from minutebook.storage.records.places import Account, Channel, Membership, Profile, Role, Visibility
+from minutebook.storage.records.places import Account, Channel, GroupMember, Membership, Profile, Role, Visibility
 from minutebook.storage.tx import Tx
 
 
 def save_members(tx: Tx, channel: Channel, info: ChannelInfo) -> None:
     seats = {seat.external_id: seat for seat in tx.memberships.in_channel(channel.id)}
+    changed = False
     for member in info.members:
         seat = seats.pop(member.id, None)
         if not seat or (seat.name, seat.role, seat.groups) != (
@@ -20,20 +21,30 @@ def save_members(tx: Tx, channel: Channel, info: ChannelInfo) -> None:
             member.role,
             member.groups,
         ):
-            save_member(tx, channel, member)
+            _seat(tx, channel, member)
+            changed = True
     for seat in seats.values():
         # A public channel's list may leave out its passers-by.
         if not (channel.visibility is Visibility.PUBLIC and seat.role is Role.MEMBER and not seat.groups):
             tx.memberships.delete(channel_id=channel.id, account_id=seat.account_id)
-            seats_changed(tx, channel)
+            changed = True
+    if changed:
+        seats_changed(tx, channel)
 
 
 def save_member(tx: Tx, channel: Channel, member: Member) -> None:
+    _seat(tx, channel, member)
+    seats_changed(tx, channel)
+
+
+def _seat(tx: Tx, channel: Channel, member: Member) -> None:
     account = save_account(tx, channel.installation, member)
     which = {"channel_id": channel.id, "account_id": account.id}
     if not tx.memberships.update_where(which, role=member.role, groups=member.groups):
         tx.memberships.add(Membership(channel.id, account.id, member.role, member.groups))
-    seats_changed(tx, channel)
+    for handle in (f"{channel.installation}/{group}" for group in member.groups):
+        if not tx.group_members.find(handle=handle, account_id=account.id):
+            tx.group_members.add(GroupMember(handle, account.id))
 
 
 def save_account(tx: Tx, installation: str, member: Member) -> Account:

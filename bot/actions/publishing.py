@@ -21,8 +21,8 @@ from minutebook.bot.formats.pack import pack_hash
 from minutebook.bot.jobs import EndWait, SyncRepository
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.facts import knowledge_of
-from minutebook.bot.reads.projects import homes, owner_of, roster
-from minutebook.bot.reads.proposals import is_workable, tallied, tally
+from minutebook.bot.reads.projects import homes, owner_of
+from minutebook.bot.reads.proposals import is_workable, roster_for, tallied, tally
 from minutebook.bot.reply import Reply
 from minutebook.bot.rules import changes as rules
 from minutebook.bot.rules.actors import Person, System
@@ -43,7 +43,7 @@ from minutebook.storage.tx import Tx
 def settle(tx: Tx, proposal: Proposal, origin: Origin | None = None, *, waited: bool = False) -> Tally:
     """Publish the proposal if it has what it needs now. `origin` is where the last vote was cast."""
     project = tx.projects.get(proposal.project_id)
-    voters = roster(tx, project)
+    voters = roster_for(tx, project, [proposal])
     standing = tally(tx, proposal, voters)
     wait = timedelta(seconds=0 if proposal.by_act else voters.policy.wait_seconds)
     if rules.stale(tx.revisions.pack(project), proposal.changes):

@@ -59,9 +59,8 @@ def bind(tx: Tx, channel: Channel, side: Side) -> Channel:
 
 
 def keep_a_home(tx: Tx, side: Side) -> None:
-    channels = tx.channels.where(side_id=side.id, present=True)
-    if side.home_id not in [channel.id for channel in channels]:
-        set_home(tx, side, next(iter(channels), None))
+    if not (side.home_id and tx.channels.find(id=side.home_id, side_id=side.id, present=True)):
+        set_home(tx, side, tx.channels.find(side_id=side.id, present=True))
         renew_cards(tx, side.project_id)
 
 

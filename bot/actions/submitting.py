@@ -11,7 +11,7 @@ from minutebook.bot.options import Options
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.changes import check_changes
 from minutebook.bot.reads.drafts import wider_readers
-from minutebook.bot.reads.projects import reads_project, roster
+from minutebook.bot.reads.projects import own_roster, reads_project
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.changes import stale
@@ -75,10 +75,10 @@ def _send(
     bare: bool,
     asking: bool,
 ) -> None:
-    voters = roster(tx, project)
+    voters = own_roster(tx, project, tx.revisions.pack(project).policy, actor.id) if asking else None
     if amends:
         amend(tx, actor, amends, changes, origin)
-    elif asking and len(voters.sides) == 1 and voters.approves(actor.id):
+    elif voters and len(voters.sides) == 1 and voters.approves(actor.id):
         record(tx, actor, project, changes, origin)
     else:
         open_proposal(tx, actor, replace(new_proposal(tx, actor, project, changes, origin), bare=bare))

@@ -10,8 +10,8 @@ from minutebook.bot.events import APPROVE, Reacted
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads import ballots
 from minutebook.bot.reads.drafts import wider_readers
-from minutebook.bot.reads.projects import reads_project, roster
-from minutebook.bot.reads.proposals import proposer_person_id, require_waiting, tally, thread_under
+from minutebook.bot.reads.projects import reads_project
+from minutebook.bot.reads.proposals import proposer_person_id, require_waiting, roster_for, tally, thread_under
 from minutebook.bot.reply import Refused, Reply
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.review import Tally, in_turn, may_approve_own, may_vote, merged, standing
@@ -99,7 +99,7 @@ def follow_message(tx: Tx, actor: Person, cast: Vote, origin: Origin, objection:
     tx.votes.update(cast, approve=False, removed=objection is None, reason=objection or "", shared=False)
     name = "VoteTakenBack" if objection is None else "ProposalRejected"
     log(tx, actor, name, proposal.project_id, proposal=proposal.number, version=proposal.version)
-    after = tally(tx, proposal, roster(tx, tx.projects.get(proposal.project_id)))
+    after = tally(tx, proposal, roster_for(tx, tx.projects.get(proposal.project_id), [proposal]))
     if after.passed:
         # A moderator can delete anyone's message, so a deleted objection publishes nothing by itself.
         refresh_cards(tx, proposal)
@@ -143,7 +143,7 @@ def _same(tx: Tx, cast: Vote) -> Vote | None:
 
 
 def _count(tx: Tx, actor: Person, proposal: Proposal, origin: Origin, cast: Vote, *, guessed: bool = False) -> Tally:
-    voters = roster(tx, tx.projects.get(proposal.project_id))
+    voters = roster_for(tx, tx.projects.get(proposal.project_id), [proposal], actor.id)
     voter, before = voters.voters.get(actor.id), tally(tx, proposal, voters)
     if voter is None or not may_vote(proposal, voter):
         # A reaction that is taken back must not count again should its owner's rights return.

@@ -27,7 +27,7 @@ def _remind(call: Call, yes: str | None) -> None:
     if origin.thread:
         here = {each.id for each in in_thread(tx, call.project, origin.channel, origin.thread)}
         waiting = [each for each in waiting if each.id in here]
-    for proposal, tally in reversed(tallied(tx, call.project, waiting)):
+    for proposal, tally in reversed(tallied(tx, call.project, waiting, call.actor.id)):
         if any(voter.person_id == call.actor.id for voter in tally.awaited):
             raise Refused(votes.not_a_vote(proposal))
     raise OnlyTalk

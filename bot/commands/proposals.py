@@ -14,10 +14,10 @@ from minutebook.bot.origin import Origin
 from minutebook.bot.reads.changes import undoing
 from minutebook.bot.reads.drafts import access_draft
 from minutebook.bot.reads.objections import within_earshot
-from minutebook.bot.reads.projects import roster
 from minutebook.bot.reads.proposals import (
     proposer_person_id,
     require_waiting,
+    roster_for,
     tally,
 )
 from minutebook.bot.reply import Refused
@@ -99,7 +99,7 @@ def read_proposal(call: Call, ref: str, number: str | None) -> None:
     tx, channel, proposal = call.tx, call.origin.channel, proposal_named(call, ref, "proposal")
     project, status = tx.projects.get(proposal.project_id), ""
     if proposal.state is State.WAITING:
-        standing = tally(tx, proposal, roster(tx, project))
+        standing = tally(tx, proposal, roster_for(tx, project, [proposal]))
         lines = [*votes(standing, within_earshot(tx, channel)), needs(proposal, standing, tx.revisions.pack(project))]
         status = "\n".join(lines)
     call.whisper(naming(project, channel, page_of(proposal, int(number or 1), status)))

@@ -118,7 +118,7 @@ def home_page(tx: Tx, person: Person) -> Reply:
     for project in tx.projects.among(visible_projects(tx, person.id)):
         proposals = [
             proposal
-            for proposal, tally in tallied(tx, project, tx.proposals.waiting(project.id))
+            for proposal, tally in tallied(tx, project, tx.proposals.waiting(project.id), person.id)
             if any(voter.person_id == person.id for voter in tally.awaited)
         ]
         open_now = by_urgency(tx.revisions.pack(project).section(Kind.QUESTION))

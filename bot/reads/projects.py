@@ -1,5 +1,10 @@
 """Which project a channel or a person is in, and who may do what there."""
 
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import replace
+from itertools import chain
+
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.rights import Roster, roster_of
@@ -8,6 +13,9 @@ from minutebook.storage.records.pack import Policy
 from minutebook.storage.records.places import Account, Channel, Role, Visibility
 from minutebook.storage.records.projects import Project, Side
 from minutebook.storage.tx import Tx
+
+# More than a card names, beside those who have voted.
+_SPARE_APPROVERS = 12
 
 
 def person_in(tx: Tx, channel: Channel, account: Account) -> Person:
@@ -68,6 +76,28 @@ def roster(tx: Tx, project: Project, policy: Policy | None = None, joining: Side
         sides.append(joining)
         seats += tx.memberships.in_project(joining.project_id)
     return roster_of(policy or tx.revisions.pack(project).policy, sides, seats)
+
+
+def short_roster(tx: Tx, project: Project, person_ids: Iterable[int]) -> Roster:
+    """These people, the named approvers, and enough of any others to count votes as the whole roster would.
+
+    Its cost does not grow with the workspace. It may lack owners, so it will not do for a change of policy.
+    """
+    policy, sides = tx.revisions.pack(project).policy, tx.sides.where(project_id=project.id)
+    named = [who for who in policy.approvers if not who.group]
+    groups = [who.handle for who in policy.approvers if who.group]
+    most = policy.quorum + len(named) + _SPARE_APPROVERS
+    samples = [tx.memberships.some_in_group(side.id, group, most) for side in sides for group in groups]
+    if not policy.approvers:
+        samples = [tx.memberships.some_trusted(side.id, most) for side in sides]
+    accounts = filter(None, (tx.accounts.by_handle(who.handle) for who in named))
+    people = {*person_ids, *(account.person_id for account in accounts), *chain(*samples)}
+    side_ids = {side.id for side in sides}
+    seats = [seat for seat in tx.memberships.standings(people) if seat.side_id in side_ids]
+    found = replace(roster_of(policy, sides, seats), partial=any(len(sample) == most for sample in samples))
+    # Someone who sits on two sides counts for one, so a side's sample may hold too few of its own.
+    counts = Counter(voter.who.side for voter in found.approvers)
+    return roster(tx, project) if found.partial and any(counts[side] < 2 for side in found.parties) else found
 
 
 def reads_project(tx: Tx, channel: Channel, project_id: int) -> bool:

@@ -1,7 +1,9 @@
 """Finding proposals, and where they stand."""
 
+from collections.abc import Sequence
+
 from minutebook.bot.origin import Origin
-from minutebook.bot.reads.projects import reads_project, roster
+from minutebook.bot.reads.projects import reads_project, roster, short_roster
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules import review
 from minutebook.bot.rules.rights import Roster
@@ -69,6 +71,15 @@ def proposer_person_id(tx: Tx, proposal: Proposal) -> int | None:
     return tx.accounts.get(proposal.proposer_id).person_id if proposal.proposer_id else None
 
 
+def roster_for(tx: Tx, project: Project, proposals: Sequence[Proposal], *also: int) -> Roster:
+    """Enough of the roster to count these proposals' votes, and to tell the rights of the people in `also`."""
+    if any(map(review.changes_policy, proposals)):
+        return roster(tx, project)
+    accounts = {vote.account_id for each in proposals for vote in tx.votes.on(each)}
+    accounts |= {each.proposer_id for each in proposals if each.proposer_id}
+    return short_roster(tx, project, [*also, *(account.person_id for account in tx.accounts.among(accounts))])
+
+
 def tally(tx: Tx, proposal: Proposal, voters: Roster) -> review.Tally:
     return review.tally(proposal, proposer_person_id(tx, proposal), tx.votes.on(proposal), voters)
 
@@ -82,8 +93,9 @@ def is_workable(tx: Tx, project: Project, proposal: Proposal) -> bool:
     return proposal.by_act or all(roster(tx, project, policy, joining).satisfiable for policy in policies)
 
 
-def tallied(tx: Tx, project: Project, waiting: list[Proposal]) -> list[tuple[Proposal, review.Tally]]:
-    voters = roster(tx, project) if waiting else None
+def tallied(tx: Tx, project: Project, waiting: list[Proposal], *also: int) -> list[tuple[Proposal, review.Tally]]:
+    """Whether the people in `also` are awaited can be told from each tally, however large the team."""
+    voters = roster_for(tx, project, waiting, *also) if waiting else None
     return [(proposal, tally(tx, proposal, voters)) for proposal in waiting if voters]
 
 

@@ -27,6 +27,8 @@ class Tally:
     missing_owner: bool = False
     # Whose approval would help.
     awaited: tuple[Voter, ...] = ()
+    # There may be more of those than are listed.
+    partial: bool = False
 
     @property
     def passed(self) -> bool:
@@ -156,4 +158,5 @@ def tally(proposal: Proposal, proposer_id: int | None, votes: Iterable[Vote], ro
         missing_sides=missing_sides,
         missing_owner=missing_owner,
         awaited=tuple(filter(helps, eligible)),
+        partial=roster.partial,
     )

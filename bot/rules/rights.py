@@ -25,6 +25,8 @@ class Roster:
     voters: Mapping[int, Voter]
     # From account to person, for the accounts that still sit in the project.
     people: Mapping[int, int]
+    # There may be more approvers than are listed.
+    partial: bool = False
 
     @property
     def approvers(self) -> list[Voter]:
@@ -67,9 +69,12 @@ def roster_of(policy: Policy, sides: Sequence[Side], seats: Iterable[Seat]) -> R
     # A side's name means something only once there are two.
     names: dict[int | None, str] = {side.id: side.name if len(sides) > 1 else "" for side in sides}
     inviters = {side.inviter_id for side in sides}
-    voters = {}
+    voters, named = {}, defaultdict(list)
+    # Being named in person decides one's side ahead of being in a group.
+    for place, who in enumerate(sorted(policy.approvers, key=lambda who: who.group)):
+        named[who.handle].append((place, who))
     for person_id, own in by_person.items():
-        approving = _approving_seat(policy, own, names)
+        approving = _approving_seat(named, own, names)
         seat = approving or own[0]
         owner = any(
             each.role is Role.ADMIN or each.account_id in inviters or any(_names(who, each) for who in policy.owners)
@@ -123,11 +128,14 @@ def trusted(seat: Seat) -> bool:
     return seat.role in (Role.ADMIN, Role.TRUSTED)
 
 
-def _approving_seat(policy: Policy, seats: Sequence[Seat], sides: Mapping[int | None, str]) -> Seat | None:
-    if not policy.approvers:
+def _approving_seat(
+    named: Mapping[str, Sequence[tuple[int, Who]]], seats: Sequence[Seat], sides: Mapping[int | None, str]
+) -> Seat | None:
+    """`named` has the policy's approvers by handle, each with its place in their order."""
+    if not named:
         return next(filter(trusted, seats), None)
-    # Being named in person decides one's side ahead of being in a group.
-    for who in sorted(policy.approvers, key=lambda who: who.group):
+    handles = {f"{seat.installation}/{each}" for seat in seats for each in (seat.external_id, *seat.groups)}
+    for _, who in sorted(entry for handle in handles for entry in named.get(handle, ())):
         for seat in seats:
             side = sides[seat.side_id]
             if _names(who, seat) and (not side or who.side in ("", side)):

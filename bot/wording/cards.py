@@ -1,6 +1,6 @@
 """A proposal's card, and where the proposal stands."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -94,12 +94,17 @@ def needs(proposal: Proposal, tally: Tally, pack: Pack) -> str:
         return "**Blocked** until the objection is lifted or the proposal is amended."
     if tally.passed:
         return f"**Not agreed yet.** It has its approvals, and is published {_when(proposal, pack)}."
-    who = listed([plain(voter.who.name) for voter in tally.awaited], "or" if tally.decisive else "and")
+    who = some_of([plain(voter.who.name) for voter in tally.awaited], "or" if tally.decisive else "and", tally.partial)
     if not who:
         return f"**Not agreed yet.** Needs {_wanted(tally)}, which nobody can give now."
     return f"**Not agreed yet.** Needs {_wanted(tally)}" + (
         f": {who}." if tally.decisive else f". Yet to approve: {who}."
     )
+
+
+def some_of(names: Sequence[str], joiner: str, partial: bool) -> str:
+    """In a large team the approvers are not all counted."""
+    return listed([*names[:3], "others"] if partial and names else names, joiner)
 
 
 def _wanted(tally: Tally) -> str:
@@ -128,7 +133,7 @@ def awaiting(proposal: Proposal, tally: Tally) -> str:
         return f"{listed(names)}, who {'object' if names[1:] else 'objects'}"
     if tally.passed and proposal.passed_at:
         return "the end of the wait"
-    return listed([voter.who.name for voter in tally.awaited], "or") or "an approver"
+    return some_of([voter.who.name for voter in tally.awaited], "or", tally.partial) or "an approver"
 
 
 def published(project: Project, proposal: Proposal, revision: Revision) -> Reply:

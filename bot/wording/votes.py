@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from minutebook.bot.reply import Button, Reply
 from minutebook.bot.rules.review import Tally
 from minutebook.bot.rules.rights import Roster
-from minutebook.bot.wording.cards import LONGEST_REASON, exact_id, needs
+from minutebook.bot.wording.cards import LONGEST_REASON, exact_id, needs, some_of
 from minutebook.bot.wording.changes import in_brief
-from minutebook.bot.wording.text import bullets, gist, listed, paragraphs, plain, typed
+from minutebook.bot.wording.text import bullets, gist, paragraphs, plain, typed
 from minutebook.storage.records.pack import Pack
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Proposal
@@ -58,14 +58,14 @@ def abstained(proposal: Proposal) -> Reply:
 
 
 def not_an_approver(proposal: Proposal, roster: Roster) -> Reply:
-    names = listed([plain(voter.who.name) for voter in roster.approvers], "or") or "an owner"
+    names = some_of([plain(voter.who.name) for voter in roster.approvers], "or", roster.partial) or "an owner"
     return Reply(
         f"Only approvers can vote on P{proposal.number}, and you are not one. Ask {names}, or see {typed('policy')}."
     )
 
 
 def own_proposal(proposal: Proposal, tally: Tally) -> Reply:
-    names = listed([plain(voter.who.name) for voter in tally.awaited], "or") or "another approver"
+    names = some_of([plain(voter.who.name) for voter in tally.awaited], "or", tally.partial) or "another approver"
     name = f"P{proposal.number}"
     return Reply(f"{name} is your own, so it needs someone else. Ask {names} to say {typed(f'approve {name}')}.")
 

@@ -75,7 +75,7 @@ async def handle_event(work: Work, job: Received) -> None:
     sender = _sender(event)
     channel, account, seated = await services.store.glance(_known, job.installation, event)
     if isinstance(event, ChannelChanged) and channel and await _follow_one(work, platform, channel, event):
-        return
+        return None
     # Only a public channel can have someone in it whom its list leaves out.
     stranger = bool(sender and not seated and channel and channel.visibility is not Visibility.PUBLIC)
     if stranger or isinstance(event, Invited | ChannelChanged) or not _fresh(channel, services.clock.now()):

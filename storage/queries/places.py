@@ -1,11 +1,13 @@
+import json
+from collections.abc import Collection
 from datetime import datetime
 
-from sqlalchemy import Executable, bindparam, select
+from sqlalchemy import Executable, Text, bindparam, cast, exists, func, or_, select
 
 from minutebook.storage.queries import prepared
 from minutebook.storage.queries.rows import Rows, table_of
-from minutebook.storage.records.places import Account, Channel, Membership, Profile, Seat, Thread
-from minutebook.storage.tables.places import AccountRow, ChannelRow, MembershipRow, PersonRow, ThreadRow
+from minutebook.storage.records.places import Account, Channel, GroupMember, Membership, Profile, Role, Seat, Thread
+from minutebook.storage.tables.places import AccountRow, ChannelRow, GroupMemberRow, MembershipRow, PersonRow, ThreadRow
 from minutebook.storage.tables.projects import SideRow
 
 
@@ -36,6 +38,36 @@ _SEATS = (
 _IN_CHANNEL = _SEATS.where(_m.c.channel_id == bindparam("id"))
 _IN_PROJECT = _SEATS.join(_s, _s.c.id == _c.c.side_id).where(_s.c.project_id == bindparam("id"))
 _OF_PERSON = _SEATS.where(_a.c.person_id == bindparam("id"))
+# One seat stands for all that an account has on a side with the same role and groups.
+_STANDINGS = (
+    _SEATS.with_only_columns(*_SEATS.selected_columns[:7], func.min(_m.c.channel_id), _c.c.side_id)
+    .where(_a.c.person_id.in_(bindparam("people", expanding=True)))
+    .group_by(_a.c.id, _m.c.role, _m.c.groups, _c.c.side_id)
+)
+_TRUSTED = (
+    _SEATS.with_only_columns(_a.c.person_id)
+    .distinct()
+    .where(_c.c.side_id == bindparam("side"), or_(_m.c.role == Role.ADMIN, _m.c.role == Role.TRUSTED))
+    .limit(bindparam("most"))
+)
+_g = table_of(GroupMemberRow)
+_SEATED = exists().where(
+    _m.c.account_id == _g.c.account_id,
+    _m.c.role != Role.BOT,
+    cast(_m.c.groups, Text).contains(bindparam("group")),
+    exists().where(_c.c.id == _m.c.channel_id, _c.c.present, _c.c.side_id == bindparam("side")),
+)
+_IN_GROUP = (
+    select(_a.c.person_id)
+    .distinct()
+    .join_from(_g, _a, _a.c.id == _g.c.account_id)
+    .where(_g.c.handle == bindparam("handle"), _SEATED)
+    .limit(bindparam("most"))
+)
+
+
+class GroupMembers(Rows[GroupMember], row=GroupMemberRow, record=GroupMember):
+    pass
 
 
 class Memberships(Rows[Membership], row=MembershipRow, record=Membership):
@@ -47,6 +79,19 @@ class Memberships(Rows[Membership], row=MembershipRow, record=Membership):
 
     def of_person(self, person_id: int) -> list[Seat]:
         return self._seats(_OF_PERSON, person_id)
+
+    def standings(self, person_ids: Collection[int]) -> list[Seat]:
+        """Enough of these people's seats to tell their rights."""
+        return [Seat(*row) for row in prepared.rows(self.connection, _STANDINGS, {"people": list(person_ids)})]
+
+    def some_trusted(self, side_id: int, most: int) -> list[int]:
+        """The ids of up to so many people who approve on a side unless approvers are named."""
+        return prepared.column(self.connection, _TRUSTED, {"side": side_id, "most": most})
+
+    def some_in_group(self, side_id: int, handle: str, most: int) -> list[int]:
+        group = json.dumps(handle.partition("/")[2], ensure_ascii=False)
+        bound = {"side": side_id, "handle": handle, "group": group, "most": most}
+        return prepared.column(self.connection, _IN_GROUP, bound)
 
     def _seats(self, statement: Executable, row_id: int) -> list[Seat]:
         return [Seat(*row) for row in prepared.rows(self.connection, statement, {"id": row_id})]

@@ -94,6 +94,16 @@ class Membership:
 
 
 @dataclass(frozen=True, slots=True)
+class GroupMember:
+    """An account that has been in a group. It finds a group's people quickly; their seats say if they still are."""
+
+    # "<installation>/<platform id>".
+    handle: str
+    account_id: int
+    id: int = 0
+
+
+@dataclass(frozen=True, slots=True)
 class Thread:
     channel_id: int
     # Empty for a direct message, which is one thread.

@@ -58,6 +58,14 @@ class MembershipRow(Row, table=True):
     groups: tuple[str, ...] = json(tuple[str, ...])
 
 
+class GroupMemberRow(Row, table=True):
+    __tablename__ = "group_members"
+    __table_args__ = (UniqueConstraint("handle", "account_id"),)
+
+    handle: str
+    account_id: int = Field(foreign_key="accounts.id")
+
+
 class ThreadRow(Row, table=True):
     __tablename__ = "threads"
     __table_args__ = (UniqueConstraint("channel_id", "external_id"),)
