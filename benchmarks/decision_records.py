@@ -17,24 +17,30 @@ from minutebook.bot.formats.statuses import Standing
 from minutebook.bot.options import Options
 from minutebook.storage.records.pack import Pack
 
-# The index gives each status as written. What its first word means is model-labelled.
+# The index gives each status as written. What its opening words mean is model-labelled.
 MEANINGS = {
     "": Standing.UNSTATED,
     "accepted": Standing.ACCEPTED,
     "approved": Standing.ACCEPTED,
+    "on hold": Standing.PENDING,
     "pending": Standing.PENDING,
     "proposed": Standing.PENDING,
     "partly": Standing.SUPERSEDED,
+    "rejected": Standing.REJECTED,
+    "deprecated": Standing.SUPERSEDED,
     "superseded": Standing.SUPERSEDED,
 }
 
 
 def checks(record: Record, title: str, status: str) -> dict[str, bool]:
     item = as_decision(record, record.origin.file, Options().item_characters)[0].item
-    meant = MEANINGS[re.split(r"\W", status.lower())[0]]
+    opening = re.split(r"\W", status.lower())
+    meant = MEANINGS.get(" ".join(opening[:2])) or MEANINGS.get(opening[0])
+    # A status that has no label cannot be judged, so it counts as a miss under its own name.
+    kind = "status with no label in MEANINGS" if meant is None else "status stated" if status else "no status"
     return {
         "title": record.title == re.sub(r"\A\d+\. ", "", title),
-        "status stated" if status else "no status": record.status.startswith(status) and record.standing is meant,
+        kind: record.status.startswith(status) and record.standing is meant,
         "decision found": bool(record.decision),
         "survives a write and a read": read_pack(write_pack(Pack("", items=(item,)))).items[0].text == item.text,
     }

@@ -79,11 +79,22 @@ _SHORT_FOR = {
 _UNITS = {"d": "day", "w": "week", "天": "day", "日": "day", "周": "week", "星期": "week", "月": "month"}
 _SIMPLIFIED = str.maketrans("週後個這兩號禮內‐‑–", "周后个这两号礼内---")
 _END_OF_DAY = r"eod|cob|eob|end of (?:business )?day|close of business|下班"
-_CLOCK = r"(?:at )?(?:\d\d?(?::\d\d)? ?[ap]m|\d\d?:\d\d(?::\d\d)?|noon|midnight)"
-_TIME_BEFORE = re.compile(rf"^(?:{_END_OF_DAY}|{_CLOCK}) (?:on )?")
-_TIME_AFTER = re.compile(
-    rf"(?: (?:{_END_OF_DAY}|{_CLOCK}|morning|afternoon|evening|night)|t\d\d:[\d:.+z-]+|[上中下]午|晚上|下班)$"
+_CLOCK = r"(?:at |@ ?)?(?:\d\d?(?:[:.]\d\d)? ?[ap]\.?m\.?|\d\d?:\d\d(?::\d\d)?|\d\d?h\d\d|noon|midnight)"
+# A due date is a day as its writer named it, so the zone moves nothing.
+_ZONE = (
+    r"\(?(?:(?:utc|gmt)(?: ?[+-]\d\d?(?::?\d\d)?)?|[+-]\d\d:?\d\d|(?:[pmce]|ak|h|a[ecw]|nz)[sd]?t|[cew]es?t"
+    r"|[bijk]st|sgt|hkt|brt|msk|aoe|(?:pacific|mountain|central|eastern)(?: time)?|[a-z]+ time"
+    r"|(?:africa|america|asia|australia|europe|pacific)/[a-z_]+)\)?"
 )
+_TIME_BEFORE = re.compile(rf"^(?:{_END_OF_DAY}|{_CLOCK})(?: ?{_ZONE})? (?:on )?|^北京[时時][间間]")
+_TIME_AFTER = re.compile(
+    rf"(?: (?:{_END_OF_DAY}|{_CLOCK}|morning|afternoon|evening|night)(?: ?{_ZONE})?| (?:utc|aoe)|t\d\d:[\d:.+z-]+)$"
+)
+_CHINESE_TIME = re.compile(
+    r"(?:(?:[上中下]午|[早晚]上|凌晨)?(?:\d\d?:\d\d|(?:\d\d?|十?[一二两三四五六七八九]|十)[点點时時](?:半|整|\d\d?分?)?)"
+    r"|[上中下]午|[早晚]上|下班)$"
+)
+_WEEKDAY_AFTER = re.compile(rf" ?\((?:{WEEKDAY}|(?:周|星期)[一二三四五六日天])\)")
 _CHINESE_NUMBER = re.compile(r"([一二两三四五六七八九]?十)?([一二两三四五六七八九])?(?=个?[天日周星月号])")
 _DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
 _YEAR = r"(?P<year>(?:19|20|21)\d\d)"
@@ -96,11 +107,12 @@ def _plain(text: str) -> str:
     # The last dot of "3.4." is what tells a date from a number.
     if not re.fullmatch(r"\d\d\.\d\d\.", text):
         text = text.rstrip(".")
-    text = re.sub(r"^(?:on|before) |(?:之前|以前|前)$| at (?:very )?latest$", "", text)
-    if re.search("[一-鿿]", text):
-        text = _CHINESE_NUMBER.sub(_digits, text.replace(" ", ""))
-    if re.fullmatch(_END_OF_DAY, text):
+    text = re.sub(r"^(?:on|before) |(?:之前|以前|前)(?:[决決确確]定|完成)?$| at (?:very )?latest$", "", text)
+    text = _WEEKDAY_AFTER.sub("", text)
+    if re.fullmatch(rf"(?:{_END_OF_DAY})(?: {_ZONE})?", text):
         return "today"
+    if re.search("[一-鿿]", text):
+        text = _CHINESE_NUMBER.sub(_digits, _CHINESE_TIME.sub("", text).replace(" ", ""))
     text = _TIME_AFTER.sub("", _TIME_BEFORE.sub("", text))
     return _SHORT_FOR.get(text, text)
 

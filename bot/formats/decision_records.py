@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from itertools import groupby, takewhile
 from pathlib import PurePosixPath
 
+from minutebook.bot.formats.comments import without_comment_lines
 from minutebook.bot.formats.found import LINK_LABEL, Left, Origin, Taken
 from minutebook.bot.formats.outline import (
     Line,
@@ -33,17 +34,17 @@ from minutebook.bot.formats.record_status import (
     superseded_numbers,
 )
 from minutebook.bot.formats.statuses import Standing
+from minutebook.bot.formats.supersession import key_of, meant_by, number_of, place_of, superseded_names
 from minutebook.storage.records.pack import Item, Kind
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".adoc", ".asciidoc", ".rst")
 
-_NUMBER = re.compile(r"(?:adr|dr|decision)?[-_ ]?(\d{1,9})(?!\d|-\d\d-\d\d)", re.IGNORECASE)
 _NUMBERING = re.compile(r"\A\[?(?:adr[-_ #]*+\d++\]?[.:：]?|\d++[.:：](?!\d)|0\d++|\d++ [-–—])[-–— ]*+", re.IGNORECASE)
 _TEMPLATE = re.compile(r"(?:(?:m?adr|decision|record|[xn]+) )*template(?: bare| minimal| short| long| full)*")
 _INDEXES = {"readme", "index", "toc", "summary", "contributing", "changelog", "license"}
 _PLACEHOLDER = re.compile(r"\{[^{}]*+\}|\[[^][]*+\]|<[^<>]*+>")
 _IMAGE = re.compile(r"!\[[^][]*+\]\([^()]*+\)")
-_TITLE = re.compile(r"title|标题")
+_TITLE = re.compile(r"title|titel|titre|título|titolo|标题|タイトル|제목")
 _CUT = " […]"
 
 
@@ -59,6 +60,8 @@ class Record:
     decision: tuple[str, ...]
     # The numbers of the records that it says it replaces.
     supersedes: frozenset[int] = frozenset()
+    # The same records as it names them, since two may share a number or a date.
+    supersedes_names: frozenset[str] = frozenset()
 
 
 def looks_like_record(text: str) -> bool:
@@ -72,7 +75,8 @@ def looks_like_record(text: str) -> bool:
 def read_record(file: str, text: str) -> Record | Left:
     """`file` is the path inside the folder of records, with forward slashes."""
     path = PurePosixPath(file)
-    front, body = split_front_matter(text)
+    front, body = split_front_matter(without_comment_lines(text, path.suffix))
+    front = [replace(line, text="") if line.text.startswith("#") else line for line in front]
     lines = [labelled(line) for line in body if not line.comment]
     name = path.parent.name if words(path.stem) in ("readme", "index") else path.stem
     fields = [
@@ -85,12 +89,12 @@ def read_record(file: str, text: str) -> Record | Left:
         return Left(Origin(file), title, "a template")
     if _PLACEHOLDER.fullmatch(title) or words(title) in ("title", "number title", "short title"):
         return Left(Origin(file), title, "a template")
-    if words(path.stem) in _INDEXES and not _NUMBER.match(name):
+    if words(path.stem) in _INDEXES and number_of(name) is None:
         return Left(Origin(file), title, "about the records, and not one of them")
 
     stated = [*front_status(front, fields), *body_status(lines)]
     decision = section_lines(lines, DECISION) or _decision_field(lines) or section_lines(lines, LESSER_DECISION)
-    if not (stated or looks_like_record(text) or (_NUMBER.match(name) and any(line.text for line in lines))):
+    if not (stated or looks_like_record(text) or (number_of(name) is not None and any(line.text for line in lines))):
         return Left(Origin(file), title, "not a decision record: it has no number, status or decision")
     stated += implied_status(path, title)
     return Record(
@@ -100,26 +104,32 @@ def read_record(file: str, text: str) -> Record | Left:
         standing_of([status for _, status in stated]),
         _blocks(decision),
         frozenset(superseded_numbers([*front, *lines])),
+        frozenset(superseded_names([*front, *lines])),
     )
 
 
 def with_supersessions(records: Sequence[Record]) -> list[Record]:
     """Teams mark the new record and forget the old one, which then still says that it is accepted."""
-    successors = {
-        (PurePosixPath(record.origin.file).parent, number): record
-        for record in records
-        if record.standing in (Standing.ACCEPTED, Standing.SUPERSEDED)
-        for number in record.supersedes
-    }
+    keys = {key_of(record.origin.file): record.origin.file for record in records}
+    numbered: dict[tuple[str, int | None], list[str]] = {}
+    for key, file in keys.items():
+        numbered.setdefault(place_of(key), []).append(file)
+    certain: dict[str, str] = {}
+    possible: dict[str, str] = {}
+    for record in records:
+        if record.standing in (Standing.ACCEPTED, Standing.SUPERSEDED):
+            for name in record.supersedes_names or map(str, record.supersedes):
+                files = meant_by(name, record.origin.file, keys, numbered)
+                (certain if len(files) == 1 else possible).update(dict.fromkeys(files, record.origin.file))
 
     def checked(record: Record) -> Record:
-        path = PurePosixPath(record.origin.file)
-        number = _NUMBER.match(path.name)
-        successor = successors.get((path.parent, int(number[1]))) if number else None
-        if successor is None or successor is record or record.standing is Standing.SUPERSEDED:
-            return record
-        status = f"superseded, according to {successor.origin.file}"
-        return replace(record, standing=Standing.SUPERSEDED, status=status)
+        file = record.origin.file
+        if file in certain and record.standing is not Standing.SUPERSEDED:
+            return replace(record, standing=Standing.SUPERSEDED, status=f"superseded, according to {certain[file]}")
+        if file in possible and record.standing in (Standing.ACCEPTED, Standing.UNSTATED):
+            status = f"{possible[file]} supersedes this record or another with its number"
+            return replace(record, standing=Standing.UNCLEAR, status=status)
+        return record
 
     return [checked(record) for record in records]
 
@@ -157,7 +167,9 @@ def _title(lines: list[Line], fields: list[tuple[int, str, str]]) -> str:
 
 
 def _is_nameless(heading: Line) -> bool:
-    return words(heading.text) in ("", "title", "adr", "architecture decision record", "标题")
+    return words(heading.text) in ("", "adr", "architecture decision record") or bool(
+        _TITLE.fullmatch(words(heading.text))
+    )
 
 
 def _decision_field(lines: list[Line]) -> list[Line]:

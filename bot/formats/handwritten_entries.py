@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import pairwise
 
+from minutebook.bot.formats import questions
 from minutebook.bot.formats.dates import read_date
 from minutebook.bot.formats.outline import BULLET, Line, cells, joined, read_field, words
 from minutebook.bot.formats.pack_text import read_text, read_who
@@ -18,14 +19,7 @@ ID = re.compile(
     r"|[DQBPAO]-?\d{1,9}(?:[.:)](?!\d)|[：、]| [-–—]))\s*+"
 )
 _CHECKBOX = re.compile(r"\[([ xX])\]\s++")
-_DETAILS = {
-    "owner": r"owner|owned by|assignee|assigned to|who|[负負][责責]人|[责責]任人",
-    "due": r"due(?: date| by)?|deadline|by when|截止(?:日期|[时時][间間])?|期限",
-    "criteria": (
-        r"(?:(?:decision|acceptance|success|resolution) )?criteri(?:a|on)"
-        r"|(?:判断|判定|决策|验收|解决|完成)?[标標][准準]"
-    ),
-}
+_DETAILS = questions.LABELS | {"owner": questions.LABELS["owner"] + "|who"}
 _LABEL = "|".join(f"(?P<{name}>{pattern})" for name, pattern in _DETAILS.items())
 # A label needs its colon, except where it cannot be prose: "owner @kim", "(due 3 March)", "— owner Kim".
 _BARE = r"(?:(?<=\()|(?<=[;—–|] )|(?<=, )(?=due))(?=(?:owner|due(?! to)|criteria) )"
@@ -34,6 +28,7 @@ _DETAIL = re.compile(
     r"(?: ?[:：](?:\*\*)?|(?= @)|(?(bare)|(?!)))",
     re.IGNORECASE,
 )
+_OTHER_LABEL = re.compile(r"[,，;；|—] ?(?=[^\W\d][\w ]{0,24}[:：](?!//|\d\d\b))")
 _SEPARATORS = " \n-–—•·,;|，；(（[、"
 _BOLD = re.compile(r"\*\*([^*]++)\*\*")
 # What may follow a status word in a tag: "(proposed by Kim)" is one, "(draft PRs excluded)" is not.
@@ -132,6 +127,8 @@ def read_question(text: str, written: date) -> tuple[Item, str]:
     labels = list(_DETAIL.finditer(text))
     wording = _trimmed(text[: labels[0].start()]) if labels else ""
     names = [str(label.lastgroup) for label in labels]
+    if not labels and (unlabelled := _as_in_chat(text, written)):
+        return unlabelled, ""
     if not wording or len(set(names)) < len(names):
         return Item(Kind.QUESTION, 0, read_text(text)), ""
     question, problem, kept = Item(Kind.QUESTION, 0, ""), "", [wording]
@@ -139,7 +136,12 @@ def read_question(text: str, written: date) -> tuple[Item, str]:
     for name, label, end in zip(names, labels, ends, strict=True):
         value, _, below = _trimmed(text[label.end() : end].strip()).partition("\n")
         value = _without_closing_bracket(value)
+        if name != "criteria" and (other := _OTHER_LABEL.search(value)):
+            value, below = value[: other.start()].rstrip(), f"{value[other.end() :]}\n{below}".strip()
         if name == "owner" and value:
+            if "due" not in names:
+                value, due = questions.owner_and_date(value, written)
+                question = replace(question, due=due)
             person, by, when = value.partition(" by ")
             if by and "due" not in names:
                 with suppress(ValueError):
@@ -155,6 +157,17 @@ def read_question(text: str, written: date) -> tuple[Item, str]:
                 kept.append(f"Due: {value}")
         kept += filter(None, [below])
     return replace(question, text=read_text("\n".join(kept))), problem
+
+
+def _as_in_chat(text: str, written: date) -> Item | None:
+    """With no labels, only what follows the question mark can be a detail: "Which logo? @kim by 3 March"."""
+    with suppress(ValueError):
+        asked = questions.read_question(text, written)
+        if asked.text.endswith(("?", "？")) and (asked.owner or asked.due) and asked.owner not in ("me", "nobody"):
+            owner = read_who(asked.owner.removeprefix("@")) if asked.owner else None
+            criteria = read_text(asked.criteria or "")
+            return Item(Kind.QUESTION, 0, read_text(asked.text), owner=owner, due=asked.due, criteria=criteria)
+    return None
 
 
 def _trimmed(text: str) -> str:

@@ -10,6 +10,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
+from minutebook.bot.formats.comments import ENDS, uncommented
+
 # The level of a heading that is only bold, bracketed or plain: below every marked one.
 UNMARKED = 7
 # The time goes by the line, not by the byte. The largest pack, wrapped at 80 columns, has half as many.
@@ -23,6 +25,7 @@ BULLET = re.compile(
 )
 _INVISIBLE = str.maketrans(dict.fromkeys("\ufeff\u200b\u2060\u00ad\f") | dict.fromkeys("\u00a0\u202f", " "))
 _COLOUR = re.compile(r"\x1b\[[\d;]*+m")
+_MAY_COMMENT = re.compile(r"<!--|\{/\*|\]:")
 _FENCE = re.compile(r"(`{3,}+|~{3,}+)[^`]*+")
 _RULE = re.compile(r"([-=_*~—─])(?: ?\1){2,}+")
 _MARKED = re.compile(r"(#{1,6}+)(?!\d)\s*+(.+)|(={1,6}+) (.+)|h([1-6])\. (.+)")
@@ -70,15 +73,17 @@ def _marked_up(lines: list[Line]) -> list[Line]:
     # A fence or comment that is never closed must not swallow the sections below it.
     last_end = {
         mark: max((index for index, line in enumerate(lines) if mark in line.text), default=0)
-        for mark in ("```", "~~~", "-->")
+        for mark in ("```", "~~~", *ENDS.values())
     }
     result: list[Line] = []
-    closer = ""
-    for index, line in enumerate(lines):
-        if closer == "-->" or (not closer and line.text.startswith("<!--") and index <= last_end["-->"]):
-            _, closed, rest = line.text.partition("-->")
-            closer = "" if closed else "-->"
-            result.append(replace(line, text=rest.strip()) if rest else replace(line, comment=True))
+    closer = awaited = ""
+    for index, written in enumerate(lines):
+        line = written
+        if not closer and (awaited or _MAY_COMMENT.search(line.text)):
+            text, awaited = uncommented(line.text, awaited, {end for end in ENDS.values() if index < last_end[end]})
+            line = replace(line, text=text) if text else replace(line, comment=True)
+        if line.comment:
+            result.append(line)
         elif closer:
             closer = "" if line.text.startswith(closer) and not line.text.strip(closer) else closer
             result.append(replace(line, code=True))

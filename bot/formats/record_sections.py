@@ -5,17 +5,27 @@ from dataclasses import replace
 
 from minutebook.bot.formats.outline import UNMARKED, Line, read_field, words
 
-STATUS = re.compile(r"(?:current |decision |adr )?(?:status|state)|statut|estado|状态|狀態")
+STATUS = re.compile(
+    r"(?:current |decision |adr )?(?:status|state)|statut|[ée]tat|estado|estatus|situação|stato|zustand|статус"
+    r"|状[态態]|狀態|ステータス|상태"
+)
 DECISION = re.compile(
     r"(?:the |our |final )?(?:decision(?: outcome| made"
     r"| and \w+)?|outcome|resolution|chosen (?:option|solution))"
-    r"|entscheidung|décision|decisión|[决決][策定议議](?:结果|内容)?|结论"
+    r"|entscheidung(?:sergebnis)?|ergebnis der entscheidung|beschluss|besluit|beslissing|(?:принятое )?решение"
+    r"|(?:r[ée]sultat de la |resultado d(?:e la|a) |esito della )?(?:décision|decisi[óo]n|decisão|decisione)"
+    r"(?: prise| tomada| presa)?|(?:option|solution) (?:retenue|choisie)"
+    r"|[决決][策定议議](?:[结結]果|[内內]容|事項)?|[结結][论論]|결정(?: ?사항)?"
 )
-LESSER_DECISION = re.compile(r"decisions|(?:proposed )?solution|proposal|summary")
-CONTEXT = re.compile(r"context.*|background|problem.*|(?:considered )?(?:options|alternatives).*|背景|上下文")
+LESSER_DECISION = re.compile(r"decisions|décisions|(?:proposed )?solution|proposal|summary")
+CONTEXT = re.compile(
+    r"context.*|background|problem.*|(?:considered )?(?:options|alternatives).*|背景|上下文"
+    r"|kontext.*|hintergrund|contesto.*|achtergrond|контекст.*|コンテキスト|文脈|배경|맥락"
+)
 AFTERMATH = re.compile(
     r"(?:\w+ )?consequences|confirmation|validation|pros and cons.*"
-    r"|more information|links|references|[后後]果|影响"
+    r"|more information|links|references|[后後]果|影[响響]|結果|결과|последствия|liens"
+    r"|(?:\w+ )?(?:conséquences|konsequenzen|consecuencias|consequências|conseguenze|gevolgen)(?: \w+tiv\w+)?"
 )
 
 

@@ -8,9 +8,10 @@ from pathlib import PurePosixPath
 
 from minutebook.bot.formats.outline import Line, cells, read_field, words
 from minutebook.bot.formats.record_sections import STATUS, is_section, section_lines
-from minutebook.bot.formats.statuses import Standing, names_no_successor, read_standing, standings_in
+from minutebook.bot.formats.statuses import REPLACED_BY, Standing, names_no_successor, read_standing, standings_in
+from minutebook.bot.formats.supersession import number_of, superseded_names
 
-_REPLACED = re.compile(r"(?:\w+ ){0,6}(?:super[sc]ee?ded|replaced|deprecated|obsoleted) by\b")
+_REPLACED = re.compile(rf"(?:\w+ ){{0,6}}(?:{REPLACED_BY}|(?:replaced|deprecated|obsoleted) by)\b")
 
 
 def front_status(front: list[Line], fields: list[tuple[int, str, str]]) -> Iterator[tuple[int, str]]:
@@ -69,7 +70,7 @@ def _names_successor(text: str, at_top: bool) -> bool:
     about_itself = r"(?:\w+ )?this (?:adr|decision|record|document) (?:is|was|has been) (?:now )?(?:super[sc]ed|deprec)"
     return bool(
         re.match(about_itself, phrase)
-        or (re.match(r"super[sc]eded by\b", phrase) and re.search(r"\d", text))
+        or (re.match(rf"(?:{REPLACED_BY})\b", phrase) and re.search(r"\d", text))
         or (at_top and _REPLACED.match(phrase))
     )
 
@@ -105,11 +106,4 @@ def standing_of(statuses: list[str]) -> Standing:
 
 
 def superseded_numbers(lines: list[Line]) -> Iterator[int]:
-    claim = re.compile(r"(?:\A[-*_>| ]*+|[;,.(] ?|\bthis \w++ |accepted )super[sc]edes\b(.*)", re.IGNORECASE)
-    for line in lines:
-        found = None if line.code else claim.search(line.text)
-        if found and not re.search(r"\bpart|\bsection", found[1], re.IGNORECASE):
-            rest = re.split(r"\b(?:related|see|amends|none|by)\b", found[1], flags=re.IGNORECASE)[0]
-            targets = re.findall(r"\]\((?:\./)?(?:adr-?)?(\d{1,9})[-_.]", rest, re.IGNORECASE)
-            named = re.findall(r"(?:\A[\W_]*+|\badr[-_ #]?)(\d{1,9})\b", rest, re.IGNORECASE)
-            yield from map(int, targets or named)
+    yield from (number for number in map(number_of, superseded_names(lines)) if number is not None)

@@ -42,14 +42,56 @@ _PATTERNS = {
         r"completed?|akzeptiert|angenommen)\b|接受|[采採][纳納用]|通[过過]|批准|已[确確决決同]|生效"
     ),
 }
-_WORDS = {standing: re.compile(pattern) for standing, pattern in _PATTERNS.items()}
+# German, French, Spanish, Portuguese, Italian, Dutch and Russian; then Japanese and Korean, where words run on.
+_TRANSLATED = {
+    Standing.SUPERSEDED: (
+        r"\b(?:abgelöst|überholt|remplacée?|remplacee? par|obsolète|d[ée]pr[ée]ci[ée]e?|caduc|caduque"
+        r"|(?:reemplazad|sustituid|substitu[íi]d|obsolet|deprecad|depreciad|sostituit|deprecat|superat)[oa]"
+        r"|vervangen|verouderd|заменен[оа]?|заменён|устарел[оа]?)\b|廃止|非推奨|置換|置き換え|폐기|대체"
+    ),
+    Standing.REJECTED: (
+        r"\b(?:verworfen|zurückgezogen|(?:rejet|refus|abandonn|annul)[ée]e?"
+        r"|(?:rechazad|rejeitad|recusad|descartad|cancelad|respint|rifiutat)[oa]"
+        r"|afgewezen|verworpen|(?:отклон|отмен)[её]н[оа]?)\b|却下|棄却|不採用|거부|거절|기각|반려"
+    ),
+    Standing.PENDING: (
+        r"\b(?:entwurf|vorschlag|ausstehend|zurückgestellt|in (?:prüfung|diskussion)|propos[ée]e?|proposition|brouillon"
+        r"|en (?:attente|cours|discussion|revisión|espera)|propuest[oa]|borrador|pendiente|propost[oa]|rascunho|pendente"
+        r"|em (?:revisão|análise)|bozza|in attesa|voorgesteld|voorstel|предложен[оа]?|черновик|на рассмотрении)\b"
+        r"|保留|下書き|検討中|レビュー中|承認(?:待|前|予定|依頼)|제안|초안|보류|대기|검토 ?중|미승인|승인 ?(?:예정|요청|전)"
+    ),
+    Standing.ACCEPTED: (
+        r"\b(?:beschlossen|genehmigt|entschieden|accept[ée]e?|approuv[ée]e?|(?:valid|adopt|décid)ée?"
+        r"|(?:aceptad|aprobad|aceit|aprovad|accettat|approvat)[oa]|geaccepteerd|goedgekeurd|aanvaard"
+        r"|принят[оа]?|утвержд[её]н[оа]?)\b|承認|採択|受理|승인|채택|수락"
+    ),
+}
+_WORDS = {standing: re.compile(f"{pattern}|{_TRANSLATED[standing]}") for standing, pattern in _PATTERNS.items()}
+# Said of the newer record. German and Chinese use one word both ways, so there a name must follow it.
+REPLACES = (
+    r"(?:super[sc]edes|replaces|remplace(?! par)|reemplaza|sustituye|substitui|sostituisce|vervangt|заменяет)\b"
+    r"|(?:ersetzt|取代了?|替代了?)(?=[:：* ]*+(?:\[|adr|\d))"
+)
+_REPLACING = re.compile(rf"(?:\A[-*_>| ]*+|[;,.(，。；（] ?)(?:{REPLACES}).*", re.IGNORECASE)
+# Said of the older one.
+REPLACED_BY = (
+    r"super[sc]ee?ded by|(?:ersetzt|abgelöst) (?:durch|von)|remplac[ée]e? par|vervangen door"
+    r"|(?:reemplazad|sustituid|substitu[íi]d)[oa] por|sostituit[oa] da"
+)
 # What follows these is about another record, whose title may hold any word.
 _RELATION = re.compile(r"\b(?:super[sc]edes|replaces|deprecates|amends|amended by|extends|relate[sd] to|see)\b")
 _STRUCK = re.compile(r"~~[^~]*+~~|<(?:del|s)>[^<]*+</(?:del|s)>")
 _ARROW = re.compile(r"->|→|=>")
-_REPLACED = re.compile(r"\bsuper[sc]ee?ded by\b")
-_NO_SUCCESSOR = re.compile(r"\bby\W*+(?:n/?a|none|nothing)?\W*+\Z", re.IGNORECASE)
-_DOUBT = re.compile(r"\b(?:not|never|no|be|almost|if|once|when|unless|until|partly|partially|conditionally)\b|[不未]")
+_REPLACED = re.compile(rf"\b(?:{REPLACED_BY})\b|\A已?被.*(?:取代|替代)")
+_NO_SUCCESSOR = re.compile(
+    r"\b(?:by|durch|par|por|door)\W*+(?:n/?a|none|nothing|keine?|aucune?|ningun[oa]|nenhuma?|geen)?\W*+\Z", re.IGNORECASE
+)
+_DOUBT = re.compile(
+    r"\b(?:not|never|no|be|almost|if|once|when|unless|until|partly|partially|conditionally"
+    r"|nicht|nie|wenn|falls|teilweise|vorbehalt\w*|vorläufig|non|pas|jamais|si|être|sous|parti(?:e|ellement)"
+    r"|não|nunca|se|ser|par[cz]ialmente|essere|niet|mits|gedeeltelijk|не|если|частично)\b"
+    r"|[不未]|ない|ません|ず|条件|一部|않|안 |불|조건|부분"
+)
 
 
 def standings_in(phrase: str) -> list[Standing]:
@@ -78,6 +120,7 @@ def read_standing(lines: Sequence[str]) -> Standing:
 def _read_step(step: str, is_first: bool) -> Standing | None:
     if _REPLACED.search(words(step)) and not names_no_successor(step):
         return Standing.SUPERSEDED
+    step = _REPLACING.sub("", step)
     clause, *remarks = [
         words(part) for part in re.split(r"[.;:,(（，。—–]| - ", without_links(step)) if words(part)
     ] or [""]
