@@ -27,7 +27,6 @@ _CHANNELS_EACH = 5
 
 async def team(home: Path, people: int, channels: int, group: bool) -> Chat:
     """Everyone is in #general and five other public channels."""
-    home.mkdir()
     chat, dice = Chat(home, f"sqlite:///{home}/minutebook.db"), random.Random(1)
     rooms = [Room(f"room-{number}", Visibility.PUBLIC) for number in range(channels - 1)]
     chat.platform.rooms |= {room.name: room for room in rooms}
@@ -65,7 +64,7 @@ async def one_round(chat: Chat, number: int) -> dict[str, float]:
 
 async def main(group: bool) -> None:
     with tempfile.TemporaryDirectory() as folder:
-        small, large = [await team(Path(folder, str(n)), 300 * n, 20 * n, group) for n in (1, 10)]
+        small, large = [await team(Path(tempfile.mkdtemp(dir=folder)), 300 * n, 20 * n, group) for n in (1, 10)]
         costs: defaultdict[tuple[str, bool], list[float]] = defaultdict(list)
         for number in range(_ROUNDS):
             for chat in (small, large):

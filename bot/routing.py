@@ -222,11 +222,11 @@ class Router:
             person = person_in(tx, self.channel, tx.accounts.get(vote.account_id))
             reason = reason_in(arguments.get("text"), self.options) if objects else None
             votes.follow_message(tx, person, vote, origin, reason)
-        if not cast and name in ("approve", "reject") and named:
-            message = tx.messages.find(channel_id=self.channel.id, external_id=origin.message)
-            account = tx.accounts.find(installation=self.channel.installation, external_id=author) if author else None
-            if account := account or (tx.accounts.get(message.account_id) if message and message.account_id else None):
-                whisper(tx, origin, account, vote_wording.edit_is_no_vote())
+        meant_as_a_vote = author and named and name in ("approve", "reject") and not cast
+        if meant_as_a_vote and (
+            account := tx.accounts.find(installation=self.channel.installation, external_id=author)
+        ):
+            whisper(tx, origin, account, vote_wording.edit_is_no_vote())
 
     def _edited(self, event: Edited) -> None:
         """An edit rewords the note or proposal that its message made. It never runs a new command."""

@@ -88,6 +88,7 @@ async def test_an_edit_never_becomes_a_command(chat):
     await chat.alice.types("/propose We deploy on Tuesdays.")
     chat.reply()
     await chat.bob.edits(await chat.bob.says("Hm."), "@Alex approve P1")
+    assert "No vote is counted" in chat.private(chat.bob)
     assert chat.pack.revision == 0
 
 
