@@ -20,7 +20,7 @@ def as_context(tx: Tx, channel: Channel, thread: Thread, said: Said, options: Op
     if not said.text or (channel.listening and tx.inbox.find(key=f"{channel.installation}/{said.key}")):
         return None
     # Of the bot's own posts only the one that began the thread is talk; the rest are answers or cards.
-    if (said.own and said.id != thread.external_id) or (said.addressed and is_command(said.text)):
+    if (said.own and said.id != thread.external_id) or (said.addressed and is_command(clean(said.own_words))):
         return None
     account = None if said.own else tx.accounts.find(installation=channel.installation, external_id=said.sender)
     if account and is_forgotten(tx, account, said.at):

@@ -51,6 +51,15 @@ class Said(Event):
     own: bool = False
     # The message that it replies to, on a platform where a reply need not be in that message's thread.
     reply_to: "Said | None" = None
+    # The sender's own part of `text`, if that goes on to quote what else the message shows, such as a forward.
+    caption: str | None = None
+    # Another app posted it in the sender's name, so it casts no vote.
+    through_app: bool = False
+
+    @property
+    def own_words(self) -> str:
+        """Only these can be a command."""
+        return self.text if self.caption is None else self.caption
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -88,6 +97,12 @@ class Edited(Event):
     message: str
     text: str
     author: str | None = None
+    # As in `Said`.
+    caption: str | None = None
+
+    @property
+    def own_words(self) -> str:
+        return self.text if self.caption is None else self.caption
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -124,3 +139,5 @@ class HomeOpened(Event):
 
 
 APPROVE, REJECT = "✅", "❌"
+# The media type of a part of a message that is no file and has no words, such as a call.
+WORDLESS = "application/x-wordless"

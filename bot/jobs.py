@@ -123,6 +123,8 @@ class Answer(Turn):
     attachments: tuple[Attachment, ...] = ()
     # Write the thread up as a proposal, rather than answer.
     drafting: bool = False
+    # The message ends in a quotation of words that are not its sender's.
+    quoting: bool = False
 
 
 @dataclass(frozen=True)

@@ -19,6 +19,8 @@ class Origin:
     token: str | None = None
     # By card: when the platform says that it went up, or None if it has not.
     cards_up: Mapping[int, datetime | None] | None = field(default=None, compare=False)
+    # Another app posted the message in its sender's name.
+    through_app: bool = False
 
     @property
     def reply_thread(self) -> str | None:

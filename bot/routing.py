@@ -18,6 +18,7 @@ from minutebook.bot.commands.call import Call, Linker, OnlyTalk
 from minutebook.bot.commands.votes import reason_in
 from minutebook.bot.earlier import as_context
 from minutebook.bot.events import Command, Deleted, Edited, Event, HomeOpened, Invited, Mention, Reacted, Said
+from minutebook.bot.formats.quotations import apart, within
 from minutebook.bot.jobs import RereadCard, ShowHome
 from minutebook.bot.options import Options
 from minutebook.bot.origin import Origin
@@ -40,6 +41,8 @@ from minutebook.storage.tx import Tx
 
 # After an outage this long, an answer would be noise to someone who has moved on.
 _TOO_LATE = timedelta(hours=12)
+# What another app cannot do in a person's name. Sending a draft can be an approver's own approval.
+_VOTING = ("approve", "reject", "abstain", "submit")
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,9 +88,12 @@ class Router:
 
     def _said(self, said: Said, person: Person | None) -> None:
         tx, channel = self.tx, self.channel
-        origin = Origin(channel, said.at, said.thread, said.id, cards_up=self.cards_up)
+        origin = Origin(channel, said.at, said.thread, said.id, cards_up=self.cards_up, through_app=said.through_app)
         thread = sessions.open_thread(tx, origin)
-        limit = self.options.message_characters
+        limit, quoting = self.options.message_characters, said.caption is not None
+        if quoting:
+            said = replace(said, text=within(said.text, said.own_words, limit))
+        quotation = apart(said.text)[1] if quoting else ""
         if person is None or not is_for_the_bot(said, person.id, thread, direct=channel.direct):
             if len(said.text) <= limit:
                 sessions.overhear(tx, channel, thread, said, person.account if person else None)
@@ -98,7 +104,7 @@ class Router:
             work_in(tx, person, project_id)
         if len(said.text) > limit:
             whisper(tx, origin, person.account, talk.message_too_long(len(said.text), limit))
-        elif self._command(person, origin, said.text, said.mentions, reply_to=said.reply_to):
+        elif self._command(person, origin, said.own_words, said.mentions, reply_to=said.reply_to, quotation=quotation):
             return
         elif self._looping(person, thread, said):
             # Said once, or the notice would keep the exchange going.
@@ -110,7 +116,7 @@ class Router:
         else:
             warn_of_credential(tx, origin, person.account, said.text)
             message = sessions.new_message(thread, said, person.account)
-            drafting = asks_for_a_draft(said.text)
+            drafting = asks_for_a_draft(said.own_words)
             sessions.begin_turn(
                 tx,
                 person,
@@ -121,6 +127,7 @@ class Router:
                 attachments=said.attachments,
                 drafting=drafting,
                 replied=self._replied(said),
+                quoting=quoting,
             )
 
     def _replied(self, said: Said) -> Message | None:
@@ -157,15 +164,18 @@ class Router:
         *,
         explicit: bool = False,
         reply_to: Said | None = None,
+        quotation: str = "",
     ) -> bool:
         """False if the text is no command."""
-        call = Call(self.tx, self.options, person, origin, text, mentions, explicit, self.link)
+        call = Call(self.tx, self.options, person, origin, text, mentions, explicit, self.link, quotation)
         try:
             if len(text) > self.options.message_characters:
                 raise Refused(talk.message_too_long(len(text), self.options.message_characters))
             parsed = grammar.parse(text, explicit=explicit)
             if parsed is None:
                 return False
+            if origin.through_app and parsed.name in _VOTING:
+                raise Refused(talk.needs_own_hand())
             screen_command(self.tx, origin, person.account, parsed.name, text)
             arguments = dict(parsed.arguments)
             if reply_to and "ref" in arguments:
@@ -238,17 +248,17 @@ class Router:
         proposal = tx.proposals.find(channel_id=self.channel.id, message=event.message, state=State.WAITING)
         parsed = None
         with suppress(Refused):
-            parsed = grammar.parse(event.text)
+            parsed = grammar.parse(event.own_words)
         if proposal and proposal.proposer_id and parsed and (text := _proposed(parsed)):
             person = person_in(tx, self.channel, tx.accounts.get(proposal.proposer_id))
             origin = Origin(self.channel, event.at, proposal.thread, event.message)
             self._command(person, origin, f"amend P{proposal.number}: {text}", (), explicit=True)
             return
         retract_command(tx, origin)
-        self._follow_votes(origin, event.text, event.author)
+        self._follow_votes(origin, event.own_words, event.author)
         if note and parsed and parsed.name == "remember":
             (account, *_) = tx.accounts.where(person_id=note.person_id, installation=self.channel.installation)
-            self._command(person_in(tx, self.channel, account), origin, event.text, ())
+            self._command(person_in(tx, self.channel, account), origin, event.own_words, ())
 
     def _show_home(self, person: Person) -> None:
         place, account = Place(self.channel.external_id), person.account.external_id

@@ -62,6 +62,7 @@ class _Run:
         count = sum(len(day) for channel in channels for days in self._batches(channel) for day in days.values())
         self.report += [
             f"The export has {counted(count, 'message')} in {counted(len(channels), 'conversation')}.",
+            *self._unread(),
             "Nothing was imported: this was a dry run.",
         ]
 
@@ -88,6 +89,7 @@ class _Run:
         )
         if left := totals["read"] - totals["new"]:
             self.report.append(f"Left out {counted(left, 'message')}: stored before, erased since, or empty.")
+        self.report += self._unread()
         self.report.append(
             "The project's full members can search the public channels. A private conversation stays with those who "
             "were in it."
@@ -96,6 +98,10 @@ class _Run:
             self.report.append(f"No channel is in the project yet. One can take it with `project join {project.slug}`.")
         if settings.retention:
             self.report.append("What is older than MINUTEBOOK_RETENTION will be erased again when the bot runs.")
+
+    def _unread(self) -> list[str]:
+        kinds = [f"{kind}: {count:,}" for kind, count in sorted(self._export.left_out.items()) if count]
+        return [f"Not read ({'; '.join(kinds)})."] if kinds else []
 
     def _batches(self, channel: PastChannel) -> Iterator[dict[str, list[PastMessage]]]:
         days: dict[str, list[PastMessage]] = {}

@@ -10,11 +10,13 @@ from discord.utils import snowflake_time
 
 from minutebook.adapters.addressing import opens
 from minutebook.adapters.discord import marks
+from minutebook.adapters.discord.content import shown_by
 from minutebook.adapters.discord.directory import Directory, Room
 from minutebook.adapters.discord.permissions import User
 from minutebook.adapters.discord.render import CARD
 from minutebook.adapters.discord.rest import Json
 from minutebook.bot.events import Attachment, Edited, Mention, Said
+from minutebook.bot.formats.quotations import with_quotation
 
 _SPOKEN = {
     kind.value
@@ -23,6 +25,7 @@ _SPOKEN = {
         MessageType.reply,
         MessageType.chat_input_command,
         MessageType.context_menu_command,
+        MessageType.poll_result,
     )
 }
 _MARKUP = re.compile(
@@ -44,6 +47,7 @@ class Text:
     text: str
     mentions: tuple[Mention, ...]
     addressed: bool
+    caption: str | None = None
 
 
 class Reader:
@@ -79,31 +83,38 @@ class Reader:
                 )
                 for file in files_of(message)
             ),
-            from_bot=bool(author.get("bot") or author.get("system") or message.get("webhook_id")),
+            from_bot=_is_from_a_bot(message),
+            caption=read.caption,
             own=author["id"] == bot,
             reply_to=await self.said(parent | {"referenced_message": None}, room) if parent and addressed else None,
         )
 
     async def edited(self, message: Json, room: Room) -> Edited:
+        read = await self._body(message, room)
         # A preview or a pin leaves the time of the last edit as it was, and so repeats that edit's key.
         return Edited(
             key=f"edit:{message['id']}:{message['edited_timestamp']}",
             channel=room.place.channel,
             at=datetime.fromisoformat(message["edited_timestamp"]),
             message=message["id"],
-            text=(await self._body(message, room)).text,
+            text=read.text,
+            caption=read.caption,
             author=message["author"]["id"],
         )
 
     async def _body(self, message: Json, room: Room) -> Text:
-        # Forwarded words are someone else's: quoted, they are no command and call nobody.
-        if forwarded := _forwarded(message):
-            inner = await self.text(forwarded.get("content", ""), room.guild, _named(forwarded))
-            return Text("\n".join(f"> {line}" for line in inner.text.splitlines()), inner.mentions, False)
-        content = message["content"]
+        content, named = message["content"], _named(message)
         if message["author"]["id"] == self._directory.bot:
-            content = content.removeprefix(CARD)
-        return await self.text(content, room.guild, _named(message))
+            return await self.text(content.removeprefix(CARD), room.guild, named)
+        own = await self.text(content, room.guild, named)
+        forwarded, from_bot = _forwarded(message), _is_from_a_bot(message)
+        parts = (forwarded.get("content"), shown_by(forwarded, embeds=True), shown_by(message, embeds=from_bot))
+        if not any(parts):
+            return own
+        # These words are not the sender's: they are no command, and call nobody.
+        shown = (await self.text("\n".join(filter(None, parts)), room.guild, named | _named(forwarded))).text
+        text = f"{own.text}\n{shown}".strip() if from_bot else with_quotation(own.text, shown)
+        return Text(text, own.mentions, own.addressed, caption=own.text)
 
     async def text(self, content: str, guild_id: str | None, named: Mapping[str, str]) -> Text:
         """`named` has the names of accounts that came with the text."""
@@ -150,6 +161,12 @@ class Reader:
 
 def files_of(message: Json) -> list[Json]:
     return [*message.get("attachments", ()), *_forwarded(message).get("attachments", ())]
+
+
+def _is_from_a_bot(message: Json) -> bool:
+    # Discord posts a poll's result in the name of whoever asked.
+    author, result = message["author"], message.get("type") == MessageType.poll_result.value
+    return bool(author.get("bot") or author.get("system") or message.get("webhook_id") or result)
 
 
 def _forwarded(message: Json) -> Json:

@@ -15,11 +15,17 @@ from minutebook.adapters.matrix.homeserver import Json
 from minutebook.adapters.matrix.render import USER_ID
 from minutebook.adapters.matrix.room import Room
 from minutebook.bot.events import APPROVE, REJECT, Attachment, Mention
+from minutebook.bot.formats.quotations import with_quotation
 
 COMMAND_PREFIX = "!"
 _COMMAND = re.compile(rf"{COMMAND_PREFIX}([a-z]+(?=[\s:：]|$)|[\u4e00-\u9fff]+)", re.IGNORECASE)
 _FILE_TYPES = ("m.file", "m.image", "m.audio", "m.video")
 _TEXT_TYPES = ("m.text", "m.notice", "m.emote")
+_UNSTABLE_POLL = "org.matrix.msc3381.poll.start"
+# The events that show in a room as something said.
+SPOKEN = ("m.room.message", "m.sticker", "m.poll.start", _UNSTABLE_POLL)
+# Few clients mark a forward. The others send a copy, which looks the same as typing.
+_FORWARDED = ("m.forwarded", "com.famedly.app.forwarded")
 _TARGET = r"https://matrix\.to/#/((?:@|%40)[^\s\"'<>()?/]{1,765})"
 _PILL = re.compile(rf"<a\s[^<>]{{0,200}}?href=[\"']{_TARGET}[^<>]{{0,200}}>([^<>]{{1,300}})</a>")
 _MARKDOWN_PILL = re.compile(rf"\[[^\[\]\n]{{1,300}}\]\({_TARGET}\)")
@@ -75,10 +81,11 @@ class Words:
     addressed: bool
     mentions: tuple[Mention, ...]
     attachments: tuple[Attachment, ...]
+    caption: str | None = None
 
 
 def read(content: Json, room: Room, commands: Container[str]) -> Words | None:
-    """A message's content as a reader sees it, or None if it is neither text nor a file."""
+    """A message's content as a reader sees it, or None if it shows nothing."""
     kind, body = content.get("msgtype"), string(content, "body")
     attachments: tuple[Attachment, ...] = ()
     if kind in _FILE_TYPES:
@@ -86,7 +93,10 @@ def read(content: Json, room: Room, commands: Container[str]) -> Words | None:
         # The body is a caption only where the file's name stands apart from it.
         body = "" if body == attachments[0].name else body
     elif kind not in _TEXT_TYPES:
-        return None
+        shown = _untyped(content)
+        return Words(with_quotation("", shown), False, (), (), caption="") if shown else None
+    if any(mark in content for mark in _FORWARDED):
+        return Words(with_quotation("", body), False, (), attachments, caption="")
     if "m.in_reply_to" in mapping(content, "m.relates_to") and (quoted := _QUOTED.match(body)):
         body = body[quoted.end() :]
 
@@ -99,6 +109,26 @@ def read(content: Json, room: Room, commands: Container[str]) -> Words | None:
         text, called = text.removeprefix(COMMAND_PREFIX), True
     mentions = tuple(Mention(f"@{room.name_of(account)}", account) for account in named if account != room.bot)
     return Words(text, called, mentions, attachments)
+
+
+def _untyped(content: Json) -> str:
+    """A poll, a sticker or a place. For a kind that it does not know, a client shows the body."""
+    kind, body = string(content, "msgtype"), string(content, "body")
+    if poll := mapping(content, "m.poll") or mapping(content, _UNSTABLE_POLL):
+        answers = poll["answers"] if isinstance(poll.get("answers"), list) else []
+        choices = (f"- {text}" for answer in answers if (text := _text_block(mapping(answer))))
+        return "\n".join([f"Poll: {_text_block(mapping(poll, 'question'))}", *choices])
+    if not kind:
+        return f"[sticker: {body}]" if body and ("url" in content or "file" in content) else ""
+    if kind == "m.location" and (place := string(content, "geo_uri")) not in body:
+        return f"{body} ({place})"
+    return "" if kind.startswith("m.key.") else body
+
+
+def _text_block(block: Json) -> str:
+    forms = map(mapping, block["m.text"]) if isinstance(block.get("m.text"), list) else ()
+    plain = (string(form, "body") for form in forms if form.get("mimetype", "text/plain") == "text/plain")
+    return next(plain, "") or string(block, "org.matrix.msc1767.text") or string(block, "body")
 
 
 def _attachment(content: Json) -> Attachment:

@@ -29,7 +29,7 @@ def content(reply: Reply, *, direct: bool = False) -> Json:
         # A notice is how bots speak, and other bots leave it alone. But it cannot notify anyone.
         "msgtype": "m.text" if mentions or direct else "m.notice",
         # Servers older than `m.mentions` look for "@room" in the body. A word joiner hides it from them.
-        "body": _ROOM_PING.sub("@\u2060", _text(tree)),
+        "body": _ROOM_PING.sub("@\u2060", _text(tree, reply.card)),
         "format": "org.matrix.custom.html",
         "formatted_body": f"<blockquote>{html}</blockquote>" if reply.card else html,
         # Even when empty, this turns off the rules that search the body for names.
@@ -99,10 +99,10 @@ def _html_link(href: str, label: str) -> str:
     return f'<a href="{escape(href)}">{label or escape(href)}</a>' if markup.web_link(href) else label
 
 
-def _text(node: "Node") -> str:
+def _text(node: "Node", card: bool) -> str:
     if node.type == "table":
         return markup.table_text(node)
-    inner = [_text(child) for child in node.children]
+    inner = [_text(child, card) for child in node.children]
     match node.type:
         case "root":
             return "\n\n".join(inner)
@@ -120,6 +120,9 @@ def _text(node: "Node") -> str:
             return "\n".join(inner)
         case "hr":
             return "---"
+        case "s" if card:
+            # Unmarked, a voter would take struck words as meant.
+            return f"~~{''.join(inner)}~~"
         case "link" | "image":
             label, href = "".join(inner), markup.target(node)
             shown = markup.web_link(href) and href.removeprefix("mailto:") != label

@@ -84,7 +84,7 @@ class Translator:
             notes.put(f"reaction:{event['event_id']}", note)
             target = await self._timeline.event(room.id, note["message"]) or {}
             return Reacted(**base, **note, on_own=target.get("sender") == room.bot)
-        if event["type"] != "m.room.message":
+        if event["type"] not in messages.SPOKEN:
             return None
         if message := related(event, "m.replace"):
             return await self._edit(room, event, message, base, notes)
@@ -92,7 +92,7 @@ class Translator:
 
     def said(self, room: Room, event: Json, content: Json, parent: Json | None = None) -> Said | None:
         """`parent` is the message that this one replies to."""
-        words = messages.read(content, room, self._commands) if event["type"] == "m.room.message" else None
+        words = messages.read(content, room, self._commands) if event["type"] in messages.SPOKEN else None
         if words is None:
             return None
         thread, to_bot = related(event, "m.thread"), False
@@ -115,6 +115,7 @@ class Translator:
             attachments=words.attachments,
             from_bot=own or content.get("msgtype") == "m.notice",
             own=own,
+            caption=words.caption,
             reply_to=self.said(room, parent, self._timeline.latest(room.id, parent)) if parent else None,
         )
 
@@ -130,7 +131,7 @@ class Translator:
             return None
         content = mapping(event, "content", "m.new_content")
         body = string(original["content"], "body")
-        if string(content, "body") == body:
+        if string(content, "body") == body and "msgtype" in content:
             # Some clients add a link preview this way. It changes nothing, unless it undoes another edit.
             edits = self._timeline.relations(room.id, message, "m.replace")
             if {string(mapping(edit, "content", "m.new_content"), "body") async for edit in edits} <= {body}:
@@ -140,7 +141,7 @@ class Translator:
 
     def _edited(self, room: Room, message: str, content: Json, base: Json, author: str | None = None) -> Edited | None:
         words = messages.read(content, room, self._commands)
-        return Edited(**base, message=message, text=words.text, author=author) if words else None
+        return Edited(**base, message=message, text=words.text, author=author, caption=words.caption) if words else None
 
     async def _redaction(self, room: Room, event: Json, base: Json, notes: Notes) -> Event | None:
         # Room version 11 moved the field.
@@ -152,7 +153,7 @@ class Translator:
             original = await self._timeline.event(room.id, edit["message"]) or {}
             return self._edited(room, edit["message"], self._timeline.latest(room.id, original), base)
         redacted = await self._timeline.event(room.id, target) if target else None
-        if not target or (redacted and redacted["type"] not in ("m.room.message", "m.room.encrypted")):
+        if not target or (redacted and redacted["type"] not in (*messages.SPOKEN, "m.room.encrypted")):
             return None
         return Deleted(**base, message=target)
 

@@ -88,6 +88,10 @@ class Directory:
             return None
         return person.name if person else None
 
+    async def role(self, account: str) -> Role | None:
+        person = await self._person(account)
+        return person.role if person else None
+
     async def group_name(self, group: str) -> str | None:
         return next((found.get("handle") for found in await self._all_groups() if found["id"] == group), None)
 

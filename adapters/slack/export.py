@@ -69,6 +69,8 @@ def _unzipped(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
 class Export:
     def __init__(self, files: Files) -> None:
         self._files = files
+        # By kind: what the days read so far had, and their messages do not.
+        self.left_out: Counter[str] = Counter()
         roots = [path.parent for path in files if path.name in _LISTS and "__MACOSX" not in path.parts]
         if not roots:
             raise Unreadable("That is no Slack export: it has no channels.json. Ask Slack for an export in JSON.")
@@ -97,7 +99,7 @@ class Export:
         return next(filter(None, folders), [])
 
     def messages(self, day: PurePosixPath) -> list[PastMessage]:
-        found = (read_message(each, self._names) for each in self._read(day))
+        found = (read_message(each, self._names, self.left_out) for each in self._read(day))
         return sorted(filter(None, found), key=lambda message: message.at)
 
     def _list(self, name: str) -> list[dict[str, Any]]:

@@ -1,15 +1,15 @@
-"""One message of a Slack export, as its readers saw it."""
+"""One message of a Slack export, read as a live one is."""
 
-from collections.abc import Iterator, Mapping
+from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from minutebook.adapters.slack.messages import TAG, is_spoken, moment, shown_plainly, thread_of, unescape
+from minutebook.adapters.slack.content import content_of
+from minutebook.adapters.slack.messages import as_seen, is_from_an_app, is_spoken, moment, thread_of, whole
 from minutebook.bot.history import PastMessage
 from minutebook.bot.ports.platform import Member
-
-# Containers whose parts run on in one line. Those of any other each start a new one.
-_INLINE = ("rich_text_section", "rich_text_preformatted", "rich_text_quote", "context")
+from minutebook.storage.records.places import Role
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,67 +18,34 @@ class Names:
     # Only the public ones: a private channel's name is not for every reader.
     channels: Mapping[str, str]
 
+    def of(self, target: str) -> str | None:
+        if target.startswith("#"):
+            return self.channels.get(target[1:])
+        return self.people[target[1:]].name if target.startswith("@") and target[1:] in self.people else None
 
-def read_message(message: dict[str, Any], names: Names) -> PastMessage | None:
-    """None for a notice such as a join, for an earlier wording of a message, and for anything malformed."""
+
+def read_message(message: dict[str, Any], names: Names, left_out: Counter[str] | None = None) -> PastMessage | None:
+    """None for a notice such as a join, for an earlier wording of a message, and for anything malformed.
+
+    `left_out` counts those, and the parts of a message that are not read.
+    """
+    left_out = Counter() if left_out is None else left_out
     try:
-        if not is_spoken(message) or message.get("hidden"):
+        if message.get("hidden") or not is_spoken(message):
+            left_out["Slack notice" if message.get("subtype") or message.get("hidden") else "malformed message"] += 1
             return None
-        from_bot = bool(message.get("bot_id")) or message.get("subtype") == "bot_message"
-        raw, blocks = message.get("text") or "", message.get("blocks") or []
-        # A person's blocks repeat their text. An app's text is only a summary of its blocks.
-        if blocks and (not raw or any(block.get("type") != "rich_text" for block in blocks)):
-            raw = "\n".join(filter(None, (_block(block) for block in blocks))) or raw
-        parts = [raw, *(_attached(message) if from_bot or not raw else ())]
-        text = unescape(TAG.sub(lambda tag: _shown(tag[1], tag[2] or "", names), "\n".join(filter(None, parts))))
-        sender = None if from_bot else str(message["user"])
+        at, member = moment(str(message["ts"])), names.people.get(message.get("user") or "")
+        from_bot = is_from_an_app(message) and (member is None or member.role is Role.BOT)
+        content = content_of(message)
+        files = (f"[file: {file.get('title') or file.get('name') or 'unnamed'}]" for file in content.files)
+        shown = "\n".join([as_seen(content.shown, names.of), *files]).strip()
+        text = whole(as_seen(content.words, names.of), shown, from_bot=from_bot)
         profile = message.get("bot_profile") or message.get("user_profile") or {}
         author = profile.get("display_name") or profile.get("name") or message.get("username")
-        if sender in names.people:
-            author = names.people[sender or ""].name
-        thread = thread_of(message)
-        return PastMessage(
-            str(message["ts"]), thread and str(thread), sender, str(author or ""), text, moment(str(message["ts"]))
-        )
+        author = member.name if member and not from_bot else author
+        sender, thread = None if from_bot else str(message["user"]), thread_of(message)
     except (ArithmeticError, AttributeError, KeyError, RecursionError, TypeError, ValueError):
+        left_out["malformed message"] += 1
         return None
-
-
-def _attached(message: dict[str, Any]) -> Iterator[str]:
-    for each in message.get("attachments") or ():
-        said = [each.get(part) for part in ("pretext", "title", "text")]
-        yield "\n".join(filter(None, said)) or each.get("fallback") or ""
-    for each in message.get("files") or ():
-        yield each.get("title") or each.get("name") or ""
-
-
-def _block(block: dict[str, Any]) -> str:
-    """Back in the markup of `text`."""
-    match block.get("type"):
-        case "text" | "plain_text":
-            return str(block["text"]).replace("&", "&amp;").replace("<", "&lt;")
-        case "mrkdwn":
-            return str(block["text"])
-        case "link":
-            return f"<{block['url']}|{block.get('text') or ''}>"
-        case "user":
-            return f"<@{block['user_id']}>"
-        case "channel":
-            return f"<#{block['channel_id']}>"
-        case "broadcast":
-            return f"<!{block['range']}>"
-        case "emoji":
-            return f":{block['name']}:"
-    parts = [block.get("text"), *(block.get("fields") or ()), *(block.get("elements") or ())]
-    between = "" if block.get("type") in _INLINE else "\n"
-    return between.join(filter(None, (_block(part) for part in parts if isinstance(part, dict))))
-
-
-def _shown(target: str, label: str, names: Names) -> str:
-    if target.startswith("@"):
-        return "@" + (names.people[target[1:]].name if target[1:] in names.people else label or target[1:])
-    if target.startswith("#"):
-        return "#" + (label or names.channels.get(target[1:], target[1:]))
-    if target.startswith("!subteam^"):
-        return "@" + (label.removeprefix("@") or target[9:])
-    return shown_plainly(target, label)
+    left_out.update({"attached file": len(content.files), "picture or other wordless block": len(content.unread)})
+    return PastMessage(str(message["ts"]), thread and str(thread), sender, str(author or ""), text, at)

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from datetime import UTC, datetime
 
+from minutebook.adapters.slack.content import differs
 from minutebook.adapters.slack.directory import Directory
 from minutebook.adapters.slack.messages import VOTES, Reader, deleted, is_spoken, moment
 from minutebook.adapters.slack.web import Json
@@ -65,9 +66,9 @@ class Happenings:
             case "message_changed" if after.get("subtype") == "tombstone":
                 return deleted(channel, after["ts"], at)
             case "message_changed":
-                # A link preview, or a new reply, changes a message but not its text.
+                # A link preview, or a new reply, changes a message but not what it says.
                 edit = after.get("edited") or {}
-                if after.get("text") != before.get("text") if "text" in before else edit:
+                if differs(before, after) if "text" in before else edit:
                     edited_at = edit.get("ts") or event.get("ts") or after["ts"]
                     return await self._reader.edited(channel, after, edited_at)
         return await self._reader.said(channel, event) if is_spoken(event) else None

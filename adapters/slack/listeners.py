@@ -18,6 +18,7 @@ from minutebook.adapters.slack import layout
 from minutebook.adapters.slack.access import MAIN_COMMAND, PROPOSE_SHORTCUT
 from minutebook.adapters.slack.directory import Directory, is_direct
 from minutebook.adapters.slack.happenings import Happenings, channel_of
+from minutebook.adapters.slack.marks import as_markdown
 from minutebook.adapters.slack.messages import Reader, moment, thread_of
 from minutebook.adapters.slack.web import SILENT, Json, Web
 from minutebook.bot.events import Command, Event, HomeOpened, Reacted, Said
@@ -174,7 +175,7 @@ class Listeners:
 
     async def _shortcut(self, ack: AsyncAck, body: Json) -> None:
         channel, message = body["channel"]["id"], body["message"]
-        text, _ = await self._reader.text(message.get("text") or "")
+        text = await self._reader.seen(message)
         thread = thread_of(message) or (None if is_direct(channel) else message["ts"])
         await self._open_form(body, Place(channel, thread), text)
         await ack()
@@ -187,7 +188,7 @@ class Listeners:
             channel=origin["channel"],
             at=self._at(None),
             sender=body["user"]["id"],
-            text=f"propose {text}".strip(),
+            text=f"propose {as_markdown(text)}".strip(),
             thread=origin["thread"],
             token=origin["token"],
         )

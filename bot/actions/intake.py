@@ -105,6 +105,8 @@ def _cleaned(event: AnyEvent) -> AnyEvent:
     if isinstance(event, Said):
         event = replace(event, reply_to=event.reply_to and _cleaned(event.reply_to))
         event = replace(event, attachments=tuple(replace(each, name=clean(each.name)) for each in event.attachments))
+    if isinstance(event, Said | Edited) and event.caption:
+        event = replace(event, caption=redact(clean(event.caption)))
     return replace(event, text=redact(clean(event.text))) if isinstance(event, Said | Command | Edited) else event
 
 

@@ -23,7 +23,7 @@ def follow_change(tx: Tx, installation: str, change: Edited | Deleted) -> None:
         if isinstance(change, Deleted):
             _drop(tx, row)
             continue
-        payload = Received.of(installation, replace(said, text=change.text)).dump()
+        payload = Received.of(installation, replace(said, text=change.text, caption=change.caption)).dump()
         if isinstance(row, Timer):
             tx.timers.update(row, payload=payload)
         else:

@@ -63,6 +63,7 @@ def begin_turn(
     attachments: tuple[Attachment, ...] = (),
     drafting: bool = False,
     replied: Message | None = None,
+    quoting: bool = False,
 ) -> None:
     channel, limit = origin.channel, options.turns_per_minute
     # By the platform's clock, so that questions which waited out an outage are not taken for a flood.
@@ -83,7 +84,7 @@ def begin_turn(
     )
     place = Place(channel.external_id, origin.reply_thread)
     turn = Answer(thread.id, person.id, channel.installation, place, new_key(), message.id, attachments, drafting)
-    queue(tx, turn, rank=rank_at(origin.at))
+    queue(tx, replace(turn, quoting=quoting), rank=rank_at(origin.at))
 
 
 def _session_for(

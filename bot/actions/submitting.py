@@ -37,6 +37,7 @@ def send_changes(
 ) -> None:
     """`asking` marks the `question` and `fact` commands, which an approver's own act approves."""
     check_changes(tx, project, changes, options)
+    asking = asking and not origin.through_app
     if readers := wider_readers(tx, project, origin.channel):
         draft = add_draft(tx, actor.id, project, changes, origin)
         draft = tx.drafts.update(draft, amends_id=amends.id if amends else None, asking=asking)

@@ -42,6 +42,8 @@ class Call:
     # It came with a slash or from a button, so it cannot have been an ordinary sentence.
     explicit: bool
     link: Linker
+    # What the message showed besides the command, such as a forward.
+    quotation: str = ""
 
     @cached_property
     def project(self) -> Project:
@@ -79,4 +81,5 @@ class Call:
         assert origin.message is not None
         actor, thread = self.actor, sessions.open_thread(self.tx, origin)
         message = Message(origin.channel.id, thread.id, origin.message, actor.account.id, actor.name, text, origin.at)
-        sessions.begin_turn(self.tx, actor, origin, thread, message, self.options, drafting=drafting)
+        quoting = bool(self.quotation)
+        sessions.begin_turn(self.tx, actor, origin, thread, message, self.options, drafting=drafting, quoting=quoting)

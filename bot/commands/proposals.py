@@ -77,9 +77,9 @@ def _of_a_fact(call: Call, text: str) -> tuple[BranchChange, ...]:
 @command("propose", "In a thread: have me draft a proposal from it", rf"{_THAT}?[\s.!。！:：]*")
 def draft(call: Call) -> None:
     origin = call.origin
-    if origin.message is None or not (origin.thread or origin.channel.direct):
+    if origin.message is None or not (origin.thread or origin.channel.direct or call.quotation):
         raise Refused(wording.empty(Verb.DECIDE, ""))
-    call.begin_turn(origin, call.text, drafting=True)
+    call.begin_turn(origin, f"{call.text}\n\n{call.quotation}".strip(), drafting=True)
 
 
 # The first form reads all of these. They are declared for help's sake.

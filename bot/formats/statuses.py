@@ -84,7 +84,8 @@ _STRUCK = re.compile(r"~~[^~]*+~~|<(?:del|s)>[^<]*+</(?:del|s)>")
 _ARROW = re.compile(r"->|→|=>")
 _REPLACED = re.compile(rf"\b(?:{REPLACED_BY})\b|\A已?被.*(?:取代|替代)")
 _NO_SUCCESSOR = re.compile(
-    r"\b(?:by|durch|par|por|door)\W*+(?:n/?a|none|nothing|keine?|aucune?|ningun[oa]|nenhuma?|geen)?\W*+\Z", re.IGNORECASE
+    r"\b(?:by|durch|par|por|door)\W*+(?:n/?a|none|nothing|keine?|aucune?|ningun[oa]|nenhuma?|geen)?\W*+\Z",
+    re.IGNORECASE,
 )
 _DOUBT = re.compile(
     r"\b(?:not|never|no|be|almost|if|once|when|unless|until|partly|partially|conditionally"

@@ -41,7 +41,9 @@ def superseded_names(lines: list[Line]) -> Iterator[str]:
             yield from targets or (name.rstrip(".") for name, _ in _NAMED.findall(rest))
 
 
-def meant_by(name: str, file: str, keys: dict[str, str], numbered: dict[tuple[str, int | None], list[str]]) -> list[str]:
+def meant_by(
+    name: str, file: str, keys: dict[str, str], numbered: dict[tuple[str, int | None], list[str]]
+) -> list[str]:
     """The files that `file` may mean by a name. `numbered` has them by their key's folder and number."""
     key = key_of(posixpath.join(posixpath.dirname(file), name))
     if key in keys:

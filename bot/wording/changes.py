@@ -10,7 +10,7 @@ from minutebook.bot.formats.word_diff import word_diff
 from minutebook.bot.rules.changes import answered
 from minutebook.bot.rules.rights import named_sides
 from minutebook.bot.wording import facts
-from minutebook.bot.wording.text import bullets, counted, day, gist, listed, paragraphs, plain, quoted, typed
+from minutebook.bot.wording.text import bullets, counted, day, formatted, gist, listed, paragraphs, plain, quoted, typed
 from minutebook.storage.records.facts import BranchChange
 from minutebook.storage.records.pack import (
     Change,
@@ -43,15 +43,26 @@ def details(item: Item) -> str:
 
 
 def item_line(item: Item, limit: int = 0) -> str:
-    return f"**{item.id}** {gist(item.text, limit)}" + (f" ({extra})" if (extra := details(item)) else "")
+    return f"**{item.id}** {formatted(item.text, limit)}" + (f" ({extra})" if (extra := details(item)) else "")
 
 
 def in_full(changes: Iterable[Change]) -> str:
     described: list[tuple[str, str]] = []
     for short, those in groupby(changes, _is_short_decision):
         run = list(those)
-        described += [_as_a_list(run)] if short and len(run) > 1 else map(_described, run)
+        if short and len(run) > 1:
+            described.append(_as_a_list(run))
+        else:
+            described += [part for change in run for part in (_described(change), *_as_it_would_read(change))]
     return paragraphs(*(f"{label}\n{quoted(body)}" for label, body in described))
+
+
+def _as_it_would_read(change: Change) -> list[tuple[str, str]]:
+    """In a comparison, bold and strikes mean what changed, so the text's own marks are shown there as typed."""
+    match change:
+        case ItemChange(Item(), Item(text=text)) if formatted(text) != plain(text):
+            return [("With its formatting:", formatted(text))]
+    return []
 
 
 def _is_short_decision(change: Change) -> bool:
@@ -63,7 +74,7 @@ def _is_short_decision(change: Change) -> bool:
 
 def _as_a_list(changes: Sequence[Change]) -> tuple[str, str]:
     items = [change.item for change in changes if isinstance(change, ItemChange)]
-    lines = ((f"**{item.id}** " if item.number else "") + plain(item.text) for item in items)
+    lines = ((f"**{item.id}** " if item.number else "") + formatted(item.text) for item in items)
     return f"{len(items)} new decisions:", bullets(lines)
 
 
@@ -89,15 +100,15 @@ def in_brief(changes: Sequence[Change], limit: int = 100) -> str:
         return f"answer {question.id}: {in_brief(changes[:1], limit)}"
     match first := changes[0]:
         case ItemChange(None, Item(kind=Kind.DECISION)):
-            text = gist(first.item.text, limit)
+            text = formatted(first.item.text, limit)
         case ItemChange(None, _):
-            text = f"add the {NOUNS[first.item.kind]}: {gist(first.item.text, limit)}"
+            text = f"add the {NOUNS[first.item.kind]}: {formatted(first.item.text, limit)}"
         case ItemChange(_, None):
-            text = f"remove {first.item.id} ({gist(first.item.text, limit)})"
+            text = f"remove {first.item.id} ({formatted(first.item.text, limit)})"
         case ItemChange():
-            text = f"change {first.item.id} to: {gist(first.item.text, limit)}"
+            text = f"change {first.item.id} to: {formatted(first.item.text, limit)}"
         case PurposeChange():
-            text = f"set the purpose to: {gist(first.after, limit)}"
+            text = f"set the purpose to: {formatted(first.after, limit)}"
         case PolicyChange(before, after) if named_sides(before) != named_sides(after):
             text = "change which sides share the pack"
         case PolicyChange():
@@ -116,11 +127,11 @@ def outcome(changes: Sequence[Change], most: int = 3) -> list[str]:
                 lines.append(item_line(change.item, 200))
             case ItemChange(_, None):
                 verb = "closed" if change.item.kind is Kind.QUESTION else "removed"
-                lines.append(f"**{change.item.id}** is {verb}: {gist(change.item.text)}")
+                lines.append(f"**{change.item.id}** is {verb}: {formatted(change.item.text, 100)}")
             case ItemChange():
                 lines.append(item_line(change.item, 200).replace("** ", "** is now: ", 1))
             case PurposeChange(_, purpose):
-                lines.append(f"The purpose is now: {gist(purpose, 200)}" if purpose else "The purpose is removed.")
+                lines.append(f"The purpose is now: {formatted(purpose, 200)}" if purpose else "The purpose is removed.")
             case PolicyChange(before, after) if named_sides(before) != named_sides(after):
                 sides = listed([plain(side) for side in sorted(named_sides(after))], most=10)
                 lines.append(f"The sides are now {sides}." if sides else "The rules are those of one side again.")
@@ -165,12 +176,12 @@ def _described(change: Change) -> tuple[str, str]:
             return f"Change {after.id}:", _diff(before.text, after.text) + moved
         case ItemChange(before, _):
             item = change.item
-            body = plain(item.text) + (f"\n_{extra}_" if (extra := details(item)) else "")
+            body = formatted(item.text) + (f"\n_{extra}_" if (extra := details(item)) else "")
             if before:
                 return f"{'Close' if item.kind is Kind.QUESTION else 'Remove'} {item.id}:", body
             return f"New {NOUNS[item.kind]}{f' {item.id}' if item.number else ''}:", body
         case PurposeChange(before, after):
-            return "Purpose:", _diff(before, after) if before else plain(after)
+            return "Purpose:", _diff(before, after) if before else formatted(after)
         case PolicyChange():
             return "Change the rules:", "\n".join(_rule_changes(change))
         case BranchChange():

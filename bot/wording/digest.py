@@ -10,7 +10,7 @@ from minutebook.bot.rules.digest import Agenda
 from minutebook.bot.rules.review import Tally
 from minutebook.bot.wording.cards import awaiting, exact_id
 from minutebook.bot.wording.changes import in_brief, in_full, item_line, outcome
-from minutebook.bot.wording.text import bullets, counted, day, gist, mention, paragraphs, plain, span, typed
+from minutebook.bot.wording.text import bullets, counted, day, formatted, mention, paragraphs, plain, span, typed
 from minutebook.storage.records.pack import Item, Pack
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Proposal
@@ -67,7 +67,7 @@ def _question(question: Item, today: date, pinged: Mapping[str, str]) -> str:
         when = f"**overdue** by {counted((today - question.due).days, 'day')}"
     else:
         when = "due **today**" if question.due == today else f"due {day(question.due)}"
-    return f"**{question.id}** {gist(question.text)} ({who}, {when})"
+    return f"**{question.id}** {formatted(question.text, 100)} ({who}, {when})"
 
 
 def _more(count: int, command: str) -> list[str]:

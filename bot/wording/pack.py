@@ -8,7 +8,7 @@ from minutebook.bot.reply import Reply
 from minutebook.bot.rules.digest import by_urgency
 from minutebook.bot.rules.status import Section
 from minutebook.bot.wording.changes import in_brief, in_full, item_line, outcome, rules
-from minutebook.bot.wording.text import bullets, counted, day, listed, paragraphs, plain, typed
+from minutebook.bot.wording.text import bullets, counted, day, formatted, listed, paragraphs, plain, typed
 from minutebook.storage.records.pack import ItemChange, Kind, Pack, Pending, Revision
 
 MOST_REVISIONS = 10
@@ -26,7 +26,7 @@ def whole(pack: Pack, pending: Sequence[Pending] | None) -> Reply:
     return Reply(
         paragraphs(
             heading,
-            pack.purpose and f"Purpose: {plain(pack.purpose)}",
+            pack.purpose and f"Purpose: {formatted(pack.purpose)}",
             *(_section(section, pack, pending or ()) for section in shown),
             f"**Change rule**\n{rule}.",
             None if pack.revision or pending else f"It is empty so far. Begin with {typed('propose TEXT')}.",

@@ -6,7 +6,7 @@ from minutebook.bot.rules.status import MOST_LINES, Objection
 from minutebook.bot.wording.cards import LONGEST_REASON
 from minutebook.bot.wording.changes import in_brief, item_line
 from minutebook.bot.wording.pack import source
-from minutebook.bot.wording.text import bullets, gist, listed, plain, typed
+from minutebook.bot.wording.text import bullets, formatted, gist, listed, plain, typed
 from minutebook.storage.records.pack import Item, Kind, Pack
 from minutebook.storage.records.review import Proposal, State
 
@@ -30,8 +30,8 @@ def of_proposal(proposal: Proposal, objections: Sequence[Objection] = ()) -> str
 
 def of_item(item: Item) -> str:
     if item.kind is Kind.QUESTION:
-        return f"❓ **{item.id} is still open**: {gist(item.text, _LONGEST)}"
-    return f"✅ **{item.id} is agreed**: {gist(item.text, _LONGEST)}"
+        return f"❓ **{item.id} is still open**: {formatted(item.text, _LONGEST)}"
+    return f"✅ **{item.id} is agreed**: {formatted(item.text, _LONGEST)}"
 
 
 def what_next(proposal: Proposal, objections: Sequence[Objection]) -> str:

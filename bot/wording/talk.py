@@ -115,6 +115,10 @@ def proposal_status(proposal: Proposal, objections: Sequence[Objection] = ()) ->
     return of_proposal(proposal, objections)
 
 
+def needs_own_hand() -> Reply:
+    return Reply("That came through another app, so it does not count. Press the card's button, or type it yourself.")
+
+
 def unreadable(name: str, cause: str) -> str:
     return f"_I couldn't read {gist(name, 60)}: {cause}._"
 

@@ -15,12 +15,65 @@ _ADDRESS = "\ufdd0"
 _MARKUP = re.compile(r"[\\`*_~\[\]<>|&]")
 _BLOCK_MARK = re.compile(r"^(\d*)([#+=:.)-])", re.MULTILINE)
 _INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
+# What `formatted` looks for. A mark counts only at a word's edge, so `2*3*4` and `__init__` keep their signs.
+_SPAN = re.compile(
+    r"(?P<fenced>```(?s:.*?)```)"
+    r"|(?<![`\\])(?P<code>`[^`\n]+`)(?!`)"
+    r"|(?<!!)\[(?P<label>[^\[\]\n]{1,300})\]\((?P<target>https?://[^\s()]{1,2000})\)"
+    r"|https?://\S+"
+    r"|(?<![A-Za-z0-9\\/*])(?P<mark>\*{1,3}|(?<!~)~~|(?<!\w)_)(?![\s./*]|(?P=mark))"
+    r"(?P<inside>[^\n]{1,1000}?)(?<![\s\\*])(?P=mark)(?![A-Za-z0-9*]|(?P=mark))"
+)
+# An id in bold, or a mention, as the bot writes them.
+_IMITATION = re.compile(rf"\*\*[^\w\s]{{0,9}}[DQBPF]\d+\b|\]\(<?{MENTION_SCHEME}")
 
 
 def plain(text: str) -> str:
     """People's text as Markdown that shows exactly that text."""
-    text = _BLOCK_MARK.sub(r"\1\\\2", _MARKUP.sub(r"\\\g<0>", text))
-    return _INDENT.sub(lambda indent: "\u00a0" * len(indent[0].expandtabs(4)), text)
+    return _without_blocks(_escaped(text))
+
+
+def formatted(text: str, limit: int | None = None) -> str:
+    """An item's text with its bold, italics, strikes and code. With a limit, its gist.
+
+    Nothing else takes effect, so every word shows: a link's target follows its label, and HTML is text.
+    A text that imitates the bot is shown wholly as typed.
+    """
+    text = text if limit is None else one_line(text, limit)
+    return plain(text) if _IMITATION.search(text) else _without_blocks(_spans(text))
+
+
+def _spans(text: str) -> str:
+    pieces, done = [], 0
+    for found in _SPAN.finditer(text):
+        pieces += [_escaped(text[done : found.start()]), _span(found)]
+        done = found.end()
+    return "".join(pieces) + _escaped(text[done:])
+
+
+def _span(found: re.Match[str]) -> str:
+    if found["target"]:
+        return f"{_spans(found['label'])} ({_escaped(found['target'])})"
+    mark, inside = found["mark"], found["inside"]
+    before, after = found.string[found.start() - 1 : found.start()], found.string[found.end() : found.end() + 1]
+    if found["code"]:
+        return found["code"]
+    # The bot sets an item's owner and date in italics, on a line of their own.
+    own_line = before == "\n" and after in ("", "\n")
+    if not mark or (own_line and len(mark) == 1):
+        return _escaped(found[0])
+    # Markdown reads no mark between a letter and punctuation; a hair space parts them.
+    lead, trail = ("\u200a" * (a.isalnum() and not b.isalnum()) for a, b in ((before, inside[0]), (after, inside[-1])))
+    return f"{lead}{mark}{_spans(inside)}{mark}{trail}"
+
+
+def _escaped(text: str) -> str:
+    return _MARKUP.sub(r"\\\g<0>", text)
+
+
+def _without_blocks(markdown: str) -> str:
+    markdown = _BLOCK_MARK.sub(r"\1\\\2", markdown)
+    return _INDENT.sub(lambda indent: "\u00a0" * len(indent[0].expandtabs(4)), markdown)
 
 
 def gist(text: str, limit: int = 100) -> str:

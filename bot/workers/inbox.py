@@ -56,7 +56,7 @@ def route_talk(services: Services, platform: Platform, tx: Tx, event: Event) -> 
 
     Commands may take long, and the platform is waiting to be acknowledged, so they are always left to a job.
     """
-    if not isinstance(event, Said) or len(event.text) > _LONG or grammar.is_command(event.text):
+    if not isinstance(event, Said) or len(event.text) > _LONG or grammar.is_command(event.own_words):
         return False
     channel, account, seated = _known(tx, platform.installation, event)
     if not (channel and _fresh(channel, tx.now) and (seated or event.from_bot)):

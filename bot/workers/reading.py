@@ -6,7 +6,7 @@ import structlog
 
 from minutebook.bot.actions import answers, sessions
 from minutebook.bot.earlier import as_context
-from minutebook.bot.events import Attachment, Said
+from minutebook.bot.events import WORDLESS, Attachment, Said
 from minutebook.bot.formats.credentials import redact
 from minutebook.bot.formats.decoding import NotText, decode
 from minutebook.bot.formats.text import clean, one_line
@@ -22,7 +22,7 @@ from minutebook.storage.records.places import Thread
 from minutebook.storage.tx import Tx
 
 logger = structlog.get_logger()
-_NEVER_TEXT = ("image/", "audio/", "video/", "application/pdf", "application/zip")
+_NEVER_TEXT = ("image/", "audio/", "video/", "application/pdf", "application/zip", WORDLESS)
 _MOST_FILES = 10
 # How often a turn waits for the platform before it goes on without.
 _TRIES = 2

@@ -10,7 +10,9 @@ message that gets a turn, so it must decide from the text before it reads anythi
 """
 
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 
+from minutebook.bot.formats.quotations import apart
 from minutebook.bot.jobs import Answer
 from minutebook.bot.persona.context import Context
 from minutebook.bot.workers.work import Work
@@ -25,6 +27,11 @@ def shortcut(handler: Shortcut) -> Shortcut:
 
 
 async def take_shortcut(work: Work, turn: Answer, context: Context) -> bool:
+    if turn.quoting:
+        # Someone else's words ask for nothing. They are at hand, as a file's are.
+        words, quotation = apart(context.message.text)
+        files = f"{context.message.files}\n{quotation}".strip()
+        context = replace(context, message=replace(context.message, text=words, files=files))
     for handler in _SHORTCUTS:
         await handler(work, turn, context)
         if work.finished:

@@ -69,6 +69,13 @@ async def kiwis(chat, person):
 PUBLIC = ["kiwi & @Alice", "kiwi <3 @Bob docs (https://x.example)", "kiwi build passed"]
 
 
+def test_what_is_not_read_is_counted(minutebook, export):
+    day = [{"ts": "1578000000.1", "user": "bob", "text": "see", "files": [{"name": "a"}], "blocks": [{"type": "call"}]}]
+    (export / "leads" / "2020-01-03.json").write_text(json.dumps(day))
+    counts = "Slack notice: 1; attached file: 1; malformed message: 1; picture or other wordless block: 1"
+    assert counts in " ".join(minutebook("import", "team", str(export)).out.split())
+
+
 async def test_each_conversation_keeps_its_audience_and_nothing_is_run(minutebook, export, home):
     result = minutebook("import", "team", shutil.make_archive("slack", "zip", export.parent, "export"))
     assert "Imported 6 messages into team, from 1 public channel and 2 private conversations." in result.out

@@ -15,7 +15,13 @@ TODAY, DUE = date(2026, 12, 16), date(2027, 1, 15)
     [
         *["15 January 10am PST", "Jan 15, 10:00 UTC+2", "5 p.m. ET on Jan 15", "15 Jan EOD (Pacific time)"],
         *["2027-01-15 17:00 Europe/Berlin", "15 January AoE", "Jan 15 @ 9.30am", "15 Jan 17h00", "5pm jan 15"],
-        *["1月15日下午3点", "1月15日 10:00", "北京时间1月15号晚上八点半前", "2027年1月15日（周五）", "2027-01-15 (Fri)"],
+        *[
+            "1月15日下午3点",
+            "1月15日 10:00",
+            "北京时间1月15号晚上八点半前",
+            "2027年1月15日（周五）",
+            "2027-01-15 (Fri)",
+        ],
     ],
 )
 def test_a_date_may_have_a_time_and_a_zone(when):
@@ -39,7 +45,14 @@ DETAILED = [
 ]
 PLAIN = [
     *["logo? @bob said blue", "logo? ask @bob", "Should we hire @bob", "logo? @here", "Mail? kim@example.com"],
-    *["Is @bob the owner?", "决定日期是哪天", "期限多长合适", "Which day? Friday", "Who: Kim or Bob?", "Do we decide by vote"],
+    *[
+        "Is @bob the owner?",
+        "决定日期是哪天",
+        "期限多长合适",
+        "Which day? Friday",
+        "Who: Kim or Bob?",
+        "Do we decide by vote",
+    ],
 ]
 
 
@@ -53,7 +66,10 @@ def test_chat_and_files_read_the_same_details(line, text, owner, due):
 
 @pytest.mark.parametrize(
     ("line", "text"),
-    [("租车？负责人：李，优先级：高", "租车？\n优先级：高"), ("Car? Owner: 李; Priority: high", "Car?\nPriority: high")],
+    [
+        ("租车？负责人：李，优先级：高", "租车？\n优先级：高"),
+        ("Car? Owner: 李; Priority: high", "Car?\nPriority: high"),
+    ],
 )
 def test_an_unknown_label_is_no_part_of_a_name(line, text):
     (taken,) = read_handwritten("pack.md", f"## Open\n\n- {line}\n", TODAY).taken
