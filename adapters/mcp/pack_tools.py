@@ -1,10 +1,11 @@
 """Reading what is settled, and drafting a change to it."""
 
 from datetime import UTC
-from typing import ClassVar
+from typing import Annotated, ClassVar
 
 from pydantic import Field
 
+from minutebook.adapters.mcp.arguments import AS_REVISION
 from minutebook.adapters.mcp.desk import Desk, ToolError
 from minutebook.adapters.mcp.tool import Answer, Tool, Under, refuse_credentials, require
 from minutebook.bot.formats.pack import write_changes, write_pack
@@ -31,7 +32,9 @@ class ReadPack(Tool):
     """
 
     writes: ClassVar[bool] = False
-    revision: int | None = Field(None, ge=0, description="An earlier version, such as 3 for r3. Default: the latest.")
+    revision: Annotated[int | None, AS_REVISION] = Field(
+        None, ge=0, description="An earlier version, such as 3 for r3. Default: the latest."
+    )
 
     def run(self, desk: Desk) -> Answer:
         found = desk.published()
@@ -47,7 +50,9 @@ class ReadChanges(Tool):
     """Read what has changed in the pack, with who proposed and who approved each revision."""
 
     writes: ClassVar[bool] = False
-    since: int | None = Field(None, ge=0, description="The last version that you read. Default: the last ten changes.")
+    since: Annotated[int | None, AS_REVISION] = Field(
+        None, ge=0, description="The last version that you read. Default: the last ten changes."
+    )
 
     def run(self, desk: Desk) -> Answer:
         latest = desk.published().pack.revision

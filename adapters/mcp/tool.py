@@ -6,13 +6,14 @@ from collections.abc import Iterable, Mapping
 from dataclasses import replace
 from typing import Annotated, Any, ClassVar
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import Field, ValidationError
 
+from minutebook.adapters.mcp.arguments import AS_CARD, Arguments
 from minutebook.adapters.mcp.desk import Desk, ToolError
 from minutebook.bot.formats.credentials import has_credential
 from minutebook.bot.formats.handoffs import Handoff
 from minutebook.bot.formats.text import one_line
-from minutebook.bot.rules.hands import held_by, is_agent, require_action
+from minutebook.bot.rules.hands import access_card, held_by, is_agent, require_action
 
 # Markdown, or an object for JSON.
 Answer = str | dict[str, Any]
@@ -23,13 +24,9 @@ Under = Annotated[
         description="The card that you do this for, such as H1; you are then held to its permissions. "
         "Needed while you or your person hold a card. While only your person does, 'none' marks other work.",
     ),
+    AS_CARD,
 ]
 _MOST_ERRORS = 10
-
-
-class Arguments(BaseModel):
-    # A misspelt argument must not be dropped in silence.
-    model_config = ConfigDict(extra="forbid", coerce_numbers_to_str=True)
 
 
 class Tool(Arguments):
@@ -42,8 +39,7 @@ class Tool(Arguments):
     @classmethod
     def of(cls, arguments: Mapping[str, Any]) -> "Tool":
         try:
-            # Models send null for what they mean to leave out.
-            return cls.model_validate({name: value for name, value in arguments.items() if value is not None})
+            return cls.model_validate(dict(arguments))
         except ValidationError as error:
             causes = (
                 f"{one_line('.'.join(map(str, e['loc'])), 60)}: {e['msg']}" for e in error.errors()[:_MOST_ERRORS]
@@ -61,10 +57,15 @@ def binding_cards(desk: Desk) -> list[Handoff]:
     return [card for card in held_by(desk.board, desk.hand) if is_agent(card.terms.receiver)]
 
 
+def card_named(desk: Desk, under: str) -> str:
+    """In full, so that "1" is recorded as H1."""
+    return access_card(desk.board, under).id
+
+
 def card_for(desk: Desk, under: str) -> str:
     """The card that binds a call. Forgetting to name it must not lift its limits."""
     if under and under.casefold() != "none":
-        return under
+        return card_named(desk, under)
     if binding := binding_cards(desk):
         raise ToolError(
             f"You hold {', '.join(card.id for card in binding)}. Set `under` to the card that this is for. "

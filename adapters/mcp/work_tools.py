@@ -3,12 +3,13 @@
 import re
 from dataclasses import replace
 from datetime import timedelta
-from typing import Annotated, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
-from pydantic import Field
+from pydantic import Field, field_validator
 
+from minutebook.adapters.mcp.arguments import AS_CARD, AS_ITEM, Arguments, is_structure
 from minutebook.adapters.mcp.desk import Desk
-from minutebook.adapters.mcp.tool import Answer, Arguments, Tool, Under, binding_cards, card_for, refuse_credentials
+from minutebook.adapters.mcp.tool import Answer, Tool, Under, binding_cards, card_for, card_named, refuse_credentials
 from minutebook.adapters.mcp.views import card_view, claim_view, item_view, key_of
 from minutebook.bot.formats import work_items
 from minutebook.bot.formats.board import item_path, number_of
@@ -21,8 +22,10 @@ from minutebook.bot.rules import claims, work_requests
 from minutebook.bot.rules.hands import access_card, is_agent
 from minutebook.bot.rules.work import access_item, words_in
 
-ItemId = Annotated[str, Field(pattern=r"^#?[Ww]?[1-9][0-9]{0,8}$", description="A work item's id, such as W1.")]
-CardId = Annotated[str, Field(max_length=41, description="A card's id, such as H1.")]
+ItemId = Annotated[
+    str, Field(pattern=r"^#?[Ww]?[1-9][0-9]{0,8}$", description="A work item's id, such as W1."), AS_ITEM
+]
+CardId = Annotated[str, Field(max_length=41, description="A card's id, such as H1."), AS_CARD]
 _PATHS = "From the repository's root. A path covers all that is under it; *, ? and ** are wildcards."
 _MINUTE = timedelta(minutes=1)
 _LOG_ENTRIES = 10
@@ -134,6 +137,11 @@ class UpdateWork(_Status):
     state: Literal["open", "done"] | None = None
     log: LogEntry | None = Field(None, description="Closes a stretch of work.")
 
+    @field_validator("log", mode="before")
+    @classmethod
+    def _plain_text_is_what_was_done(cls, log: Any) -> Any:
+        return {"done": log} if isinstance(log, str) and not is_structure(log) else log
+
     def run(self, desk: Desk) -> Answer:
         stretch = work_items.Stretch(**self.log.model_dump()) if self.log else None
         request = work_requests.UpdateItem(_number(self.item), self._values(desk), stretch)
@@ -193,7 +201,9 @@ class GiveCard(Tool):
     deadline: str = Field(description="A date, such as 2027-03-31.")
     permissions: Grants = Field(description="What the receiver may do, and never more than you may. {} grants nothing.")
     item: ItemId | None = Field(None, description="The work item that it is about, such as W1.")
-    under: str = Field("", max_length=41, description="The card whose work you pass on. Needed while you hold one.")
+    under: Annotated[str, AS_CARD] = Field(
+        "", max_length=41, description="The card whose work you pass on. Needed while you hold one."
+    )
 
     def run(self, desk: Desk) -> Answer:
         asked = self.permissions
@@ -207,7 +217,7 @@ class GiveCard(Tool):
             "permissions": "\n".join(write_permissions(granted)),
         }
         request = work_requests.GiveCard(fields, _number(self.item) if self.item else None)
-        outcome = _perform(desk, request, "" if is_nothing(self.under) else self.under)
+        outcome = _perform(desk, request, "" if is_nothing(self.under) else card_named(desk, self.under))
         return card_view(desk.board.cards[outcome.card])
 
 
@@ -218,6 +228,11 @@ class AnswerCard(Tool):
     answer: Literal["accept", "decline", "done", "withdraw"]
     reason: str = Field("", description="Why it is declined, or what came of it.")
     open_work: bool = Field(False, description="With accept: open a work item that has the card as its origin.")
+
+    @field_validator("answer", mode="before")
+    @classmethod
+    def _a_state_names_its_answer(cls, answer: Any) -> Any:
+        return next((word for word, state in _ANSWERS.items() if state.value == answer), answer)
 
     def run(self, desk: Desk) -> Answer:
         request = work_requests.AnswerCard(self.card, _ANSWERS[self.answer], self.reason, self.open_work)
