@@ -38,7 +38,10 @@ def access_side(tx: Tx, actor: Person, channel: Channel, *, owner: bool = False)
 
 def start_project(tx: Tx, actor: Person, channel: Channel, title: str) -> Reply:
     side, current = access_side(tx, actor, channel)
-    if named_project(tx, title) or tx.projects.find(slug=slug(title)):
+    alike = tx.projects.find(slug=slug(title))
+    # 京都 and 精度 are different names with one spelling in Latin letters.
+    only_sounds_alike = alike and alike.claimed and not (title.isascii() or alike.title.isascii())
+    if named_project(tx, title) or (alike and not only_sounds_alike):
         raise Refused(wording.name_taken(title))
     return _move(tx, actor, channel, side, current, sides.create_project(tx, title))
 

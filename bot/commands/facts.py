@@ -1,8 +1,10 @@
 """Facts, skills, and the branch that they follow."""
 
+import re
+
 from minutebook.bot.actions.facts import set_branch
 from minutebook.bot.actions.submitting import send_changes
-from minutebook.bot.commands.call import Call
+from minutebook.bot.commands.call import Call, OnlyTalk
 from minutebook.bot.commands.declare import ASKED, END, NUMBER, TEXT, command
 from minutebook.bot.formats.text import slug, unquoted
 from minutebook.bot.ports.platform import Place
@@ -17,6 +19,7 @@ from minutebook.storage.records.facts import BranchChange, Fact, Receipt, Skill
 from minutebook.storage.records.places import Role
 
 TOPIC = "Facts and skills"
+_NO_WORD = re.compile(r"[/_\d]|\.+\w")
 _NAME = rf"`?(?P<name>[\w-]{{1,64}})`?{END}"
 
 
@@ -91,13 +94,17 @@ def branch(call: Call, name: str | None) -> None:
     if name is None:
         call.answer_for_project(wording.branch_is(branch_named(tx, project.id, channel.branch), _branch(call)))
         return
+    upstream = upstream_of(tx, project.id)
+    # "Branch protection" is a topic, unless there is such a branch.
+    known = name in (*upstream.heard, channel.branch) or not branch_named(tx, project.id, name)
+    if not (call.explicit or known or _NO_WORD.search(name) or f"`{name}`" in call.text):
+        raise OnlyTalk
     if not is_branch_name(name):
         raise Refused(wording.not_a_branch(name))
     if call.actor.role is Role.GUEST and not channel.direct:
         raise Refused(wording.guests_keep_the_branch())
     name = branch_named(tx, project.id, name)
     set_branch(tx, call.actor, channel, project.id, name)
-    upstream = upstream_of(tx, project.id)
     reply = wording.branch_set(name, upstream.branch or "main", in_git=not name or name in upstream.heard)
     call.say(naming(project, channel, reply))
 

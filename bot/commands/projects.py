@@ -14,7 +14,7 @@ from minutebook.storage.records.pack import ItemChange
 from minutebook.storage.records.projects import Project
 
 TOPIC = "The pack"
-_NAME = r"[`\"“]?(?P<name>[^\s`\"“][^\n?？`\"”]{0,59}?)[`\"”]?\.?"
+_NAME = r"[`\"“「]?(?P<name>[^\s`\"“「][^\n?？`\"”」]{0,59}?)[`\"”」]?[.。]?"
 
 
 @command("project", "Show which project this channel belongs to", ASKED)
@@ -31,7 +31,7 @@ def show(call: Call) -> None:
 @command(
     "project new NAME",
     "Give this channel a project of its own",
-    rf"new\s++(?:(?=[`\"“])|{NO_STATEMENT}){_NAME}",
+    rf"new\s++(?:(?=[`\"“「])|{NO_STATEMENT}){_NAME}",
     loose=rf"new\s+{_NAME}",
 )
 def new(call: Call, name: str) -> None:

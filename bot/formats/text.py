@@ -65,6 +65,13 @@ def terms(text: str) -> frozenset[str]:
 
 
 def slug(name: str) -> str:
-    """Safe in a path and in a Git ref. Empty if the name has no Latin letter or digit."""
-    letters = unicodedata.normalize("NFKD", name.casefold()).encode("ascii", "ignore").decode()
-    return "-".join(re.findall("[a-z0-9]+", letters))[:36].rstrip("-")
+    """Safe in a path and in a Git ref. Other scripts are spelt in Latin letters. Empty if it has no letter or digit."""
+    from slugify import slugify
+
+    # Signs are settled first, so that a name in plain or accented letters gives the slug that its folder has.
+    letters = unicodedata.normalize("NFKC", name.casefold())
+    letters = "".join(
+        each if each.isalnum() or unicodedata.category(each)[0] == "M" else " " * (each.isascii() or each.isspace())
+        for each in letters
+    )
+    return slugify(letters, max_length=36, backend="text-unidecode")

@@ -56,7 +56,7 @@ async def test_facts_and_rules_follow_the_channels_branch(chat, team):
 async def test_a_fact_waits_for_its_branch_through_a_new_database(chat, team, successor):
     await ask(chat.gus, "fact: The API is REST.")
     await ask(chat.bob, "approve P1")
-    assert "don't see it in Git" in await ask(chat.bob, "branch spike")
+    assert "don't see it in Git" in await ask(chat.bob, "branch `spike`")
     await ask(chat.bob, "fact: The queue is Kafka.")
     assert team.branches() == ["main"]
     assert "Kafka" not in team.show(FACTS)
@@ -67,7 +67,7 @@ async def test_a_fact_waits_for_its_branch_through_a_new_database(chat, team, su
     successor.replies()
     assert "Kafka" not in await ask(successor.bob, "facts")
     assert "P2" in await ask(successor.gus, "fact: The cache is Redis.")
-    await ask(successor.bob, "branch spike")
+    await ask(successor.bob, "branch `spike`")
     listed = await ask(successor.bob, "facts")
     assert all(part in listed for part in ("F1 The API", "F2 The queue", "confirmed by Bob"))
 
@@ -82,7 +82,7 @@ async def test_a_branch_that_loses_or_declines_a_fact_gets_it_later(chat, team):
     push_branch(team, "spike", {"code.py": "pass\n"})
     theirs = team.tip("spike")
     team.before_push('! grep -q " refs/heads/spike$"')
-    await ask(chat.bob, "branch spike")
+    await ask(chat.bob, "branch `spike`")
     await ask(chat.bob, "fact: The queue is Kafka.")
     assert team.tip("spike") == theirs
     assert "waiting/" in files(team)
@@ -166,3 +166,9 @@ async def test_a_switch_of_checkout_brings_that_branchs_memory_to_that_person_al
     assert await known_to(chat.alice) == [True] * 3
     assert await known_to(chat.bob) == [False] * 3
     assert "on the branch spike" in await ask(chat.alice, "fact: The cache is Redis.")
+
+
+async def test_a_plain_word_is_a_branch_if_git_has_it(chat, team):
+    push_branch(team, "protection", {"NOTES.md": "Ours\n"})
+    await attach(chat, team)
+    assert "is now on the branch **protection**" in (await ask(chat.bob, "branch protection")).text

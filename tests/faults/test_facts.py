@@ -15,7 +15,7 @@ async def test_no_crash_repeats_or_loses_a_fact_on_its_way_to_a_branch(chat, mon
     team.commit({"README.md": "Ours\n"})
     push_branch(team, "spike", {"code.py": "pass\n"})
     await attach(chat, team)
-    await ask(chat.bob, "branch spike")
+    await ask(chat.bob, "branch `spike`")
     card = await ask(chat.gus, "fact: The queue is Kafka.")
     crashes = Crashes(chat, monkeypatch)
     await chat.bob.reacts(card)
