@@ -25,7 +25,8 @@ def uncommented(line: str, awaited: str, later: set[str]) -> tuple[str, str]:
             return "", awaited
     if _LINK_DEFINITION.match(line):
         return "", ""
-    kept, start, at = [], 0, 0
+    kept: list[str] = []
+    start = at = 0
     while found := _INLINE.search(line, at):
         at = found.end()
         if found["shown"]:

@@ -3,14 +3,15 @@
 import re
 from collections.abc import Iterator, Sequence
 
+from minutebook.bot.formats.comments import uncommented
 from minutebook.bot.formats.credentials import redact
 from minutebook.bot.formats.pack_text import read_line, read_text, write_line, write_text
 from minutebook.bot.formats.text import clean
 from minutebook.storage.records.facts import Fact
 
 _HEADER = "# Facts\n\nWhat is known to be true on this branch. A fact is not a decision: those are in `PACK.md`."
-_ENTRY = re.compile(r"(?:[-*+]|\d{1,9}[.)])[ \t]+(?:\*\*F(\d{1,9}):?\*\*:? ?|F(\d{1,9}): ?)?(.*)")
-_FIELD = re.compile(r"[ \t]++[-*+] (source|confirmed by): ?(.*)", re.IGNORECASE)
+_ENTRY = re.compile(r"(?:[-*+•]|\d{1,9}[.)])[ \t\xa0]+(?:\*\*F(\d{1,9}):?\*\*:? ?|F(\d{1,9}): ?)?(.*)")
+_FIELD = re.compile(r"[ \t\xa0]++[-*+]\s(source|confirmed\sby):\s?(.*)", re.IGNORECASE)
 _RULER = re.compile(r"[-*_ ]+")
 
 
@@ -64,10 +65,10 @@ def _entries(lines: Sequence[str]) -> Iterator[tuple[Fact, range]]:
 
 
 def _fact(head: re.Match[str], later: Sequence[str]) -> Fact:
-    words, fields = [head[3]], {}
+    words, fields = [uncommented(head[3], "", set())[0] if "<!--" in head[3] else head[3]], {}
     for line in map(str.rstrip, later):
         if field := _FIELD.fullmatch(line):
-            fields[field[1].lower()] = redact(clean(read_line(field[2])))
+            fields[field[1].lower().replace("\xa0", " ")] = redact(clean(read_line(field[2])))
         else:
             words.append(line.removeprefix("  "))
     text = redact(clean(read_text("\n".join(words))))

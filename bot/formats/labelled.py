@@ -12,6 +12,7 @@ from dataclasses import dataclass, field
 from datetime import UTC, date, datetime
 from difflib import get_close_matches
 
+from minutebook.bot.formats.comments import uncommented
 from minutebook.bot.formats.dates import Ambiguous, NotADate, read_date
 from minutebook.bot.formats.pack_text import read_line, read_text, write_line
 from minutebook.bot.formats.text import clean
@@ -175,6 +176,10 @@ class _Reader:
 
     def _open(self, value: _Value) -> None:
         self.close()
+        if "<!--" in value.first and (bare := uncommented(value.first, "", set())[0]) != value.first:
+            # It is no part of the value, and must outlive the file's next rewriting.
+            self.notes += re.findall("<!--.*?-->", value.first)
+            value.first = bare
         self.value = value
 
     def close(self) -> None:

@@ -56,9 +56,11 @@ _TRANSLATED = {
     ),
     Standing.PENDING: (
         r"\b(?:entwurf|vorschlag|ausstehend|zurückgestellt|in (?:prüfung|diskussion)|propos[ée]e?|proposition|brouillon"
-        r"|en (?:attente|cours|discussion|revisión|espera)|propuest[oa]|borrador|pendiente|propost[oa]|rascunho|pendente"
-        r"|em (?:revisão|análise)|bozza|in attesa|voorgesteld|voorstel|предложен[оа]?|черновик|на рассмотрении)\b"
-        r"|保留|下書き|検討中|レビュー中|承認(?:待|前|予定|依頼)|제안|초안|보류|대기|검토 ?중|미승인|승인 ?(?:예정|요청|전)"
+        r"|en (?:attente|cours|discussion|revisión|espera)|propuest[oa]|borrador|pendiente|propost[oa]|rascunho"
+        r"|pendente|em (?:revisão|análise)|bozza|in attesa|voorgesteld|voorstel|предложен[оа]?"
+        r"|черновик|на рассмотрении)\b"
+        r"|保留|下書き|検討中|レビュー中|承認(?:待|前|予定|依頼)"
+        r"|제안|초안|보류|대기|검토 ?중|미승인|승인 ?(?:예정|요청|전)"
     ),
     Standing.ACCEPTED: (
         r"\b(?:beschlossen|genehmigt|entschieden|accept[ée]e?|approuv[ée]e?|(?:valid|adopt|décid)ée?"
