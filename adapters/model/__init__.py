@@ -1,1 +1,1 @@
-"""The model port, for any server that speaks OpenAI's Chat Completions."""
+"""The model port, for any server that speaks OpenAI's Chat Completions or its Responses API."""

@@ -5,7 +5,7 @@ import json
 import random
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Any
 from urllib.request import getproxies
 
@@ -13,7 +13,8 @@ import structlog
 
 from minutebook.adapters.model.answer import Answer, storable
 from minutebook.adapters.model.errors import Broken, Refusal, explain, quirk_in
-from minutebook.adapters.model.request import Quirk, write_body
+from minutebook.adapters.model.request import Quirk, uses_responses, write_body
+from minutebook.adapters.model.responses import ResponsesAnswer, as_responses
 from minutebook.adapters.model.thinking import so_far, starts_unopened
 from minutebook.bot.ports.model import Completion, Failure, ModelFailed, Request
 
@@ -33,6 +34,13 @@ _LINGER_SECONDS = 1
 _MOST_CHARACTERS_PER_TOKEN = 8
 # Even deeply indented code stays under this, so a longer answer has run past its limit.
 _OVERRUN_CHARACTERS_PER_TOKEN = 12
+# Room for thinking is halved for a server that refuses it, down to this.
+_LEAST_THINKING_TOKENS = 500
+_WARNINGS = {
+    Quirk.NO_TOOLS: "The model server refuses tools, so the model can look nothing up. Run `minutebook doctor`.",
+    Quirk.NO_EFFORT: "The model refuses MINUTEBOOK_REASONING_EFFORT, so it is asked without it.",
+    Quirk.TOOLS_WITHOUT_THINKING: "The model refuses to think when it has tools. Try MINUTEBOOK_MODEL_API=responses.",
+}
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,6 +51,9 @@ class Server:
     deadline_seconds: float = 300
     temperature: float | None = None
     max_tokens_field: str = "max_tokens"
+    reasoning_effort: str = ""
+    thinking_tokens: int = 8000
+    api: str = "chat"
 
 
 class ChatModel:
@@ -58,8 +69,12 @@ class ChatModel:
         self._name = name
         self._setting = setting
         self._sleep = sleep
-        newer = server.max_tokens_field == "max_completion_tokens"
-        self._quirks = frozenset([Quirk.MAX_COMPLETION_TOKENS] if newer else [])
+        from_settings = {
+            Quirk.MAX_COMPLETION_TOKENS: server.max_tokens_field == "max_completion_tokens",
+            Quirk.THINKS: server.reasoning_effort not in ("", "none"),
+            Quirk.RESPONSES: server.api == "responses",
+        }
+        self._quirks = frozenset(quirk for quirk, has in from_settings.items() if has)
         self._thinks_unopened = False
         self._client: openai.AsyncOpenAI | None = None
         self._opening = asyncio.Lock()
@@ -101,35 +116,69 @@ class ChatModel:
     async def _persist(
         self, client: "openai.AsyncOpenAI", request: Request, on_text: Callable[[str], None] | None
     ) -> Completion:
-        quirks, retries = self._quirks, 0
+        quirks, retries, wasted = self._quirks, 0, Completion("")
+        room = 0 if request.probe else self._server.thinking_tokens
         while True:
-            body = write_body(request, self._name, self._server.temperature, quirks)
-            answer = Answer(request.max_tokens * _OVERRUN_CHARACTERS_PER_TOKEN, thinks_unopened=self._thinks_unopened)
-            wait = None
+            thinks = Quirk.THINKS in quirks
+            body, answer = self._prepare(request, quirks, room if thinks else 0)
+            outcome: Completion | ModelFailed
+            wait, starved = None, False
             try:
-                completion = await self._ask(client, body, answer, on_text)
+                outcome = await self._ask(client, body, answer, on_text)
+                starved = answer.cut_by_thinking
             except Refusal as refusal:
-                if (quirk := quirk_in(refusal, body)) and quirk not in quirks:
+                if refusal.limit_reached:
+                    outcome, starved = Completion("", cut=True), True
+                elif quirk := quirk_in(refusal, body, quirks):
                     quirks |= {quirk}
                     continue
-                failed, wait = explain(refusal, self._name, self._setting), refusal.wait_seconds
+                elif thinks and refusal.limit_too_high and room >= 2 * _LEAST_THINKING_TOKENS:
+                    room //= 2
+                    continue
+                else:
+                    outcome, wait = explain(refusal, self._name, self._setting), refusal.wait_seconds
             except Broken:
-                failed = ModelFailed(
+                outcome = ModelFailed(
                     Failure.UNAVAILABLE,
                     "The model server cannot be reached, or broke off its answer. "
                     "Check that it is running, and OPENAI_BASE_URL.",
                 )
-            else:
-                # Only a request that worked proves the guess right.
-                if learned := quirks - self._quirks:
-                    self._quirks |= learned
-                    log.info("Adapted to the model server", quirks=sorted(q.name.lower() for q in learned))
-                return completion
+            if isinstance(outcome, Completion):
+                if starved and room and not thinks:
+                    quirks, wasted = quirks | {Quirk.THINKS}, outcome
+                    continue
+                self._learn(quirks)
+                return replace(
+                    outcome,
+                    prompt_tokens=outcome.prompt_tokens + wasted.prompt_tokens,
+                    answer_tokens=outcome.answer_tokens + wasted.answer_tokens,
+                    without_tools=bool(request.tools) and "tools" not in body,
+                )
             wait = wait or 2**retries * random.uniform(0.25, 0.5)
-            if failed.failure is not Failure.UNAVAILABLE or retries == _RETRIES or wait > _LONGEST_WAIT_SECONDS:
-                raise failed
+            if outcome.failure is not Failure.UNAVAILABLE or retries == _RETRIES or wait > _LONGEST_WAIT_SECONDS:
+                raise outcome
             retries += 1
             await self._sleep(wait)
+
+    def _prepare(self, request: Request, quirks: frozenset[Quirk], room: int) -> tuple[dict[str, Any], Answer]:
+        roomy = replace(request, max_tokens=request.max_tokens + room)
+        body = write_body(roomy, self._name, self._server.temperature, quirks, self._server.reasoning_effort)
+        responses = uses_responses(quirks)
+        answer = (ResponsesAnswer if responses else Answer)(
+            request.max_tokens * _OVERRUN_CHARACTERS_PER_TOKEN,
+            thinks_unopened=self._thinks_unopened,
+            most_tokens=roomy.max_tokens,
+        )
+        return as_responses(body, roomy, quirks) if responses else body, answer
+
+    def _learn(self, quirks: frozenset[Quirk]) -> None:
+        """Only a request that worked proves a guess right."""
+        if learned := quirks - self._quirks - {Quirk.NO_TOOLS_THIS_TIME}:
+            self._quirks |= learned
+            log.info("Adapted to the model server", quirks=sorted(q.name.lower() for q in learned))
+            for quirk in learned & _WARNINGS.keys():
+                if not (quirk is Quirk.TOOLS_WITHOUT_THINKING and uses_responses(quirks)):
+                    log.warning(_WARNINGS[quirk], model=self._name)
 
     async def _ask(
         self, client: "openai.AsyncOpenAI", body: dict[str, Any], answer: Answer, on_text: Callable[[str], None] | None
@@ -141,7 +190,8 @@ class ChatModel:
             async with asyncio.timeout(self._server.silence_seconds) as silence:
                 # The SDK's typed layer would build objects for every chunk, so take the raw response.
                 content = json.dumps(body).encode()
-                response = await client.post("/chat/completions", content=content, cast_to=httpx2.Response, stream=True)
+                path = "/chat/completions" if "messages" in body else "/responses"
+                response = await client.post(path, content=content, cast_to=httpx2.Response, stream=True)
                 try:
                     await self._read(response, answer, silence, on_text)
                 finally:

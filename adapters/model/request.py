@@ -4,7 +4,7 @@ import json
 from enum import Enum, auto
 from typing import Any
 
-from minutebook.bot.ports.model import Line, Request
+from minutebook.bot.ports.model import Line, Request, ToolCall
 
 
 class Quirk(Enum):
@@ -18,11 +18,25 @@ class Quirk(Enum):
     NO_JSON_OBJECT = auto()
     NO_TEMPERATURE = auto()
     ROLES_ALTERNATE = auto()
+    # Its thinking counts against the limit. An answer that was cut by it tells this one.
+    THINKS = auto()
+    NO_EFFORT = auto()
+    TOOLS_WITHOUT_THINKING = auto()
+    # It failed over tools without saying that it has none, so the next request offers them again.
+    NO_TOOLS_THIS_TIME = auto()
+    THINKING_ON_EVERY_ANSWER = auto()
+    NO_ATTACHMENTS = auto()
+    RESPONSES = auto()
+    # It pointed to the Responses API, which a gateway in between does not serve.
+    NO_RESPONSES = auto()
+    NO_ENCRYPTED_THINKING = auto()
 
 
-def write_body(request: Request, model: str, temperature: float | None, quirks: frozenset[Quirk]) -> dict[str, Any]:
+def write_body(
+    request: Request, model: str, temperature: float | None, quirks: frozenset[Quirk], effort: str = ""
+) -> dict[str, Any]:
     limit = "max_completion_tokens" if Quirk.MAX_COMPLETION_TOKENS in quirks else "max_tokens"
-    messages = [_message(line) for line in request.lines]
+    messages = [_message(line, quirks) for line in request.lines]
     body: dict[str, Any] = {"model": model, limit: request.max_tokens}
     if Quirk.NO_STREAM not in quirks:
         body["stream"] = True
@@ -30,7 +44,11 @@ def write_body(request: Request, model: str, temperature: float | None, quirks: 
             body["stream_options"] = {"include_usage": True}
     if temperature is not None and Quirk.NO_TEMPERATURE not in quirks:
         body["temperature"] = temperature
-    if request.tools and Quirk.NO_TOOLS not in quirks:
+    if effort and Quirk.NO_EFFORT not in quirks:
+        body["reasoning_effort"] = effort
+    if request.tools and not quirks & {Quirk.NO_TOOLS, Quirk.NO_TOOLS_THIS_TIME}:
+        if Quirk.TOOLS_WITHOUT_THINKING in quirks and not uses_responses(quirks):
+            body["reasoning_effort"] = "none"
         body["tools"] = [
             {
                 "type": "function",
@@ -43,7 +61,7 @@ def write_body(request: Request, model: str, temperature: float | None, quirks: 
         if Quirk.NO_JSON_SCHEMA not in quirks:
             body["response_format"] = {
                 "type": "json_schema",
-                "json_schema": {"name": "answer", "schema": schema},
+                "json_schema": {"name": "answer", "schema": schema} | ({"strict": True} if _closed(schema) else {}),
             }
         else:
             messages[-1]["content"] += f"\n\nAnswer only with JSON in this schema: {json.dumps(schema)}"
@@ -53,11 +71,32 @@ def write_body(request: Request, model: str, temperature: float | None, quirks: 
     return body
 
 
-def _message(line: Line) -> dict[str, Any]:
+def uses_responses(quirks: frozenset[Quirk]) -> bool:
+    return Quirk.RESPONSES in quirks and Quirk.NO_RESPONSES not in quirks
+
+
+def _closed(schema: dict[str, Any]) -> bool:
+    """Some providers enforce a schema only if it is marked strict, which is allowed only with every field required."""
+    required = set(schema.get("required", ()))
+    return schema.get("additionalProperties") is False and required == set(schema.get("properties", ()))
+
+
+def _message(line: Line, quirks: frozenset[Quirk]) -> dict[str, Any]:
+    def attached(call: ToolCall, to: str) -> dict[str, Any]:
+        return {} if Quirk.NO_ATTACHMENTS in quirks else dict(call.attached.get(to, {}))
+
     message: dict[str, Any] = {"role": line.role, "content": line.text}
+    if line.role == "assistant" and Quirk.THINKING_ON_EVERY_ANSWER in quirks:
+        message["reasoning_content"] = ""
     if line.calls:
+        message |= attached(line.calls[0], "message")
         message["tool_calls"] = [
-            {"id": call.id, "type": "function", "function": {"name": call.name, "arguments": call.arguments}}
+            {
+                **attached(call, "call"),
+                "id": call.id,
+                "type": "function",
+                "function": {**attached(call, "function"), "name": call.name, "arguments": call.arguments or "{}"},
+            }
             for call in line.calls
         ]
     if line.role == "tool":

@@ -1,7 +1,7 @@
 """The language model."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Literal, Protocol
 
@@ -20,6 +20,8 @@ class ToolCall:
     name: str
     # JSON, as the model wrote it, so possibly broken.
     arguments: str
+    # What the provider sent with the call and wants back, such as signed thinking. Only the adapter reads it.
+    attached: Mapping[str, Any] = field(default_factory=dict, compare=False, repr=False)
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,11 +37,14 @@ class Line:
 @dataclass(frozen=True, slots=True)
 class Request:
     lines: tuple[Line, ...]
+    # For the answer itself. The adapter adds room for a model's thinking.
     max_tokens: int
-    # An offer. A server that has no tools is asked without them.
+    # An offer. A server that has no tools is asked without them, and the completion says so.
     tools: tuple[Tool, ...] = ()
     # A JSON Schema for the answer. Not every server obeys it, so the caller still validates.
     schema: Mapping[str, Any] | None = None
+    # It only asks whether the prompt is taken, so no answer is needed.
+    probe: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -52,6 +57,8 @@ class Completion:
     # 0 if the server does not say.
     prompt_tokens: int = 0
     answer_tokens: int = 0
+    # The server refused the tools that were offered.
+    without_tools: bool = False
 
 
 class Failure(StrEnum):
@@ -62,6 +69,8 @@ class Failure(StrEnum):
     TOO_LONG = "too long"
     # The provider will not take this prompt.
     REFUSED = "refused"
+    # The answer was empty, cut short, or not in the form that was asked for.
+    UNUSABLE = "unusable"
     # The core's own: today's tokens are spent, the installation's or the asker's.
     BUDGET = "budget"
     OWN_BUDGET = "own budget"
