@@ -9,6 +9,7 @@ import structlog
 
 from minutebook.bot.actions.queues import box
 from minutebook.bot.actions.troubles import note_trouble
+from minutebook.bot.persona import usable
 from minutebook.bot.ports import Clock, Model, Platform
 from minutebook.bot.ports.model import Completion, Failure, ModelFailed, Request
 from minutebook.bot.reads.repository import unpushed
@@ -63,17 +64,29 @@ class Watched:
         except ModelFailed as error:
             # The other failures are one prompt's.
             if error.failure in (Failure.MISCONFIGURED, Failure.UNAVAILABLE):
-                self.failing_since = self.failing_since or started
-                if error.failure is Failure.MISCONFIGURED or started - self.failing_since >= _LASTING:
-                    self.remedy = str(error)
+                self._failed(error, started)
             raise
-        self.failing_since, self.remedy = None, ""
+        try:
+            if request.schema:
+                usable.fields(completion)
+            elif not (completion.calls or request.probe):
+                usable.begun(completion)
+        except ModelFailed as error:
+            # The caller meets the same failure, once the call has been metered.
+            self._failed(error, started)
+        else:
+            self.failing_since, self.remedy = None, ""
         logger.info(
             f"the {self.name} answered",
             seconds=round((self.clock.now() - started).total_seconds(), 2),
             tokens=completion.prompt_tokens + completion.answer_tokens,
         )
         return completion
+
+    def _failed(self, error: ModelFailed, started: datetime) -> None:
+        self.failing_since = self.failing_since or started
+        if error.failure is Failure.MISCONFIGURED or started - self.failing_since >= _LASTING:
+            self.remedy = str(error)
 
 
 class Watch:

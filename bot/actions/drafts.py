@@ -34,7 +34,7 @@ def ask_first(tx: Tx, actor: Person, draft: Draft, origin: Origin, readers: word
         whisper(tx, origin, actor.account, wording.shown(draft, readers))
 
 
-def show_draft(tx: Tx, job: CheckDraft, broken: Sequence[Item]) -> None:
+def show_draft(tx: Tx, job: CheckDraft, broken: Sequence[Item], *, unchecked: bool = False) -> None:
     if draft := tx.drafts.find(id=job.draft_id):
         tx.drafts.update(draft, shown=True)
         channel = tx.channels.get(draft.channel_id)
@@ -42,7 +42,7 @@ def show_draft(tx: Tx, job: CheckDraft, broken: Sequence[Item]) -> None:
         readers = wider_readers(tx, tx.projects.get(draft.project_id), channel)
         if seat:
             origin = Origin(channel, tx.now, draft.thread, draft.message, job.token)
-            whisper(tx, origin, tx.accounts.get(seat.account_id), wording.shown(draft, readers, broken))
+            whisper(tx, origin, tx.accounts.get(seat.account_id), wording.shown(draft, readers, broken, unchecked=unchecked))
 
 
 def discard(tx: Tx, draft: Draft) -> None:

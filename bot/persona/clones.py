@@ -50,6 +50,7 @@ class Advice:
     conclusion: str = ""
     same: frozenset[Pair] = frozenset()
     opposed: frozenset[Pair] = frozenset()
+    failed: bool = False
 
 
 def listing(context: Context, options: Options) -> Request:

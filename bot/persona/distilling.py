@@ -9,7 +9,7 @@ from minutebook.bot.formats.credentials import REMOVED
 from minutebook.bot.formats.skills import LONGEST_SKILL, impersonal
 from minutebook.bot.formats.text import one_line
 from minutebook.bot.options import Options
-from minutebook.bot.persona import prompt
+from minutebook.bot.persona import prompt, usable
 from minutebook.bot.persona.context import Context, for_the_project
 from minutebook.bot.ports.model import Model, Request
 from minutebook.storage.records.facts import Skill
@@ -41,7 +41,7 @@ async def distil(model: Model, context: Context, name: str, failed: Container[st
     if not trace:
         return None
     lines = prompt.build(replace(shared, earlier=trace, memory=None), options, _DISTIL.format(name=name)).lines
-    answer = (await model.complete(Request(lines, options.answer_tokens, schema=_SCHEMA))).text
+    answer = usable.whole(await model.complete(Request(lines, options.answer_tokens, schema=_SCHEMA))).text
     try:
         found = json.loads(answer[answer.find("{") : answer.rfind("}") + 1])
         description, steps = found["description"], found["steps"]

@@ -1,12 +1,11 @@
 """The model's help with proposals. It only suggests: a person submits, and others approve."""
 
-import json
 import re
 from collections.abc import Sequence
 
 from minutebook.bot.formats.text import clean, one_line
 from minutebook.bot.options import Options
-from minutebook.bot.persona import prompt
+from minutebook.bot.persona import prompt, usable
 from minutebook.bot.persona.context import Context
 from minutebook.bot.ports.model import Line, Model, Request
 from minutebook.storage.records.pack import Item
@@ -24,11 +23,11 @@ _CHECK = (
 
 async def write_up(model: Model, context: Context, options: Options) -> str | None:
     lines = prompt.build(context, options, _WRITE_UP).lines
-    completion = await model.complete(Request(lines, max_tokens=300))
+    completion = usable.whole(await model.complete(Request(lines, max_tokens=300)))
     text = _LEAD_IN.sub("", clean(completion.text)).partition("\n\n")[0].strip(' \n"“”*`')
-    return (
-        None if completion.cut or text.strip(".").upper() in ("", "NONE") else one_line(text, options.item_characters)
-    )
+    if not text:
+        raise usable.misshapen()
+    return None if text.strip(".").upper() == "NONE" else one_line(text, options.item_characters)
 
 
 async def broken_boundaries(model: Model, text: str, boundaries: Sequence[Item]) -> list[Item]:
@@ -41,9 +40,8 @@ async def broken_boundaries(model: Model, text: str, boundaries: Sequence[Item])
         "additionalProperties": False,
     }
     lines = (Line("system", _CHECK), Line("user", f"Rules:\n{rules}\n\nText:\n{text[:6000]}"))
-    answer = (await model.complete(Request(lines, max_tokens=100, schema=schema))).text
-    try:
-        broken = json.loads(answer[answer.find("{") : answer.rfind("}") + 1])["broken"]
-        return [item for item in boundaries if item.id in broken]
-    except (ValueError, KeyError, TypeError):
-        return []
+    broken = usable.fields(await model.complete(Request(lines, max_tokens=200, schema=schema)), broken=list)["broken"]
+    found = [item for item in boundaries if item.id in broken]
+    if broken and not found:
+        raise usable.misshapen()
+    return found

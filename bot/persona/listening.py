@@ -1,6 +1,5 @@
 """What the small model is asked in the background. Its answers are checked, and only ever suggest."""
 
-import json
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
@@ -8,6 +7,7 @@ from typing import Any
 
 from minutebook.bot.formats.credentials import has_credential
 from minutebook.bot.formats.text import clean, one_line
+from minutebook.bot.persona import usable
 from minutebook.bot.ports.model import Line, Model, Request
 from minutebook.bot.rules.blackboard import TEXT_CHARACTERS, confidence, plainly_an_opinion
 from minutebook.storage.records.blackboard import Type
@@ -34,6 +34,7 @@ _JUDGE = (
 )
 _KINDS = {"decision": Type.CANDIDATE, "observation": Type.OBSERVATION}
 _TRANSCRIPT_CHARACTERS = 6000
+_ANSWER_TOKENS = 300
 
 
 class Verdict(StrEnum):
@@ -54,6 +55,8 @@ async def notice(model: Model, messages: Sequence[Message]) -> Noticed | None:
     answer = await _ask(model, _NOTICE, transcript(messages), fields)
     kind, stated = _KINDS.get(str(answer.get("kind")).lower()), answer.get("confidence")
     if kind is None:
+        if str(answer.get("kind")).lower() != "nothing":
+            raise usable.misshapen()
         return None
     # Some give a percentage, and NaN is no figure at all.
     stated = stated if isinstance(stated, int | float) and 0 <= stated <= 100 else 0.5
@@ -61,22 +64,24 @@ async def notice(model: Model, messages: Sequence[Message]) -> Noticed | None:
 
 
 async def jot(model: Model, messages: Sequence[Message]) -> Noticed | None:
-    answer = await _ask(model, _JOT, transcript(messages), {"text": {"type": "string"}})
+    answer = await _ask(model, _JOT, transcript(messages), {"text": {"type": "string"}}, text=str)
     return _checked(Type.OBSERVATION, answer.get("text"), 1.0, messages)
 
 
 async def compare(model: Model, remark: str, decision: str) -> Verdict:
     text = f"Decision: {one_line(decision, 600)}\nRemark: {remark}"
     answer = await _ask(model, _COMPARE, text, {"verdict": _one_of([each.value for each in Verdict])})
-    return next((each for each in Verdict if each == str(answer.get("verdict")).lower()), Verdict.UNRELATED)
+    try:
+        return Verdict(str(answer.get("verdict")).lower())
+    except ValueError:
+        raise usable.misshapen() from None
 
 
-async def opinions(model: Model, texts: Sequence[str]) -> set[int] | None:
-    """The positions of those that judge a person. None if the answer cannot be read."""
+async def opinions(model: Model, texts: Sequence[str]) -> set[int]:
+    """The positions of those that judge a person."""
     notes = "\n".join(f"{number}. {one_line(text)}" for number, text in enumerate(texts, 1))
-    answer = await _ask(model, _JUDGE, notes, {"opinions": {"type": "array", "items": {"type": "integer"}}})
-    if not isinstance(named := answer.get("opinions"), list):
-        return None
+    answer = await _ask(model, _JUDGE, notes, {"opinions": {"type": "array", "items": {"type": "integer"}}}, opinions=list)
+    named = answer["opinions"]
     return {at for at in range(len(texts)) if at + 1 in named or str(at + 1) in named}
 
 
@@ -98,11 +103,7 @@ def _one_of(words: Sequence[str]) -> dict[str, object]:
     return {"type": "string", "enum": list(words)}
 
 
-async def _ask(model: Model, task: str, text: str, fields: Mapping[str, object]) -> dict[str, Any]:
+async def _ask(model: Model, task: str, text: str, fields: Mapping[str, object], **needed: type) -> dict[str, Any]:
     schema = {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
-    answer = (await model.complete(Request((Line("system", task), Line("user", text)), 160, schema=schema))).text
-    try:
-        found: dict[str, Any] = json.loads(answer[answer.find("{") : answer.rfind("}") + 1])
-    except (ValueError, RecursionError):
-        return {}
-    return found
+    request = Request((Line("system", task), Line("user", text)), _ANSWER_TOKENS, schema=schema)
+    return usable.fields(await model.complete(request), **needed)

@@ -86,6 +86,10 @@ def findings(conclusion: str, merged: Merged, clones: Sequence[Clone], talk: Cal
     return paragraphs(*blocks)
 
 
+def not_weighed() -> str:
+    return "_My model failed to weigh these findings, so there is no conclusion, and some may disagree._"
+
+
 def _why_nothing(clone: Clone) -> str:
     if clone.stage is Stage.OUT_OF_TOKENS:
         return f"I ran out of this one's {clone.budget:,} tokens (`MINUTEBOOK_CLONE_TOKENS`)."

@@ -22,13 +22,15 @@ class Readers:
     boundaries: Sequence[Item]
 
 
-def shown(draft: Draft, readers: Readers | None, broken: Sequence[Item] = ()) -> Reply:
+def shown(draft: Draft, readers: Readers | None, broken: Sequence[Item] = (), *, unchecked: bool = False) -> Reply:
     blocks = ["**Draft**, not proposed yet" if draft.by_model else "**Check before it is sent**"]
     blocks.append(in_full(draft.changes))
     if readers:
         blocks += who_reads(readers, "anyone who can read its repository")
     if broken:
         blocks.append(f"⚠️ **This may break {listed([item.id for item in broken])}.** Read it again first.")
+    if unchecked:
+        blocks.append("⚠️ **My model failed to check this against the privacy boundaries.** Check it yourself.")
     blocks.append(f"Say {typed(f'submit {draft.id}')} to send it, or {typed(f'discard {draft.id}')}.")
     buttons = (
         Button("Submit", f"submit {draft.id}", Style.PRIMARY),

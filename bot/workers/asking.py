@@ -35,9 +35,14 @@ class Asking:
     clipped: bool = False
     # It had to answer with no look-up left.
     out_of_steps: bool = False
+    # What was given up to get past a refusal, which the reader must be told: messages, all earlier talk, the tools.
+    left_out: set[int] = field(default_factory=set)
+    lost_thread: Failure | None = None
+    lost_tools: bool = False
 
     async def answer(self, on_text: Callable[[str], None]) -> Completion:
         known = self.work.services.refusals
+        self.left_out |= {each.id for each in self.context.earlier if each in known}
         self.context = replace(self.context, earlier=tuple(m for m in self.context.earlier if m not in known))
         recalled = self._without_refused(await self._attend())
         self.seen += recalled.hits
@@ -46,18 +51,22 @@ class Asking:
         except ModelFailed as error:
             if error.failure not in (Failure.TOO_LONG, Failure.REFUSED) or not (self.context.earlier or self.seen):
                 raise
-            refused = error.failure is Failure.REFUSED
+            failure = error.failure
         # Something said earlier must not spoil the thread for every message after it.
-        if refused and (completion := await self._around_refused(recalled, on_text)):
+        if failure is Failure.REFUSED and (completion := await self._around_refused(recalled, on_text)):
             return completion
+        logger.warning("answering without the earlier talk", cause=failure.value)
+        self.lost_thread = failure
         self.seen.clear()
         return await self.model.complete(self._request(replace(self.context, earlier=()), Recalled()))
 
     def _without_refused(self, found: Recalled) -> Recalled:
-        return replace(found, hits=tuple(hit for hit in found.hits if hit.message not in self.work.services.refusals))
+        refused = {hit.message.id for hit in found.hits if hit.message in self.work.services.refusals}
+        self.left_out |= refused
+        return replace(found, hits=tuple(hit for hit in found.hits if hit.message.id not in refused))
 
     async def _around_refused(self, recalled: Recalled, on_text: Callable[[str], None]) -> Completion | None:
-        """Answer without the messages that the provider refuses. None if no one message is the cause."""
+        """Answer without the messages that the provider refuses. None if what is left is refused too."""
         suspects = [*self.context.earlier, *(hit.message for hit in distinct(self.seen))]
 
         def showing(messages: Sequence[Message]) -> Request:
@@ -74,13 +83,13 @@ class Asking:
                 return None
 
         async def refuses(messages: Sequence[Message]) -> bool:
-            return await ask(replace(showing(messages), max_tokens=_TRY_TOKENS)) is None
+            return await ask(replace(showing(messages), max_tokens=_TRY_TOKENS, probe=True)) is None
 
         # If the question itself is refused, every suspect would look guilty.
-        await self.model.complete(replace(showing(()), max_tokens=_TRY_TOKENS))
-        if not (left_out := await self.work.services.refusals.find(suspects, refuses)):
-            return None
-        logger.warning("the provider refuses earlier messages; they are left out", messages=sorted(left_out))
+        await self.model.complete(replace(showing(()), max_tokens=_TRY_TOKENS, probe=True))
+        if left_out := await self.work.services.refusals.find(suspects, refuses):
+            logger.warning("the provider refuses earlier messages; they are left out", messages=sorted(left_out))
+        self.left_out |= left_out
         self.seen[:] = [hit for hit in self.seen if hit.message.id not in left_out]
         return await ask(showing([each for each in suspects if each.id not in left_out]), on_text)
 
@@ -102,9 +111,12 @@ class Asking:
         while offer and steps > 0 and room > 100:
             used = tools.TOKENS + sum(map(prompt.line_tokens, exchange))
             request = self._request(context, recalled, used)
+            # If this call fails, whatever answers instead has no tools.
+            self.lost_tools = True
             completion = await self.model.complete(
                 replace(request, lines=(*request.lines, *exchange), tools=tools.TOOLS), on_text
             )
+            self.lost_tools = completion.without_tools
             if not completion.calls:
                 return completion
             calls = completion.calls[:steps]

@@ -10,7 +10,7 @@ from minutebook.bot.formats.clones import Wish, calls_it_off, options_in, read_w
 from minutebook.bot.formats.text import terms
 from minutebook.bot.jobs import Answer
 from minutebook.bot.persona import clones as persona
-from minutebook.bot.persona import tools
+from minutebook.bot.persona import tools, usable
 from minutebook.bot.persona.clone_answer import FEWEST_MESSAGES, compose
 from minutebook.bot.persona.context import Context, gather
 from minutebook.bot.ports.model import Completion, Failure, ModelFailed, Request
@@ -42,7 +42,14 @@ async def fork_in_plain_words(work: Work, turn: Answer, context: Context) -> Non
         return
     if work.services.model is None:
         await work.finish(answers.show, turn, context.channel, wording.needs_a_model())
-    elif subjects := wish.subjects or await _meant(work, context, wish):
+        return
+    try:
+        subjects = wish.subjects or await _meant(work, context, wish)
+    except ModelFailed as error:
+        logger.error("the model failed", cause=str(error))
+        await work.finish(answers.show, turn, context.channel, talk.by_hand(error.failure, wording.which_options()))
+        return
+    if subjects:
         await work.finish(clones.start, turn, context, subjects, work.services.options)
     else:
         await work.finish(answers.show, turn, context.channel, wording.which_options())
@@ -59,11 +66,7 @@ async def _meant(work: Work, context: Context, wish: Wish) -> tuple[str, ...]:
     if listed := next(filter(None, (options_in(text, wish.count) for text in texts)), None):
         return listed
     stored = replace(context, notes=())
-    try:
-        listed = persona.read_listing(await _ask(work, persona.listing(stored, work.services.options)))
-    except ModelFailed as error:
-        logger.error("the model failed", cause=str(error))
-        return ()
+    listed = persona.read_listing(usable.whole(await _ask(work, persona.listing(stored, work.services.options))))
     # A model that finds no options may make some up.
     words = terms(" ".join([context.message.text, context.message.files, *said]))
     return listed if wish.count in (None, len(listed)) and all(words & terms(each) for each in listed) else ()
@@ -89,7 +92,7 @@ async def cancel_in_plain_words(work: Work, turn: Answer, context: Context) -> N
 async def _ask(work: Work, request: Request) -> Completion:
     if work.services.model is None:
         raise ModelFailed(Failure.MISCONFIGURED, "Clones need a model. Set MINUTEBOOK_MODEL.")
-    return await work.services.model.complete(request)
+    return usable.begun(await work.services.model.complete(request))
 
 
 def _read(tx: Tx, job: ForkJob) -> tuple[Context, list[Clone]] | None:
@@ -125,6 +128,9 @@ async def take_step(work: Work, job: CloneStep) -> None:
     stage, request = step
     try:
         completion = await _ask(work, request)
+        # Working notes may break off. A report that does would pass for all that was found.
+        if stage is Stage.REPORTING:
+            usable.whole(completion)
     except ModelFailed as error:
         logger.error("the model failed", cause=str(error))
         if error.failure is Failure.UNAVAILABLE and work.entry.attempts < _RETRIES:
@@ -174,9 +180,11 @@ async def merge(work: Work, job: MergeClones) -> None:
     advice = persona.Advice()
     if findings := gathered(begun[1]):
         try:
-            advice = persona.read_advice(await _ask(work, persona.merging(begun[0], work.services.options, findings)))
+            request = persona.merging(begun[0], work.services.options, findings)
+            advice = persona.read_advice(usable.whole(await _ask(work, request)))
         except ModelFailed as error:
             logger.warning("merging without the model", cause=str(error))
+            advice = persona.Advice(failed=True)
     await work.finish(_post_merged, job, advice, linker(work.services), work.services.options.reply_messages)
 
 

@@ -2,17 +2,20 @@
 
 from collections.abc import Awaitable, Callable, Sequence
 from functools import partial
+from typing import TypeVar
 
 import structlog
 
 from minutebook.bot.actions import blackboard, listening
 from minutebook.bot.actions.blackboard import ExpireFindings
+from minutebook.bot.actions.failures import clear_failure, note_failure
 from minutebook.bot.actions.listening import Consolidate, Hear, Judge, Listen
 from minutebook.bot.actions.queues import queue
 from minutebook.bot.persona import listening as asking
 from minutebook.bot.persona.listening import Verdict
 from minutebook.bot.ports.model import Failure, Model, ModelFailed
 from minutebook.bot.reads.blackboard import nearest_decision, still_heard
+from minutebook.bot.reads.failures import failure_of
 from minutebook.bot.rules.blackboard import worth_hearing
 from minutebook.bot.workers.repository_parts import Repository, listener
 from minutebook.bot.workers.work import Later, Work, at_start, handles
@@ -22,6 +25,7 @@ from minutebook.storage.records.git import Commit
 from minutebook.storage.records.pack import Pack
 from minutebook.storage.tx import Tx
 
+T = TypeVar("T")
 logger = structlog.get_logger()
 _TRIES = 3
 _JUDGED_AT_ONCE = 10
@@ -64,12 +68,26 @@ async def _with_the_model(work: Work, step: Callable[[Model], Awaitable[None]]) 
     return False
 
 
+async def _on_record(work: Work, subject: str, call: Awaitable[T]) -> T:
+    """Nobody waits for these answers, so one that cannot be used is kept for `doctor` until the next is good."""
+    store = work.services.store
+    try:
+        answer = await call
+    except ModelFailed as error:
+        if error.failure is Failure.UNUSABLE:
+            await store.write(note_failure, subject, str(error))
+        raise
+    if await store.glance(failure_of, subject):
+        await store.write(clear_failure, subject)
+    return answer
+
+
 @handles(Hear)
 async def hear(work: Work, job: Hear) -> None:
     async def step(model: Model) -> None:
         messages = await work.services.store.read(still_heard, job.message_ids)
         ask = asking.jot if job.source is Source.SESSION else asking.notice
-        if worth_hearing(messages) and (found := await ask(model, messages)):
+        if worth_hearing(messages) and (found := await _on_record(work, "the listener", ask(model, messages))):
             await work.finish(blackboard.note_talk, job.source, found.type, found.text, found.confidence, messages)
 
     await _with_the_model(work, step)
@@ -95,8 +113,11 @@ async def _hold_against_pack(work: Work, finding_id: int, model: Model) -> None:
     verdict = Verdict.UNRELATED
     if decision := nearest_decision(pack, finding.text):
         try:
-            verdict = await asking.compare(model, finding.text, decision.text)
+            verdict = await _on_record(work, "comparing with the pack", asking.compare(model, finding.text, decision.text))
         except ModelFailed as error:
+            if error.failure is Failure.UNUSABLE:
+                logger.warning("the small model failed; the next round asks again", cause=str(error))
+                return
             # One text that the model will never take must not hold up all those after it.
             if error.failure not in (Failure.REFUSED, Failure.TOO_LONG):
                 raise
@@ -111,7 +132,8 @@ async def _hold_against_pack(work: Work, finding_id: int, model: Model) -> None:
 async def judge(work: Work, job: Judge) -> None:
     async def step(ids: Sequence[int], model: Model) -> None:
         findings = await work.services.store.read(lambda tx: tx.findings.among(ids))
-        if findings and (opinions := await asking.opinions(model, [each.text for each in findings])) is not None:
+        if findings:
+            opinions = await _on_record(work, "the judge", asking.opinions(model, [each.text for each in findings]))
             await work.write(blackboard.pass_judgement, findings, opinions)
 
     # A call holds the findings of one place, so that no audience's words can sway another's.

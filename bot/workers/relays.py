@@ -10,7 +10,7 @@ from minutebook.bot.formats.relays import Errand, read_errand, says_yes
 from minutebook.bot.formats.text import clean
 from minutebook.bot.jobs import Answer
 from minutebook.bot.origin import Origin
-from minutebook.bot.persona import prompt
+from minutebook.bot.persona import prompt, usable
 from minutebook.bot.persona.context import Context, for_the_project
 from minutebook.bot.ports.model import ModelFailed, Request
 from minutebook.bot.ports.platform import PlatformError
@@ -19,6 +19,7 @@ from minutebook.bot.reads.relays import access_destination
 from minutebook.bot.reply import Refused
 from minutebook.bot.search_jobs import DropRelay, SendRelay
 from minutebook.bot.wording import relays as wording
+from minutebook.bot.wording import talk
 from minutebook.bot.workers.shortcuts import shortcut
 from minutebook.bot.workers.work import Work, handles
 from minutebook.storage.records.places import Channel
@@ -41,7 +42,12 @@ async def carry_in_plain_words(work: Work, turn: Answer, context: Context) -> No
     errand = read_errand(context.message.text)
     if errand is None:
         return
-    text = await _written(work, context, errand.place) if errand.to_write else errand.text
+    try:
+        text = await _written(work, context, errand.place) if errand.to_write else errand.text
+    except ModelFailed as error:
+        logger.error("the model failed", cause=str(error))
+        await work.finish(answers.show, turn, context.channel, talk.by_hand(error.failure, wording.needs_the_words()))
+        return
     if not text:
         await work.finish(answers.show, turn, context.channel, wording.needs_the_words())
         return
@@ -70,12 +76,7 @@ async def _written(work: Work, context: Context, place: str) -> str:
     if not await work.services.store.read(stays_in_the_project):
         shared = replace(shared, memory=None)
     lines = prompt.build(shared, work.services.options, _WRITE).lines
-    try:
-        completion = await model.complete(Request(lines, max_tokens=400))
-    except ModelFailed as error:
-        logger.error("the model failed", cause=str(error))
-        return ""
-    return "" if completion.cut else clean(completion.text)
+    return clean(usable.whole(await model.complete(Request(lines, max_tokens=400))).text)
 
 
 @shortcut

@@ -3,7 +3,6 @@
 import asyncio
 import random
 from collections.abc import Awaitable, Callable
-from contextlib import suppress
 from datetime import timedelta
 from typing import TypeVar
 
@@ -12,9 +11,9 @@ import structlog
 from minutebook.bot.actions import answers, drafts
 from minutebook.bot.actions.answers import Basis
 from minutebook.bot.jobs import Answer, CheckDraft
-from minutebook.bot.persona import drafting, framing
+from minutebook.bot.persona import drafting, framing, usable
 from minutebook.bot.persona.context import Context, for_the_project, gather, with_status
-from minutebook.bot.ports.model import Failure, Model, ModelFailed
+from minutebook.bot.ports.model import Model, ModelFailed
 from minutebook.bot.reads.proposals import pending
 from minutebook.bot.reply import Reply
 from minutebook.bot.rules.hits import drawn_on
@@ -121,15 +120,18 @@ async def _ask(work: Work, turn: Answer, context: Context, model: Model) -> tupl
 
     call = asking.answer(lambda words: so_far.__setitem__(0, words))
     completion = await _showing_work(work, turn, context, call, written, basis, status)
-    words = framing.fenced(framing.as_written(completion.text, services.options.name))
+    words = framing.fenced(framing.as_written(usable.begun(completion).text, services.options.name))
     if not words:
-        raise ModelFailed(Failure.UNAVAILABLE, "The model's answer was empty. Try a larger MINUTEBOOK_ANSWER_TOKENS.")
+        raise usable.misshapen()
     source = framing.source(context.memory, text, words) if context.memory else ""
     cited = drawn_on(asking.seen, text, completion.text) if asking.seen else []
     notes = (
         talk.cut_short() if completion.cut else None,
         talk.partly_read() if asking.clipped else None,
         talk.out_of_steps(services.options.tool_steps) if asking.out_of_steps else None,
+        talk.thread_left_out(asking.lost_thread) if asking.lost_thread else None,
+        talk.refused_left_out(len(asking.left_out)) if asking.left_out and not asking.lost_thread else None,
+        talk.without_tools() if asking.lost_tools else None,
     )
     footer = paragraphs(*notes, from_talk(cited, linker(services), context.now), source)
     return words, await status(words), footer, basis()
@@ -198,8 +200,12 @@ async def check_draft(work: Work, job: CheckDraft) -> None:
 
     text, boundaries = await work.services.store.read(read)
     broken: list[Item] = []
+    unchecked = False
     if text and boundaries and (model := work.services.model):
         # The warning is a help. Without it the author still sees the boundaries.
-        with suppress(ModelFailed):
+        try:
             broken = await drafting.broken_boundaries(model, text, boundaries)
-    await work.finish(drafts.show_draft, job, broken)
+        except ModelFailed as error:
+            logger.error("the model failed", cause=str(error))
+            unchecked = True
+    await work.finish(drafts.show_draft, job, broken, unchecked=unchecked)

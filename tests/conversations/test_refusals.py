@@ -23,7 +23,7 @@ async def test_only_the_refused_message_is_left_out_and_it_is_looked_for_once(ch
     for question in ("Which is sweeter?", "Which keeps longer?"):
         before = len(chat.model.requests)
         await chat.bob.says(f"@Alex {question}", under=thread)
-        assert chat.reply().text == "Noted."
+        assert chat.reply().text.startswith(f"Noted.\nI answered without {times} earlier message")
         assert "quinces and medlars" in chat.model.prompt
         assert chat.model.prompt.count("Harvest") == times
     assert "Which is sweeter?" in chat.model.prompt
@@ -48,15 +48,26 @@ async def test_refused_talk_from_another_channel_costs_the_thread_nothing(chat):
     await bob.says("The API cutover slips because of zorblax.")
     thread = await alice.says("@Alex We compare quinces and medlars.")
     await alice.says("When is the API cutover?", under=thread)
-    assert [reply.text for reply in chat.replies()] == ["Noted."] * 2
+    assert ["without 1 earlier message" in reply for reply in chat.replies()] == [False, True]
     assert any("zorblax" in prompt for prompt in chat.model.prompts)
     assert "quinces" in chat.model.prompt
 
 
-async def test_a_refusal_that_no_one_message_explains_is_answered_without_the_thread(chat):
+async def test_a_refusal_that_no_one_message_explains_keeps_the_thread(chat):
     thread = await chat.bob.says("@Alex We compare quinces and medlars.")
     chat.model.will(REFUSAL)
     await chat.bob.says("Go on.", under=thread)
-    await chat.bob.says("And now?", under=thread)
-    assert [reply.text for reply in chat.replies()] == ["Noted."] * 3
+    assert [reply.text for reply in chat.replies()] == ["Noted."] * 2
     assert "quinces" in chat.model.prompt
+
+
+@pytest.mark.parametrize(("failure", "cause"), [(Failure.TOO_LONG, "too long"), (Failure.REFUSED, "refused")])
+async def test_an_answer_without_the_thread_says_so(chat, failure, cause):
+    thread = await chat.bob.says("@Alex We compare quinces and medlars.")
+    await chat.bob.says("And pears.", under=thread)
+    chat.replies()
+    chat.model.default = lambda request: ModelFailed(failure, "No.") if len(request.lines) > 4 else "Noted."
+    await chat.bob.says("Go on.", under=thread)
+    reply = chat.reply()
+    assert "I answered without the earlier talk" in reply
+    assert cause in reply
