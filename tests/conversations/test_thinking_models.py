@@ -31,7 +31,8 @@ async def private_draft(chat):
 async def ask_about_other_talk(chat):
     (bob,) = await chat.channel("backend", chat.bob)
     await bob.says("The cutover slips to Thursday.")
-    await chat.alice.says("@Alex is anything running late?")
+    (alice,) = await chat.channel("frontend", chat.alice)
+    await alice.says("@Alex is anything running late?")
     return chat.reply()
 
 
@@ -49,8 +50,8 @@ async def test_a_thinking_model_checks_the_boundaries(chat, server):
 async def test_a_thinking_model_listens(chat, server):
     chat.small_model = chat.model
     await chat.restart()
-    server.script(finding("The billing service will use Postgres."))
-    server.default = '{"opinions": []}'
+    heard = finding("The billing service will use Postgres.")
+    server.default = lambda body: heard if "kind" in str(body["response_format"]) else '{"opinions": []}'
     root = await chat.alice.says("Shall the billing service use Postgres?")
     await chat.bob.says("Agreed, let's go with that.", under=root)
     await skip(chat)

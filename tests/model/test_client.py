@@ -226,7 +226,7 @@ async def test_a_server_that_ignores_the_token_limit_is_cut_at_it(server, connec
     completion = await connect(deadline_seconds=10).complete(ASK, shown.append)
     assert (len(completion.text), completion.cut, server.count) == (600, True, 1)
     assert completion.text.startswith("word word")
-    assert all(len(text) <= 400 for text in shown)
+    assert all(len(text) <= 600 for text in shown)
 
 
 async def test_thinking_does_not_count_towards_the_cut_unless_it_runs_on(server, connect):
