@@ -13,7 +13,7 @@ _PASSING_ERRORS = ("server_error", "server_is_overloaded", "rate_limit_exceeded"
 
 def as_responses(chat: dict[str, Any], request: Request, quirks: frozenset[Quirk]) -> dict[str, Any]:
     """The body that asks what the Chat Completions body `chat` does."""
-    body = {name: chat[name] for name in ("model", "stream", "temperature") if name in chat}
+    body: dict[str, Any] = {name: chat[name] for name in ("model", "stream", "temperature") if name in chat}
     body |= {"store": False, "max_output_tokens": max(request.max_tokens, _LEAST_TOKENS), "input": []}
     if Quirk.NO_ENCRYPTED_THINKING not in quirks:
         body["include"] = ["reasoning.encrypted_content"]
@@ -22,7 +22,8 @@ def as_responses(chat: dict[str, Any], request: Request, quirks: frozenset[Quirk
     if tools := chat.get("tools"):
         body["tools"] = [{"type": "function", "strict": False, **tool["function"]} for tool in tools]
     if form := chat.get("response_format"):
-        body["text"] = {"format": {"type": form["type"], "strict": False, **form["json_schema"]} if "json_schema" in form else form}
+        schema = {"strict": False, **form["json_schema"]} if "json_schema" in form else {}
+        body["text"] = {"format": {"type": form["type"], **schema}}
     calls = iter(call for line in request.lines for call in line.calls)
     for message in chat["messages"]:
         if message["role"] == "tool":

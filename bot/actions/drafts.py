@@ -42,7 +42,9 @@ def show_draft(tx: Tx, job: CheckDraft, broken: Sequence[Item], *, unchecked: bo
         readers = wider_readers(tx, tx.projects.get(draft.project_id), channel)
         if seat:
             origin = Origin(channel, tx.now, draft.thread, draft.message, job.token)
-            whisper(tx, origin, tx.accounts.get(seat.account_id), wording.shown(draft, readers, broken, unchecked=unchecked))
+            whisper(
+                tx, origin, tx.accounts.get(seat.account_id), wording.shown(draft, readers, broken, unchecked=unchecked)
+            )
 
 
 def discard(tx: Tx, draft: Draft) -> None:

@@ -50,7 +50,9 @@ def compose(
         return from_talk(hits_for(tx, tx.index.among(finding.point.messages)), link, tx.now)
 
     words = wording.findings(conclusion, merged, clones, sources)
-    whole = paragraphs(framing.ahead(words, beneath, most_messages), words, wording.not_weighed() if advice.failed else "", beneath)
+    whole = paragraphs(
+        framing.ahead(words, beneath, most_messages), words, wording.not_weighed() if advice.failed else "", beneath
+    )
     reply = wording.answer(fork, whole, merged, memory.pack.revision if memory else None)
     return Composed(reply, words, texts)
 

@@ -80,7 +80,9 @@ async def compare(model: Model, remark: str, decision: str) -> Verdict:
 async def opinions(model: Model, texts: Sequence[str]) -> set[int]:
     """The positions of those that judge a person."""
     notes = "\n".join(f"{number}. {one_line(text)}" for number, text in enumerate(texts, 1))
-    answer = await _ask(model, _JUDGE, notes, {"opinions": {"type": "array", "items": {"type": "integer"}}}, opinions=list)
+    answer = await _ask(
+        model, _JUDGE, notes, {"opinions": {"type": "array", "items": {"type": "integer"}}}, opinions=list
+    )
     named = answer["opinions"]
     return {at for at in range(len(texts)) if at + 1 in named or str(at + 1) in named}
 
@@ -103,7 +105,7 @@ def _one_of(words: Sequence[str]) -> dict[str, object]:
     return {"type": "string", "enum": list(words)}
 
 
-async def _ask(model: Model, task: str, text: str, fields: Mapping[str, object], **needed: type) -> dict[str, Any]:
+async def _ask(model: Model, task: str, text: str, fields: Mapping[str, object], /, **needed: type) -> dict[str, Any]:
     schema = {"type": "object", "properties": fields, "required": list(fields), "additionalProperties": False}
     request = Request((Line("system", task), Line("user", text)), _ANSWER_TOKENS, schema=schema)
     return usable.fields(await model.complete(request), **needed)

@@ -29,6 +29,8 @@ _FAILURES = {
     Failure.BUDGET: "Today's tokens are spent (`MINUTEBOOK_DAILY_TOKENS`). I can answer again at midnight UTC.",
     Failure.OWN_BUDGET: "Your tokens for today are spent (`MINUTEBOOK_PERSON_DAILY_TOKENS`), until midnight UTC.",
     Failure.REFUSED: "My model would not answer that. Try putting it another way.",
+    Failure.UNUSABLE: "I couldn't get an answer from my model: it was empty, cut short or unreadable. "
+    "Try again. Whoever runs me will find the remedy in the log.",
 }
 
 
@@ -97,6 +99,24 @@ def cut_short() -> str:
 
 def model_failed(failure: Failure) -> Reply:
     return Reply(f"{_FAILURES[failure]} Commands still work.")
+
+
+def by_hand(failure: Failure, instead: Reply) -> Reply:
+    return Reply(paragraphs(_FAILURES[failure], instead.text))
+
+
+def refused_left_out(messages: int) -> str:
+    return f"_I answered without {counted(messages, 'earlier message')} that my model's provider refuses._"
+
+
+def thread_left_out(failure: Failure) -> str:
+    if failure is Failure.TOO_LONG:
+        return "_I answered without the earlier talk, which is too long for my model (`MINUTEBOOK_PROMPT_TOKENS`)._"
+    return "_I answered without the earlier talk, which my model's provider refused._"
+
+
+def without_tools() -> str:
+    return "_I couldn't search further: my model's server refused the look-ups (`MINUTEBOOK_TOOL_STEPS`)._"
 
 
 def no_model(pack: Pack | None, matches: Sequence[Item]) -> str:

@@ -113,7 +113,9 @@ async def _hold_against_pack(work: Work, finding_id: int, model: Model) -> None:
     verdict = Verdict.UNRELATED
     if decision := nearest_decision(pack, finding.text):
         try:
-            verdict = await _on_record(work, "comparing with the pack", asking.compare(model, finding.text, decision.text))
+            verdict = await _on_record(
+                work, "comparing with the pack", asking.compare(model, finding.text, decision.text)
+            )
         except ModelFailed as error:
             if error.failure is Failure.UNUSABLE:
                 logger.warning("the small model failed; the next round asks again", cause=str(error))

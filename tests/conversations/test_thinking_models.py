@@ -3,7 +3,8 @@
 import pytest
 
 from minutebook.adapters.model.client import ChatModel, Server
-from minutebook.bot.ports.model import Completion
+from minutebook.bot.persona.listening import compare, jot, opinions
+from minutebook.bot.ports.model import Completion, ModelFailed
 from minutebook.bot.reads.failures import recorded_failures
 from tests.kit.listener import board, finding, settle_on_postgres, skip, start_listening
 from tests.kit.model_server import Answer, ModelServer
@@ -71,14 +72,18 @@ async def test_an_answer_without_the_tools_says_so(chat, server):
 
 
 @unusable
-@pytest.mark.parametrize("asked", ["propose", "skill save deploy", "tell #general about this", "look into these options in the background"])
+@pytest.mark.parametrize(
+    "asked", ["propose", "skill save deploy", "tell #general about this", "look into these options in the background"]
+)
 async def test_whoever_asked_is_told(chat, answer, asked):
     chat.model.default = answer
     await chat.alice.says(f"@Alex {asked}", under=await chat.bob.says("Tuesdays for deploys, then."))
     assert FAILED in chat.reply()
 
 
-@pytest.mark.parametrize("answer", ["", Completion('{"broken": [', cut=True), "Fine!", '{"broken": ["pay"]}', '{"broken": []}'])
+@pytest.mark.parametrize(
+    "answer", ["", Completion('{"broken": [', cut=True), "Fine!", '{"broken": ["pay"]}', '{"broken": []}']
+)
 async def test_a_boundary_check_that_failed_is_not_taken_for_a_pass(chat, answer):
     chat.model.default = answer
     assert ("failed to check this" in await private_draft(chat)) == (answer != '{"broken": []}')
@@ -114,3 +119,12 @@ async def test_the_listeners_failure_is_on_record_and_owners_hear_if_it_lasts(ch
     await skip(chat)
     assert "Postgres" in chat.reply()
     assert not chat.read(recorded_failures)
+
+
+@pytest.mark.parametrize("answer", ["", Completion('{"text": "We', cut=True), "{}"])
+async def test_no_other_background_task_takes_a_failure_for_a_result(chat, answer):
+    await chat.alice.says("We deploy on Tuesdays.")
+    chat.model.default, said = answer, chat.read(lambda tx: tx.messages.where())
+    for task, about in ((jot, [said]), (compare, ["Mondays.", "Tuesdays."]), (opinions, [["Bob is late."]])):
+        with pytest.raises(ModelFailed):
+            await task(chat.model, *about)

@@ -4,7 +4,18 @@ import json
 
 from aiohttp import web
 
-FIELDS = {"model", "input", "max_output_tokens", "stream", "store", "include", "reasoning", "temperature", "tools", "text"}
+FIELDS = {
+    "model",
+    "input",
+    "max_output_tokens",
+    "stream",
+    "store",
+    "include",
+    "reasoning",
+    "temperature",
+    "tools",
+    "text",
+}
 
 
 def malformed(body, thinks):
@@ -14,7 +25,8 @@ def malformed(body, thinks):
         return "Invalid 'max_output_tokens': integer below minimum value."
     if body.get("include") and not thinks:
         return "Encrypted content is not supported with this model."
-    if any("name" not in each for each in (*body.get("tools", ()), *body.get("text", {}).values())):
+    named = [each for each in (*body.get("tools", ()), *body.get("text", {}).values()) if each["type"] != "json_object"]
+    if any("name" not in each for each in named):
         return "Missing required parameter: 'name'."
     kinds = [item.get("type", "message") for item in body["input"]]
     if any(item.get("role") == "tool" or "tool_calls" in item for item in body["input"]):

@@ -1,5 +1,8 @@
 """The ways in which today's models and their providers differ from plain Chat Completions."""
 
+# The fixtures are imported.
+# ruff: noqa: F811
+
 from dataclasses import replace
 
 import pytest
