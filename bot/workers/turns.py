@@ -10,6 +10,7 @@ import structlog
 
 from minutebook.bot.actions import answers, drafts
 from minutebook.bot.actions.answers import Basis
+from minutebook.bot.formats.quotations import apart
 from minutebook.bot.jobs import Answer, CheckDraft
 from minutebook.bot.persona import drafting, framing, usable
 from minutebook.bot.persona.context import Context, for_the_project, gather, with_status
@@ -139,12 +140,12 @@ async def _ask(work: Work, turn: Answer, context: Context, model: Model) -> tupl
 
 async def _draft(work: Work, turn: Answer, context: Context) -> None:
     model, memory = work.services.model, context.memory
-    if name := skill_to_save(context.message.text):
+    if name := skill_to_save(apart(context.message.text)[0] if turn.quoting else context.message.text):
         skill = await _showing_work(work, turn, context, write_skill(work, context, name), str)
         await work.finish(offer_skill, turn, context, skill, model is not None)
         return
     text = None
-    if model and memory and context.earlier:
+    if model and memory and (context.earlier or turn.quoting):
         shared = for_the_project(context)
         text = await _showing_work(work, turn, context, drafting.write_up(model, shared, work.services.options), str)
     if text and memory:

@@ -117,6 +117,14 @@ async def test_a_command_beside_a_forward_takes_none_of_its_words(team):
     assert [item.text for item in team.pack.items] == ["We launch in June."]
 
 
+@pytest.mark.parametrize("request_", ["propose this", "write this up as a proposal"])
+async def test_a_draft_is_made_from_a_forward(team, request_):
+    team.model.script("We launch in June.")
+    await team.ask(team.alice, request_, **forward("The launch moves to June. " * 10))
+    assert "> The launch moves to June" in team.prompts[0]
+    assert team.store.read_now(lambda tx: tx.drafts.count()) == 1
+
+
 async def test_a_long_forward_is_cut_and_the_question_answered(team):
     await team.restart(message_characters=200)
     await team.ask(team.alice, "is this right?", **forward("word " * 100))
