@@ -1,5 +1,6 @@
 """Finding the messages that a provider refuses, so that a conversation can go on without only those."""
 
+from collections import deque
 from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass, field
 
@@ -15,9 +16,17 @@ class Refusals:
     """Not stored, since the next start may have another provider. An edited message gets a new chance."""
 
     _known: dict[int, None] = field(default_factory=dict)
+    # Questions whose own thread has been told that they were refused.
+    _told: deque[int] = field(default_factory=lambda: deque(maxlen=_MOST_KNOWN))
 
     def __contains__(self, message: Message) -> bool:
         return _mark(message) in self._known
+
+    def note_told(self, message: Message) -> None:
+        self._told.append(_mark(message))
+
+    def told_of(self, message: Message) -> bool:
+        return _mark(message) in self._told
 
     async def find(
         self, suspects: Sequence[Message], refuses: Callable[[Sequence[Message]], Awaitable[bool]]

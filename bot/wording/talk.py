@@ -28,7 +28,7 @@ _FAILURES = {
     Failure.TOO_LONG: f"That is more than my model can read. Send less, or start afresh with {typed('new')}.",
     Failure.BUDGET: "Today's tokens are spent (`MINUTEBOOK_DAILY_TOKENS`). I can answer again at midnight UTC.",
     Failure.OWN_BUDGET: "Your tokens for today are spent (`MINUTEBOOK_PERSON_DAILY_TOKENS`), until midnight UTC.",
-    Failure.REFUSED: "My model would not answer that. Try putting it another way.",
+    Failure.REFUSED: "My model would not answer that, so later answers may leave it out. Try putting it another way.",
     Failure.UNUSABLE: "I couldn't get an answer from my model: it was empty, cut short or unreadable. "
     "Try again. Whoever runs me will find the remedy in the log.",
 }

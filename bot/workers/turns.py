@@ -14,7 +14,7 @@ from minutebook.bot.formats.quotations import apart
 from minutebook.bot.jobs import Answer, CheckDraft
 from minutebook.bot.persona import drafting, framing, usable
 from minutebook.bot.persona.context import Context, for_the_project, gather, with_status
-from minutebook.bot.ports.model import Model, ModelFailed
+from minutebook.bot.ports.model import Failure, Model, ModelFailed
 from minutebook.bot.reads.proposals import pending
 from minutebook.bot.reply import Reply
 from minutebook.bot.rules.hits import drawn_on
@@ -59,6 +59,8 @@ async def answer(work: Work, turn: Answer) -> None:
         await (_draft(work, turn, context) if turn.drafting else _answer(work, turn, context, notices))
     except ModelFailed as error:
         logger.error("the model failed", cause=str(error))
+        if error.failure is Failure.REFUSED:
+            work.services.refusals.note_told(context.message)
         await work.finish(answers.show, turn, context.channel, talk.model_failed(error.failure))
 
 
@@ -126,12 +128,15 @@ async def _ask(work: Work, turn: Answer, context: Context, model: Model) -> tupl
         raise usable.misshapen()
     source = framing.source(context.memory, text, words) if context.memory else ""
     cited = drawn_on(asking.seen, text, completion.text) if asking.seen else []
+    untold = asking.left_out - {
+        each.id for each in context.earlier if each.id in asking.left_out and services.refusals.told_of(each)
+    }
     notes = (
         talk.cut_short() if completion.cut else None,
         talk.partly_read() if asking.clipped else None,
         talk.out_of_steps(services.options.tool_steps) if asking.out_of_steps else None,
         talk.thread_left_out(asking.lost_thread) if asking.lost_thread else None,
-        talk.refused_left_out(len(asking.left_out)) if asking.left_out and not asking.lost_thread else None,
+        talk.refused_left_out(len(untold)) if untold and not asking.lost_thread else None,
         talk.without_tools() if asking.lost_tools else None,
     )
     footer = paragraphs(*notes, from_talk(cited, linker(services), context.now), source)

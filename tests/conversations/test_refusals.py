@@ -19,11 +19,14 @@ async def test_only_the_refused_message_is_left_out_and_it_is_looked_for_once(ch
     for number in range(times):
         await chat.alice.says(written, under=thread)
         await chat.carol.says(f"Harvest {number} is in.", under=thread)
-    chat.replies()
+    warned = sum("later answers may leave it out" in reply for reply in chat.replies())
+    assert warned == (times if "@Alex" in written else 0)
     for question in ("Which is sweeter?", "Which keeps longer?"):
         before = len(chat.model.requests)
         await chat.bob.says(f"@Alex {question}", under=thread)
-        assert chat.reply().text.startswith(f"Noted.\nI answered without {times} earlier message")
+        reply = chat.reply()
+        assert reply.text.startswith("Noted.")
+        assert (f"I answered without {times} earlier message" in reply) == (not warned)
         assert "quinces and medlars" in chat.model.prompt
         assert chat.model.prompt.count("Harvest") == times
     assert "Which is sweeter?" in chat.model.prompt
