@@ -171,4 +171,4 @@ async def test_a_switch_of_checkout_brings_that_branchs_memory_to_that_person_al
 async def test_a_plain_word_is_a_branch_if_git_has_it(chat, team):
     push_branch(team, "protection", {"NOTES.md": "Ours\n"})
     await attach(chat, team)
-    assert "is now on the branch **protection**" in (await ask(chat.bob, "branch protection")).text
+    assert "is now on the branch protection" in await ask(chat.bob, "branch protection")
