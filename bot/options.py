@@ -1,5 +1,6 @@
 """The settings that the core obeys. Each is set as MINUTEBOOK_<NAME>."""
 
+import re
 from datetime import timedelta
 from typing import Annotated
 
@@ -11,6 +12,24 @@ from minutebook.bot.formats.durations import read_duration
 
 def _duration(value: object) -> object:
     return value if isinstance(value, timedelta) else read_duration(str(value))
+
+
+def _git_name(text: str) -> str:
+    if not text.isprintable() or re.search("[<>]", text) or not re.search(r"\w", text):
+        raise ValueError("write a name on one line, without < or >")
+    return text
+
+
+def _git_email(text: str) -> str:
+    if not text.isprintable() or not re.fullmatch(r"[^\s<>@]+@[^\s<>@]+", text):
+        raise ValueError("write an address such as bot@example.org")
+    return text
+
+
+def _one_line(text: str) -> str:
+    if not text.isprintable():
+        raise ValueError("write it on one line")
+    return text
 
 
 Duration = Annotated[timedelta, BeforeValidator(_duration)]
@@ -45,6 +64,16 @@ class Options(BaseModel):
     )
     public_url: Annotated[str, AfterValidator(lambda text: text and read_public_url(text))] = Field(
         default="", description="The URL at which people's machines reach the listener, if it is not that address."
+    )
+    git_name: Annotated[str, AfterValidator(_git_name)] = Field(
+        default="minutebook", description="The name on the bot's commits."
+    )
+    git_email: Annotated[str, AfterValidator(_git_email)] = Field(
+        default="minutebook@minutebook.invalid", description="The address on the bot's commits."
+    )
+    git_signing_key: str = Field(default="", description="The path of an SSH key that signs the bot's commits.")
+    git_message_suffix: Annotated[str, AfterValidator(_one_line)] = Field(
+        default="", description="Words that end the subject of each commit, such as `[skip ci]`."
     )
     prompt_tokens: int = Field(default=6000, ge=1000, description="The token budget of a prompt.")
     answer_tokens: int = Field(default=1500, ge=16, description="The most tokens in an answer.")

@@ -13,6 +13,7 @@ from tempfile import TemporaryDirectory
 
 from minutebook.adapters.cli.problem import Problem
 from minutebook.storage import copying
+from minutebook.storage.git.bundle import write_bundle
 from minutebook.storage.git.clone import LOCAL, Clone
 from minutebook.storage.git.damage import is_damaged, set_aside
 from minutebook.storage.git.process import GitError
@@ -38,7 +39,7 @@ async def write_backup(
             try:
                 if clone.exists and LOCAL in await clone.tips():
                     bundle = folder / f"{project.slug}.bundle"
-                    await clone.run("bundle", "create", "--quiet", str(bundle), LOCAL, seconds=3600)
+                    await write_bundle(clone, bundle)
                     bundles.append(bundle.name)
             except GitError:
                 if not await is_damaged(clone):

@@ -13,10 +13,11 @@ from typer import echo
 from minutebook.adapters.cli.build import build_embedder, open_store, repos_of, sqlite_file
 from minutebook.adapters.cli.guide import STEPS, as_typed, check_model
 from minutebook.adapters.cli.problem import Problem
-from minutebook.adapters.cli.repository_health import damage, stuck
+from minutebook.adapters.cli.repository_health import damage, signing, stuck
 from minutebook.adapters.cli.settings import Settings, configured, variable
 from minutebook.bot.ports.model import ModelFailed
 from minutebook.bot.reads.failures import Fault, recorded_failures
+from minutebook.bot.reads.repository import notes
 from minutebook.storage.git.clone import Clone
 from minutebook.storage.git.process import GitError, git
 from minutebook.storage.git.remote import Remote
@@ -37,6 +38,8 @@ class _Records:
     # Each with what holds up its commits.
     projects: Sequence[tuple[Project, list[str]]] = ()
     faults: Sequence[Fault] = ()
+    # By project: what its host has declined, though nothing fails.
+    notes: Sequence[tuple[str, str]] = ()
 
 
 async def diagnose(settings: Settings) -> bool:
@@ -66,11 +69,15 @@ async def _results(settings: Settings) -> AsyncIterator[Result]:
     if records.faults or not problems:
         yield "Background work", [_fault(each) for each in records.faults]
     yield "Git", (no_git := await _git())
+    if settings.git_signing_key and not no_git:
+        yield "Signing key", await signing(settings)
     for project, troubles in records.projects:
         damaged = [] if no_git else await damage(repos_of(settings), project)
         yield f"Commits of {project.slug}", [*damaged, *troubles]
         if project.repository and not no_git:
             yield f"Push rights of {project.slug}", await _push_rights(project)
+    for slug, note in records.notes:
+        echo("\n        ".join([f"{'note':8}Branch of {slug}", *note.splitlines()]))
 
 
 def _fault(fault: Fault) -> str:
@@ -94,7 +101,9 @@ async def _embeddings(settings: Settings) -> list[str]:
 def _database(settings: Settings) -> tuple[_Records, list[str]]:
     def write(tx: Tx) -> _Records:
         tx.marks.set("", "doctor", tx.now.isoformat())
-        return _Records([(project, stuck(tx, project)) for project in tx.projects.where()], recorded_failures(tx))
+        projects = tx.projects.where()
+        noted = [(project.slug, note) for project in projects for note in notes(tx, project.id)]
+        return _Records([(project, stuck(tx, project)) for project in projects], recorded_failures(tx), noted)
 
     try:
         with open_store(settings) as store:

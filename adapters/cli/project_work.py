@@ -25,7 +25,7 @@ from minutebook.bot.reads.keeping import (
     needs_confirming,
 )
 from minutebook.bot.reads.projects import named_project
-from minutebook.bot.reads.repository import failures, unpushed
+from minutebook.bot.reads.repository import failures, notes, unpushed
 from minutebook.bot.repository_jobs import Exchange
 from minutebook.bot.rules.actors import System
 from minutebook.bot.wording import repository as wording
@@ -35,7 +35,7 @@ from minutebook.bot.workers import repository_sync as sync
 from minutebook.bot.workers.repository_keeper import keeper_in
 from minutebook.bot.workers.repository_pack import survey
 from minutebook.bot.workers.repository_parts import Repository
-from minutebook.storage.git.address import pull_request_link, read_address, shown
+from minutebook.storage.git.address import read_address, shown
 from minutebook.storage.git.clone import LOCAL, REMOTE, Clone, Tree
 from minutebook.storage.git.process import GitError
 from minutebook.storage.git.remote import Remote
@@ -195,6 +195,7 @@ def described(tx: Tx, project_id: int) -> str:
         lines.append(f"{counted(count, 'revision')} not pushed")
     if upstream.behind:
         own = layout.bot_branch(upstream.branch)
-        link = pull_request_link(project.repository, own, upstream.branch)
+        link = wording.pull_request(project, upstream)
         lines.append(f"{counted(upstream.behind, 'revision')} to merge from {own} {link}".strip())
+    lines += notes(tx, project_id)
     return "\n  ".join([*lines, *failures(tx, project_id)])

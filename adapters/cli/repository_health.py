@@ -1,12 +1,18 @@
 """For `doctor`: whether a project's revisions reach its clone and its remote."""
 
-from datetime import timedelta
+from datetime import UTC, datetime, timedelta
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
+from minutebook.bot.options import Options
 from minutebook.bot.reads.repository import failures
+from minutebook.bot.wording.repository import cannot_sign
 from minutebook.bot.wording.text import counted
+from minutebook.bot.workers.repository_parts import committer_of
 from minutebook.storage.git.clone import Clone
 from minutebook.storage.git.damage import is_damaged
+from minutebook.storage.git.process import GitError
+from minutebook.storage.records.git import Draft
 from minutebook.storage.records.projects import Project
 from minutebook.storage.tx import Tx
 
@@ -26,6 +32,18 @@ def stuck(tx: Tx, project: Project) -> list[str]:
     elif waiting and project.repository:
         problems.append(f"{counted(len(waiting), 'revision')} not pushed.{remedy}")
     return problems
+
+
+async def signing(options: Options) -> list[str]:
+    """Signs a commit in a scratch clone."""
+    with TemporaryDirectory() as folder:
+        clone = Clone(Path(folder), "trial")
+        try:
+            await clone.create()
+            await clone.commit("", [Draft("Trial", datetime.now(UTC), {})], by=committer_of(options))
+        except GitError as error:
+            return [cannot_sign(str(error))]
+    return []
 
 
 async def damage(repos: Path, project: Project) -> list[str]:

@@ -9,6 +9,7 @@ from minutebook.bot.reads.ballots import was_restored
 from minutebook.bot.reads.objections import within_earshot
 from minutebook.bot.reads.projects import homes, readership, reads_project
 from minutebook.bot.reads.proposals import live_cards, roster_for, tally, thread_under
+from minutebook.bot.reads.repository import refusal_line
 from minutebook.bot.reply import Reply
 from minutebook.bot.rules.topics import related
 from minutebook.bot.wording import cards as wording
@@ -97,7 +98,7 @@ def _card(tx: Tx, proposal: Proposal, channel: Channel) -> Reply:
             (receipt,) = tx.receipts.where(project_id=project.id, proposal_id=proposal.id)
             return wording.recorded(receipt.approved)
         (revision,) = tx.revisions.where(project_id=project.id, number=proposal.revision)
-        return wording.published(project, proposal, revision)
+        return wording.published(project, proposal, revision, "" if revision.pushed else refusal_line(tx, project.id))
     if proposal.state is not State.WAITING:
         return wording.closed(proposal)
     pack = tx.revisions.pack(project)

@@ -25,7 +25,7 @@ from minutebook.bot.rules.actors import System
 from minutebook.bot.rules.rebase import rebase
 from minutebook.bot.wording import repository as wording
 from minutebook.bot.wording.text import plain
-from minutebook.storage.queries.upstream import drop_revisions, save_upstream, upstream_of
+from minutebook.storage.queries.upstream import commits_recorded, drop_revisions, save_upstream, upstream_of
 from minutebook.storage.records.git import Commit
 from minutebook.storage.records.pack import Change, ItemChange, Revision
 from minutebook.storage.records.projects import Project
@@ -208,29 +208,31 @@ def log_work_commits(tx: Tx, project: Project, named: Sequence[tuple[Commit, set
 
 def record_commits(tx: Tx, project_id: int, commits: Mapping[int, str]) -> None:
     """The clone has these. What has been pushed keeps the id that it has in the remote."""
-    _record(tx, tx.revisions.where(project_id=project_id, pushed=False), commits, pushed=False)
+    _record(tx, project_id, commits, pushed=False)
     project = tx.projects.get(project_id)
     if not project.repository and project.revision:
         _note(tx, project_id, edits=())
 
 
-def record_push(tx: Tx, project: Project, commits: Mapping[int, str], detour: bool, behind: int) -> None:
+def record_push(
+    tx: Tx, project: Project, commits: Mapping[int, str], detour: bool, behind: int, declined: str = ""
+) -> None:
     if tx.projects.get(project.id).repository != project.repository:
         return
-    _record(tx, tx.revisions.after(project.id, 0), commits, pushed=True)
+    _record(tx, project.id, commits, pushed=True)
     old = upstream_of(tx, project.id)
     # Once the file is put back, the same edit made again is a new one.
     edits = old.edits if detour or not commits else ()
-    upstream = _note(tx, project.id, detour=detour, behind=behind, edits=edits)
+    upstream = _note(tx, project.id, detour=detour, behind=behind, edits=edits, declined=declined)
     if is_behind(tx, upstream) and not is_behind(tx, old):
         tell_sides(tx, project.id, wording.detoured(project, upstream))
 
 
-def _record(tx: Tx, revisions: Sequence[Revision], commits: Mapping[int, str], *, pushed: bool) -> None:
-    for each in revisions:
-        if (commit := commits.get(each.number)) and (commit, pushed) != (each.commit, each.pushed):
-            tx.revisions.update(each, commit=commit, pushed=pushed)
-            refresh_revision_cards(tx, each.project_id, each.number)
+def _record(tx: Tx, project_id: int, commits: Mapping[int, str], *, pushed: bool) -> None:
+    for number, old, was_pushed in commits_recorded(tx, project_id, only_unpushed=not pushed):
+        if (commit := commits.get(number)) and (commit != old or pushed != was_pushed):
+            tx.revisions.update_where({"project_id": project_id, "number": number}, commit=commit, pushed=pushed)
+            refresh_revision_cards(tx, project_id, number)
 
 
 def passed(tx: Tx, job: SyncRepository | Exchange, skipped: Mapping[str, str]) -> None:
@@ -252,16 +254,18 @@ def committed(tx: Tx, project_id: int) -> None:
 
 
 def succeeded(tx: Tx, job: SyncRepository | Exchange) -> None:
-    _note(tx, job.project_id, problem="", failing_since=None, told=False, said="", stopped=False)
+    _note(tx, job.project_id, problem="", failing_since=None, told=False, said="", stopped=False, refusal="")
     release(tx, job.project_id)
     if isinstance(job, Exchange):
         _later(tx, job, POLL)
 
 
-def failed(tx: Tx, job: SyncRepository | Exchange, problem: str, *, stop: bool = False, urgent: bool = False) -> None:
+def failed(
+    tx: Tx, job: SyncRepository | Exchange, problem: str, *, stop: bool = False, urgent: bool = False, refusal: str = ""
+) -> None:
     """With `stop`, the files are ahead of the database, so publishing would reuse a number.
 
-    Waiting will not mend what is `urgent`, so the team is told at once.
+    Waiting will not mend what is `urgent`, so the team is told at once. `refusal` is in the host's words.
     """
     project, old = tx.projects.get(job.project_id), upstream_of(tx, job.project_id)
     since = old.failing_since or tx.now
@@ -281,6 +285,8 @@ def failed(tx: Tx, job: SyncRepository | Exchange, problem: str, *, stop: bool =
         told=old.told or tell,
         stopped=stop or was_stopped,
     )
+    if isinstance(job, Exchange):
+        _note_refusal(tx, old, refusal)
     if stop:
         tx.projects.update(project, holding=True)
     if project.repository and isinstance(job, SyncRepository):
@@ -289,6 +295,15 @@ def failed(tx: Tx, job: SyncRepository | Exchange, problem: str, *, stop: bool =
         release(tx, project.id)
     # Waiting as long as the trouble has lasted doubles the interval.
     _later(tx, job, min(max(tx.now - since, FIRST_RETRY), POLL))
+
+
+def _note_refusal(tx: Tx, old: Upstream, refusal: str) -> None:
+    if refusal != old.refusal:
+        _note(tx, old.project_id, refusal=refusal)
+        waiting = commits_recorded(tx, old.project_id, only_unpushed=True)
+        # A host may word it differently at each try, and that is not worth an edit to every card.
+        for number, _, _ in waiting[-1:] if refusal and old.refusal else waiting:
+            refresh_revision_cards(tx, old.project_id, number)
 
 
 def _later(tx: Tx, job: Job, wait: timedelta) -> None:

@@ -60,6 +60,11 @@ def _branch_behind(tx: Tx, edition: Edition) -> str:
     return repository.digest_line(tx, project) if grown else ""
 
 
+@digest_section
+def _push_refused(tx: Tx, edition: Edition) -> str:
+    return repository.refusal_line(tx, edition.project.id)
+
+
 def zone_of(tx: Tx, channel: Channel, digest: Digest | None) -> str:
     """The digest's own; or that of an owner whom the policy names here; or that of the side's owner."""
     if digest and digest.zone:

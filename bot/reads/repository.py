@@ -28,9 +28,21 @@ def failures(tx: Tx, project_id: int) -> list[str]:
     return lines + [wording.file_left_out(path) for path in upstream.unread]
 
 
+def notes(tx: Tx, project_id: int) -> list[str]:
+    """For the operator: what the host has declined, though the bot has a way round it."""
+    upstream = upstream_of(tx, project_id)
+    return [wording.declined(upstream)] if upstream.detour and upstream.declined else []
+
+
 def is_behind(tx: Tx, upstream: Upstream) -> bool:
     others = (tx.work_files, tx.receipts) if upstream.detour else ()
     return bool(upstream.behind) or any(rows.count(project_id=upstream.project_id) for rows in others)
+
+
+def refusal_line(tx: Tx, project_id: int) -> str:
+    """Why the host takes no push, in its own words; empty if it has refused nothing."""
+    refusal = upstream_of(tx, project_id).refusal
+    return wording.refused(refusal) if refusal else ""
 
 
 def digest_line(tx: Tx, project: Project) -> str:

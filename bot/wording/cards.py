@@ -136,7 +136,7 @@ def awaiting(proposal: Proposal, tally: Tally) -> str:
     return some_of([voter.who.name for voter in tally.awaited], "or", tally.partial) or "an approver"
 
 
-def published(project: Project, proposal: Proposal, revision: Revision) -> Reply:
+def published(project: Project, proposal: Proposal, revision: Revision, refusal: str = "") -> Reply:
     approvers = listed([plain(who.name) for who in revision.approvers], most=8)
     if not revision.commit:
         commit = "Not in Git yet."
@@ -146,7 +146,7 @@ def published(project: Project, proposal: Proposal, revision: Revision) -> Reply
         commit = f"Commit `{revision.commit[:7]}`."
     heading = f"**P{proposal.number} · agreed in r{revision.number}**"
     footer = f"Proposed by {plain(proposal.proposer_name)}, approved by {approvers}. {commit}"
-    return Reply(paragraphs(heading, on_a_card(revision.changes, proposal.number), footer), card=True)
+    return Reply(paragraphs(heading, on_a_card(revision.changes, proposal.number), footer, refusal), card=True)
 
 
 def recorded(approved: Approved) -> Reply:

@@ -111,10 +111,42 @@ def unreachable() -> Reply:
 def behind(project: Project, upstream: Upstream) -> str:
     """For a team's branch that lacks revisions, or else changes to work, facts or skills."""
     own = layout.bot_branch(upstream.branch)
-    link = pull_request_link(project.repository, own, upstream.branch)
+    link = pull_request(project, upstream)
     remedy = f"[Open the pull request](<{link}>) from {plain(own)}." if link else f"Merge {plain(own)} into it."
     gap = f"{counted(upstream.behind, 'revision')} behind the pack" if upstream.behind else "behind on work or facts"
-    return f"The branch {plain(upstream.branch)} is {gap}. {remedy}"
+    said = f"Of my last push to it, the host said:\n{quoted(plain(upstream.declined))}" if upstream.declined else ""
+    return paragraphs(f"The branch {plain(upstream.branch)} is {gap}. {remedy}", said)
+
+
+def pull_request(project: Project, upstream: Upstream) -> str:
+    """The link. It names no revision, since later ones join the same pull request."""
+    title = f"Update the Context Pack of {project.slug}"
+    body = f"Changes made in chat to `{layout.folder(project.slug)}`. Each revision's commit names who approved it."
+    return pull_request_link(project.repository, layout.bot_branch(upstream.branch), upstream.branch, title, body)
+
+
+def refused(refusal: str) -> str:
+    return f"The repository's host refuses my pushes, and I keep trying. It said:\n{quoted(plain(refusal))}"
+
+
+def both_declined(branch: str, refusal: str) -> str:
+    return (
+        f"The repository declined pushes to both {branch} and {layout.bot_branch(branch)}. It said:\n{refusal}\n"
+        "For a rule on signatures, committers or messages, set MINUTEBOOK_GIT_SIGNING_KEY, MINUTEBOOK_GIT_NAME and "
+        "MINUTEBOOK_GIT_EMAIL, or MINUTEBOOK_GIT_MESSAGE_SUFFIX."
+    )
+
+
+def declined(upstream: Upstream) -> str:
+    own = layout.bot_branch(upstream.branch)
+    return f"Pushes go to {own}. Of {upstream.branch}, the host said:\n{upstream.declined}"
+
+
+def cannot_sign(cause: str) -> str:
+    return (
+        f"Commits cannot be signed, so none is made: {cause} Set MINUTEBOOK_GIT_SIGNING_KEY to the path of an SSH key "
+        "that only the bot's user can read, and that has no passphrase or is in an agent."
+    )
 
 
 def detoured(project: Project, upstream: Upstream) -> Reply:

@@ -111,7 +111,7 @@ async def exchange(repository: Repository, remote: Remote, heads: Mapping[str, s
         due = [each.approved for each in receipts if each.approved.change.branch == branch]
         if drafts := await _lacking(repository, tree, due):
             async with clone.held():
-                tip = await clone.commit(tree.commit, drafts)
+                tip = await repository.commit(tree.commit, drafts)
             # If it is declined, or someone else was first, the change goes on waiting on the team's branch.
             if await remote.push(tip, branch) is Push.DONE:
                 moved[branch] = tip

@@ -11,9 +11,11 @@ from minutebook.bot.formats.revision import rebuild, write_revision
 from minutebook.bot.formats.survey import Edit, edit_of, follow, version_of
 from minutebook.bot.wording import repository as wording
 from minutebook.bot.workers.repository_parts import EDITS, Repository
-from minutebook.storage.git.clone import Tree
+from minutebook.storage.git.clone import Tree, blob_id
+from minutebook.storage.git.origins import origins
 from minutebook.storage.records.git import Draft
 from minutebook.storage.records.pack import Pack, Revision
+from minutebook.storage.tx import Tx
 
 # They go on Git's command line, which has a limit.
 _PATHS_ASKED = 200
@@ -46,6 +48,8 @@ def paths_of(slug: str) -> tuple[str, ...]:
 
 async def survey_of(repository: Repository, tree: Tree, upto: int | None = None) -> Survey:
     project, slug = repository.project, repository.project.slug
+    if upto is None and (found := await _survey_of_untouched(repository, tree)):
+        return found
     known = await repository.store.read(lambda tx: tx.revisions.after(project.id, 0)[:upto])
     paths = {number: layout.revision_path(slug, number) for number in layout.revision_numbers(slug, tree.files)}
     unknown = {
@@ -67,6 +71,44 @@ async def survey_of(repository: Repository, tree: Tree, upto: int | None = None)
             base = rebuild(pack, known[last:version]) if version <= len(known) else pack
             edit = Edit(problem=wording.PACK_GONE) if data is None else edit_of(base, data)
     return Survey(tree, pack, fresh, known[last:], [known[number - 1] for number in damaged], edit)
+
+
+async def _survey_of_untouched(repository: Repository, tree: Tree) -> Survey | None:
+    """The usual case, told by ids alone: the files are exactly as the bot wrote them, up to some revision."""
+    project, folder = repository.project, f"{layout.revisions_folder(repository.project.slug)}/"
+    expected, files = await _expected(repository), tree.files
+    last = next((at for at, (path, name) in enumerate(expected) if path not in files or files[path].id != name), None)
+    last = len(expected) if last is None else last
+    if not last:
+        return None
+    # Any other file there is either a stray or a revision that is altered, beyond a gap, or new.
+    there = [path for path in files if path.startswith(folder)]
+    if len(there) > last and len(layout.revision_numbers(project.slug, there)) > last:
+        return None
+
+    def read(tx: Tx) -> tuple[Pack | None, list[Revision]]:
+        kept = tx.projects.get(project.id).revision >= last
+        return tx.revisions.pack(project, last) if kept else None, tx.revisions.after(project.id, last)
+
+    pack, unwritten = await repository.store.read(read)
+    if pack and tree.holds(layout.pack_path(project.slug), write_pack(pack)):
+        return Survey(tree, pack, (), unwritten, (), None)
+    return None
+
+
+async def _expected(repository: Repository) -> tuple[tuple[str, str], ...]:
+    """Each revision's path and blob id. A revision never changes, so only new ones are written out."""
+    project, memory = repository.project, repository.clone.memory
+
+    async def after(number: int) -> tuple[tuple[str, str], ...]:
+        later = await repository.store.read(lambda tx: tx.revisions.after(project.id, number))
+        return tuple((layout.revision_path(project.slug, each.number), blob_id(write_revision(each))) for each in later)
+
+    known = memory.revisions
+    newest = await after(max(len(known) - 1, 0))
+    # Adopting another history replaces the newest revisions, and so always the last one.
+    memory.revisions = known[:-1] + newest if not known or known[-1:] == newest[:1] else await after(0)
+    return memory.revisions
 
 
 async def catch_up(repository: Repository, commit: str, found: Survey | None = None) -> Survey:
@@ -124,6 +166,7 @@ def drafts(repository: Repository, found: Survey) -> list[Draft]:
 
 async def commits_of(repository: Repository, tip: str) -> dict[int, str]:
     """For each revision, the commit that brought its file: after a squash merge, that one."""
-    slug = repository.project.slug
-    log = await repository.clone.log(tip, layout.revisions_folder(slug), added=True) if tip else []
-    return {number: each.id for each in reversed(log) for number in layout.revision_numbers(slug, each.paths)}
+    folder = layout.revisions_folder(repository.project.slug)
+    added = await origins(repository.clone, tip, folder) if tip else {}
+    expected = await _expected(repository)
+    return {number: added[path] for number, (path, _) in enumerate(expected, 1) if path in added}

@@ -1,5 +1,6 @@
 """How a feature takes part in a project's repository: by a module in `workers` that uses these decorators."""
 
+import os
 from collections.abc import Awaitable, Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
@@ -10,7 +11,7 @@ from minutebook.bot.options import Options
 from minutebook.bot.wording import repository as wording
 from minutebook.storage.git.clone import Clone, Tree
 from minutebook.storage.git.process import GitError
-from minutebook.storage.records.git import Commit, Draft
+from minutebook.storage.records.git import Commit, Committer, Draft
 from minutebook.storage.records.projects import Project
 from minutebook.storage.store import Store, StoreUnavailable
 
@@ -27,6 +28,11 @@ class NeedsOperator(Exception):
         self.stop = stop
 
 
+def committer_of(options: Options) -> Committer:
+    key = os.path.expanduser(options.git_signing_key)
+    return Committer(options.git_name, options.git_email, key, options.git_message_suffix)
+
+
 @dataclass(frozen=True, slots=True)
 class Repository:
     project: Project
@@ -36,6 +42,14 @@ class Repository:
     clone: Clone
     # The parts that have failed in this pass, each with its cause.
     skipped: dict[str, str] = field(default_factory=dict)
+
+    @property
+    def committer(self) -> Committer:
+        return committer_of(self.options)
+
+    async def commit(self, parent: str, drafts: Sequence[Draft], *, local: bool = False) -> str:
+        """`Clone.commit`, with the name, key and suffix that are set."""
+        return await self.clone.commit(parent, drafts, local=local, by=self.committer)
 
     @contextmanager
     def part(self, name: str) -> Iterator[None]:

@@ -35,10 +35,11 @@ from minutebook.bot.workers.repository_parts import (
     NeedsOperator,
     Repository,
 )
-from minutebook.storage.git.clone import LOCAL, REMOTE, Tree
+from minutebook.storage.git.clone import LOCAL, REMOTE, Tree, ids_of
 from minutebook.storage.git.damage import is_damaged, may_be_damage, set_aside
-from minutebook.storage.git.process import GitError, RemoteError
+from minutebook.storage.git.process import GitError, RemoteError, SigningError
 from minutebook.storage.git.remote import Push, Remote
+from minutebook.storage.git.stamps import stamps
 from minutebook.storage.queries.upstream import upstream_of
 from minutebook.storage.records.git import Draft
 from minutebook.storage.records.upstream import Upstream
@@ -58,6 +59,9 @@ async def attempt(repository: Repository, job: SyncRepository | Exchange) -> boo
     """Does the job, records how it went and sets the timer for the next, whatever it raised. False if it failed."""
     project, store = repository.project, repository.store
     repository = replace(repository, skipped={})
+    if project.holding:
+        # After a start, and so after any crash, every file is looked at again.
+        repository.clone.memory.forget()
     try:
         await on_sound_clone(repository, _exchange if isinstance(job, Exchange) else _commit)
     except StoreUnavailable:
@@ -68,9 +72,13 @@ async def attempt(repository: Repository, job: SyncRepository | Exchange) -> boo
     except NeedsOperator as error:
         log.error("repository needs the operator", project=project.slug, cause=str(error))
         await store.write(actions.failed, job, str(error), stop=error.stop, urgent=True)
+    except SigningError as error:
+        log.error("commits cannot be signed", project=project.slug, cause=str(error))
+        await store.write(actions.failed, job, wording.cannot_sign(str(error)))
     except (GitError, OSError) as error:
         log.warning("repository not reached", project=project.slug, cause=str(error))
-        await store.write(actions.failed, job, str(error))
+        refusal = error.refusal if isinstance(error, RemoteError) else ""
+        await store.write(actions.failed, job, str(error), refusal=refusal)
     except Exception as error:
         log.exception("repository pass failed", project=project.slug)
         await store.write(actions.failed, job, wording.fault(error))
@@ -86,6 +94,8 @@ async def on_sound_clone(repository: Repository, use: Callable[[Repository], Awa
     try:
         return await use(repository)
     except (GitError, OSError) as error:
+        if not isinstance(error, RemoteError):
+            clone.memory.forget()
         if not (may_be_damage(error) and await is_damaged(clone)):
             raise
     async with clone.held("exchange"), clone.held():
@@ -112,7 +122,7 @@ async def _commit(repository: Repository) -> None:
         if not project.repository:
             await _heed_edits(repository, [found])
             await _tell_listeners(repository, {"": tip} if tip else {})
-        tip = await clone.commit(tip, await _drafts(repository, found), local=True)
+        tip = await repository.commit(tip, await _drafts(repository, found), local=True)
         if tip != found.tree.commit:
             with repository.part(WORK):
                 await work.record(repository, Line.CLONE, tip)
@@ -182,16 +192,18 @@ async def _level(repository: Repository, remote: Remote, upstream: Upstream) -> 
 
     found = await pack.survey(repository, theirs)
     tip = await _build(repository, found)
-    detour = False
+    detour, declined = False, ""
     if tip != theirs:
         # A branch that has declined is tried again only when there is something new to offer it.
         aside = await _build_aside(repository, own, theirs, branch) if own and upstream.detour else ""
         outcome = Push.DECLINED if aside and aside == own else await remote.push(tip, branch)
         if detour := outcome is Push.DECLINED:
+            declined = upstream.declined if aside and aside == own else remote.said
             tip = aside or (await _build_aside(repository, own, theirs, branch) if own else tip)
             outcome = Push.DONE if tip == own else await remote.push(tip, own_branch)
         if outcome is Push.DECLINED:
-            raise RemoteError(f"The repository declined pushes to both {branch} and {own_branch}. {remote.said}")
+            refusal = "\n".join(dict.fromkeys([declined, remote.said])).strip()
+            raise RemoteError(wording.both_declined(branch, refusal), refusal=refusal)
         if outcome is Push.BEHIND:
             return False
 
@@ -205,7 +217,7 @@ async def _level(repository: Repository, remote: Remote, upstream: Upstream) -> 
             await clone.move((await clone.tips()).get(LOCAL, ""), tip)
         commits = await pack.commits_of(repository, tip)
         behind = max(commits, default=0) - found.pack.revision if detour else 0
-        await store.write(actions.record_push, project, commits, detour, behind)
+        await store.write(actions.record_push, project, commits, detour, behind, declined)
     # What was committed during the push is no longer on the clone's line.
     await _commit(repository)
     return True
@@ -243,7 +255,7 @@ def _with_signpost(repository: Repository, tree: Tree, drafts: list[Draft]) -> l
 async def _build(repository: Repository, found: Survey) -> str:
     drafts = await _drafts(repository, found)
     async with repository.clone.held():
-        return await repository.clone.commit(found.tree.commit, drafts)
+        return await repository.commit(found.tree.commit, drafts)
 
 
 async def _build_aside(repository: Repository, own: str, theirs: str, branch: str) -> str:
@@ -252,8 +264,8 @@ async def _build_aside(repository: Repository, own: str, theirs: str, branch: st
     base = await clone.merge_base(own, theirs) if theirs else ""
     if base == own:
         own = theirs
-    elif (await clone.tree(base, layout.ROOT)).files != (await clone.tree(theirs, layout.ROOT)).files:
-        before, ours, other = [(await clone.tree(each)).files for each in (base, own, theirs)]
+    elif (stamp := await stamps(clone, [base, theirs], [layout.ROOT]))[base] != stamp[theirs]:
+        before, ours, other = [await clone.entries(each) for each in (base, own, theirs)]
         changed = {path for path in {*before, *other} if before.get(path) != other.get(path)}
         # Where both changed one of the bot's files, theirs has been taken in already.
         taken = {
@@ -262,9 +274,14 @@ async def _build_aside(repository: Repository, own: str, theirs: str, branch: st
             if ours.get(path) == before.get(path) or not layout.is_inside(layout.ROOT, path)
         }
         taken |= facts.start_over(repository.project.slug, changed, ours, other)
-        merge = Draft(wording.merge_subject(branch), repository.store.now(), taken, merges=theirs)
+        # It is made from their tree, so that the files that they changed need not be fetched.
+        merged = {**ours, **taken}
+        kept = {path: merged.get(path) for path in {*merged, *other} if merged.get(path) != other.get(path)}
+        await clone.obtain(ids_of(kept.values()))
+        tree = (await clone.run("rev-parse", f"{theirs}^{{tree}}")).decode().strip()
+        merge = Draft(wording.merge_subject(branch), repository.store.now(), kept, merges=theirs, tree=tree)
         async with clone.held():
-            own = await clone.commit(own, [merge])
+            own = await repository.commit(own, [merge])
     return await _build(repository, await pack.survey(repository, own))
 
 
@@ -276,7 +293,7 @@ async def _tell_listeners(repository: Repository, heads: Mapping[str, str]) -> N
         if tip == heard.get(branch):
             continue
         since = [heard[branch]] if branch in heard else heard.values()
-        commits = await repository.clone.log(tip, since=since, limit=_COMMITS_HEARD)
+        commits = await repository.clone.log(tip, since=since, limit=_COMMITS_HEARD, bot=repository.committer)
         if news := [each for each in reversed(commits) if not each.by_bot]:
             for hear in LISTENERS:
                 with repository.part(NEWS):

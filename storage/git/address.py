@@ -43,8 +43,11 @@ def redacted(text: str, address: str) -> str:
     return re.sub(r"://[^/\s]*@", "://", text)
 
 
-def pull_request_link(address: str, source: str, target: str) -> str:
-    """The page that opens a pull request, or nothing for a repository with no website."""
+def pull_request_link(address: str, source: str, target: str, title: str = "", body: str = "") -> str:
+    """The page that opens a pull request, or nothing for a repository with no website.
+
+    Bitbucket and Azure DevOps document no way to fill in a title or a body.
+    """
     found = _URL.fullmatch(address) or _SHORT_SSH.fullmatch(address)
     if not found or is_local(address):
         return ""
@@ -56,10 +59,15 @@ def pull_request_link(address: str, source: str, target: str) -> str:
     site = f"{'http' if address.startswith('http:') else 'https'}://{host}/{path}"
     if "gitlab" in host:
         query = {"merge_request[source_branch]": source, "merge_request[target_branch]": target}
-        return f"{site}/-/merge_requests/new?{urlencode(query)}"
+        query |= {"merge_request[title]": title, "merge_request[description]": body}
+        return f"{site}/-/merge_requests/new?{_filled(query)}"
     if host == "bitbucket.org":
         return f"{site}/pull-requests/new?{urlencode({'source': source, 'dest': target})}"
     if "/_git/" in path:
         return f"{site}/pullrequestcreate?{urlencode({'sourceRef': source, 'targetRef': target})}"
     # GitHub's form, which Gitea and Forgejo share.
-    return f"{site}/compare/{quote(target)}...{quote(source)}?expand=1"
+    return f"{site}/compare/{quote(target)}...{quote(source)}?{_filled({'expand': '1', 'title': title, 'body': body})}"
+
+
+def _filled(fields: dict[str, str]) -> str:
+    return urlencode({name: value for name, value in fields.items() if value})

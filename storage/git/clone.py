@@ -4,24 +4,35 @@ import hashlib
 import os
 import shutil
 import time
-from collections.abc import AsyncIterator, Iterable, Sequence
+from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable, Mapping, Sequence
 from contextlib import asynccontextmanager, suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from minutebook.storage.git.process import TIMEOUT_SECONDS, GitError, Settings, git
+from minutebook.storage.git.memory import Memory, memory_of
+from minutebook.storage.git.process import TIMEOUT_SECONDS, GitError, Settings, SigningError, git
 from minutebook.storage.git.turns import turn
-from minutebook.storage.records.git import Blob, Commit, Draft
+from minutebook.storage.records.git import Blob, Commit, Committer, Draft
 
 # The clone's own line of commits, whatever the remote calls its branch.
 LOCAL = "refs/heads/main"
 REMOTE = "refs/remotes/origin/"
 FILE_BYTES = 32_000_000
 _DRAFTS = "refs/minutebook/drafts"
-_ADDRESS = "minutebook@minutebook.invalid"
+# Given to a command and never stored, so that no other command goes to the network for a file that the clone lacks.
+PARTIAL = (("remote.origin.promisor", "true"), ("remote.origin.partialCloneFilter", "blob:none"))
+_BOT = Committer()
+# Up to this many files, one listing of them all costs less than asking what has changed.
+_FEW_FILES = 64
+_SUBMODULE = "160000"
 # A live Git holds a lock for moments, and its file names no process, so only age can tell.
 _STALE_LOCK_SECONDS = 60
+
+
+def blob_id(text: str) -> str:
+    data = text.encode()
+    return hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False).hexdigest()
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,9 +45,8 @@ class Tree:
 
     def holds(self, path: str, text: str) -> bool:
         """Whether the file has exactly this text. It costs no call to Git."""
-        data, blob = text.encode(), self.files.get(path)
-        name = hashlib.sha1(b"blob %d\0%s" % (len(data), data), usedforsecurity=False)
-        return blob is not None and blob.id == name.hexdigest()
+        blob = self.files.get(path)
+        return blob is not None and blob.id == blob_id(text)
 
     async def read(self, paths: Iterable[str], limit: int = FILE_BYTES) -> dict[str, bytes]:
         """Those of the paths that are ordinary files of at most `limit` bytes. No link is followed."""
@@ -52,6 +62,8 @@ class Tree:
         contents, position = {}, 0
         for path, blob in blobs.items():
             start = output.index(b"\n", position) + 1
+            if output.endswith(b" missing\n", position, start):
+                raise GitError(f"The clone has lost the object {blob.id}.")
             contents[path], position = output[start : start + blob.size], start + blob.size + 1
         return contents
 
@@ -59,6 +71,17 @@ class Tree:
 class Clone:
     def __init__(self, repos: Path, slug: str) -> None:
         self.path = repos.absolute() / f"{slug}.git"
+        # Brings files' contents by their ids. A `Remote` sets it.
+        self.fetch_blobs: Callable[[Collection[str]], Awaitable[None]] | None = None
+
+    @property
+    def memory(self) -> Memory:
+        return memory_of(self.path)
+
+    @property
+    def is_partial(self) -> bool:
+        """Whether it may have been fetched without the files' contents."""
+        return any(self.path.glob("objects/pack/*.promisor"))
 
     @property
     def exists(self) -> bool:
@@ -76,6 +99,7 @@ class Clone:
         if not self.exists:
             # What a crash or a half-done deletion left may name objects that are gone.
             shutil.rmtree(self.path, ignore_errors=True)
+            self.memory.forget()
             await git("init", "--quiet", "--bare", "--template=", "--object-format=sha1", str(self.path))
 
     async def run(
@@ -110,16 +134,71 @@ class Clone:
 
     async def tree(self, commit: str, *paths: str) -> Tree:
         """A commit's files at or under these paths; all of them if none is given."""
-        files = {}
-        if commit:
-            for entry in (await self.run("ls-tree", "-rlz", commit, "--", *paths)).split(b"\0")[:-1]:
-                about, _, path = os.fsdecode(entry).partition("\t")
-                mode, kind, name, size = about.split()
-                # Git lists a file whose content it has lost, and that must not pass for an empty one.
-                if kind == "blob" and not size.isdigit():
-                    raise GitError(f"The clone has lost the object {name}.")
-                files[path] = Blob(name, mode, int(size) if size.isdigit() else 0)
+        if not commit:
+            return Tree(self, commit, {})
+        files = await self._listed_since_last(commit, paths)
+        if files is None:
+            files = await self._listed(commit, paths)
+        if len(files) > _FEW_FILES:
+            self.memory.listings[paths] = commit, files
         return Tree(self, commit, files)
+
+    async def entries(self, commit: str) -> dict[str, Blob]:
+        """All of a commit's files, with 0 for their sizes, so that none has to be fetched."""
+        return {path: Blob(name, mode, 0) for path, (mode, _, name) in await self._ls_tree(commit, "-rz", ())}
+
+    async def _ls_tree(self, commit: str, flags: str, paths: Sequence[str]) -> list[tuple[str, list[str]]]:
+        output = await self.run("ls-tree", flags, commit, "--", *paths) if commit else b""
+        entries = (entry.partition("\t") for entry in os.fsdecode(output).split("\0")[:-1])
+        return [(path, about.split()) for about, _, path in entries]
+
+    async def _listed(self, commit: str, paths: Sequence[str]) -> dict[str, Blob]:
+        entries = await self._ls_tree(commit, "-rlz", paths)
+        # Git lists a file whose content it lacks, and that must not pass for an empty one.
+        sizes = await self.obtain(
+            {name for _, (_, kind, name, size) in entries if kind == "blob" and not size.isdigit()}
+        )
+        return {
+            path: Blob(name, mode, int(size) if size.isdigit() else sizes.get(name, 0))
+            for path, (mode, _, name, size) in entries
+        }
+
+    async def _listed_since_last(self, commit: str, paths: tuple[str, ...]) -> dict[str, Blob] | None:
+        last, files = self.memory.listings.get(paths, ("", None))
+        if files is None or last == commit:
+            return files
+        try:
+            output = await self.run("diff-tree", "-r", "-z", "--no-renames", last, commit, "--", *paths)
+        except GitError:
+            # Git may have cleared the earlier commit away.
+            return None
+        fields, files, new = os.fsdecode(output).split("\0")[:-1], dict(files), {}
+        for about, path in zip(fields[::2], fields[1::2], strict=True):
+            _, mode, _, name, status = about.split()
+            if status == "D":
+                del files[path]
+            else:
+                new[path] = Blob(name, mode, 0)
+        sizes = await self.obtain(ids_of(new.values()))
+        return files | {path: Blob(blob.id, blob.mode, sizes.get(blob.id, 0)) for path, blob in new.items()}
+
+    async def obtain(self, blobs: Collection[str]) -> dict[str, int]:
+        """Their sizes, by id. Those that were left on the remote are fetched, all in one call."""
+        sizes = await self._sizes(blobs)
+        if (lacking := {*blobs} - sizes.keys()) and self.fetch_blobs and self.is_partial:
+            try:
+                await self.fetch_blobs(lacking)
+            except GitError as error:
+                raise GitError(f"The clone lacks the object {min(lacking)}, and cannot fetch it: {error}") from None
+            sizes |= await self._sizes(lacking)
+        if lost := lacking - sizes.keys():
+            raise GitError(f"The clone has lost the object {min(lost)}.")
+        return sizes
+
+    async def _sizes(self, blobs: Collection[str]) -> dict[str, int]:
+        feed = "".join(f"{name}\n" for name in blobs).encode()
+        output = await self.run("cat-file", "--batch-check=%(objectname) %(objectsize)", feed=feed) if blobs else b""
+        return {name: int(size) for name, size in map(str.split, output.decode().splitlines()) if size.isdigit()}
 
     async def branch(self, name: str, *paths: str) -> Tree:
         """The files of any of the remote's branches, as last fetched. With no name, the bot's own."""
@@ -127,7 +206,13 @@ class Clone:
         return await self.tree(tips.get(REMOTE + name if name else LOCAL, ""), *paths)
 
     async def log(
-        self, tip: str, *paths: str, since: Iterable[str] = (), limit: int = -1, added: bool = False
+        self,
+        tip: str,
+        *paths: str,
+        since: Iterable[str] = (),
+        limit: int = -1,
+        added: bool = False,
+        bot: Committer = _BOT,
     ) -> list[Commit]:
         """Commits that touch (or that `added`) the paths, newest first, and that no `since` leads to."""
         output = await self.run(
@@ -143,7 +228,7 @@ class Clone:
             name, address, seconds, author, subject = head.split("\n", 4)
             at = datetime.fromtimestamp(min(int(seconds or 0), 2**33), UTC)
             touched = tuple(filter(None, names.removeprefix("\n").split("\0")))
-            commits.append(Commit(name, author, at, subject, touched, address == _ADDRESS))
+            commits.append(Commit(name, author, at, subject, touched, address in (_BOT.email, bot.email)))
         return commits
 
     async def merge_base(self, one: str, other: str) -> str:
@@ -155,19 +240,40 @@ class Clone:
         there = await self.run("rev-parse", "--quiet", "--verify", f"{commit}^{{commit}}", allow=1)
         return bool(there) and await self.merge_base(tip, commit) == commit
 
-    async def commit(self, parent: str, drafts: Sequence[Draft], *, local: bool = False) -> str:
-        """Makes the commits, in one process, and returns the last. The caller holds the clone.
+    async def commit(self, parent: str, drafts: Sequence[Draft], *, local: bool = False, by: Committer = _BOT) -> str:
+        """Makes the commits, and returns the last. The caller holds the clone.
 
         With `local`, the clone's own line moves to it, unless someone else has moved that since.
         """
         if not drafts:
             return parent
-        ref = LOCAL if local else _DRAFTS
+        if by.signing_key:
+            tip = await self._signed(parent, drafts, by)
+            if local:
+                await self.move(parent, tip)
+            return tip
+        return (await self._imported(LOCAL if local else _DRAFTS, parent, drafts, by))[-1]
+
+    async def _imported(self, ref: str, parent: str, drafts: Sequence[Draft], by: Committer) -> list[str]:
+        """All in one process."""
         stream = [f"reset {ref}\nfrom {parent}\n".encode()] if parent else []
-        stream += [part for draft in drafts for part in _import(ref, draft)]
-        options = ["--quiet", "--done", *([] if local else ["--force"])]
-        output = await self.run("fast-import", *options, feed=b"".join([*stream, b"get-mark :1\ndone\n"]))
-        return output.decode().strip()
+        stream += [part for draft in drafts for part in (*_import(ref, draft, by), b"get-mark :1\n")]
+        options = ["--quiet", "--done", *([] if ref == LOCAL else ["--force"])]
+        return (await self.run("fast-import", *options, feed=b"".join([*stream, b"done\n"]))).decode().split()
+
+    async def _signed(self, parent: str, drafts: Sequence[Draft], by: Committer) -> str:
+        """fast-import cannot sign, so each commit is made again from the tree that it built."""
+        settings = [("gpg.format", "ssh"), ("user.signingKey", by.signing_key)]
+        for draft, unsigned in zip(drafts, await self._imported(_DRAFTS, parent, drafts, by), strict=True):
+            parents = [word for each in (parent, draft.merges) if each for word in ("-p", each)]
+            command = [f"--git-dir={self.path}", "commit-tree", "-S", *parents, f"{unsigned}^{{tree}}"]
+            message = _message(draft, by).encode(errors="replace")
+            try:
+                output = await git(*command, feed=message, settings=settings, variables=_identity(draft, by))
+            except GitError as error:
+                raise SigningError(str(error)) from None
+            parent = output.decode().strip()
+        return parent
 
     async def move(self, old: str, new: str) -> None:
         """Moves the clone's own line, if it still stands at `old`."""
@@ -175,14 +281,30 @@ class Clone:
             await self.run("update-ref", LOCAL, new, old)
 
 
-def _import(ref: str, draft: Draft) -> Iterable[bytes]:
-    """A draft in the language of fast-import. Text goes by length, so none of it is read as a command."""
+def ids_of(files: Iterable[Blob | None]) -> set[str]:
+    """A submodule's id is of a commit in another repository, so it is left out."""
+    return {blob.id for blob in files if blob and blob.mode != _SUBMODULE}
+
+
+def _message(draft: Draft, by: Committer) -> str:
     trailers = "".join(f"{key}: {_one_line(value)}\n" for key, value in draft.trailers)
-    committer = f"minutebook <{_ADDRESS}> {int(draft.at.timestamp())} +0000"
+    return f"{_one_line(f'{draft.subject} {by.suffix}')}\n\n{trailers}".rstrip() + "\n"
+
+
+def _identity(draft: Draft, by: Committer) -> Mapping[str, str]:
+    fields = {"NAME": by.name, "EMAIL": by.email, "DATE": f"@{int(draft.at.timestamp())} +0000"}
+    return {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in fields.items()}
+
+
+def _import(ref: str, draft: Draft, by: Committer) -> Iterable[bytes]:
+    """A draft in the language of fast-import. Text goes by length, so none of it is read as a command."""
+    committer = f"{by.name} <{by.email}> {int(draft.at.timestamp())} +0000"
     yield f"commit {ref}\nmark :1\ncommitter {committer}\n".encode()
-    yield _data(f"{_one_line(draft.subject)}\n\n{trailers}".rstrip() + "\n")
+    yield _data(_message(draft, by))
     if draft.merges:
         yield f"merge {draft.merges}\n".encode()
+    if draft.tree:
+        yield f'M 040000 {draft.tree} ""\n'.encode()
     # Removals go first, since a folder may be taking a file's place.
     for path, content in sorted(draft.files.items(), key=lambda file: file[1] is not None):
         quoted = '"' + "".join(f"\\{byte:03o}" for byte in os.fsencode(path)) + '"'

@@ -5,8 +5,8 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from minutebook.storage.git.clone import Clone
-from minutebook.storage.git.process import GitError, RemoteError
+from minutebook.storage.git.clone import PARTIAL, Clone
+from minutebook.storage.git.process import GitError, RemoteError, SigningError
 
 _SECONDS = 900.0
 # Git's own words, in the C locale.
@@ -15,7 +15,7 @@ _SIGNS = re.compile(r"object|corrupt|broken|packfile|packed-refs|inflate|bad con
 
 def may_be_damage(error: Exception) -> bool:
     """A remote that is down must not have the whole clone read at every retry."""
-    return not isinstance(error, RemoteError) or bool(_SIGNS.search(str(error)))
+    return not isinstance(error, RemoteError | SigningError) or bool(_SIGNS.search(str(error)))
 
 
 async def is_damaged(clone: Clone) -> bool:
@@ -24,8 +24,9 @@ async def is_damaged(clone: Clone) -> bool:
         return False
     if _has_empty_object(clone.path):
         return True
+    options = ["--all", "--objects", "--verify-objects", "--quiet", "--missing=allow-promisor"]
     try:
-        await clone.run("rev-list", "--all", "--objects", "--verify-objects", "--quiet", seconds=_SECONDS)
+        await clone.run("rev-list", *options, settings=PARTIAL if clone.is_partial else (), seconds=_SECONDS)
     except GitError as error:
         # A Git that is missing, slow or killed has said nothing of the clone.
         return error.code > 0
@@ -47,4 +48,5 @@ def set_aside(clone: Clone) -> Path:
     if place.exists():
         place = clone.path.with_suffix(".damaged-again")
         shutil.rmtree(place, ignore_errors=True)
+    clone.memory.forget()
     return clone.path.rename(place)

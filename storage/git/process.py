@@ -3,7 +3,7 @@
 import asyncio
 import os
 import signal
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from minutebook.storage.git.address import PROTOCOLS
@@ -28,15 +28,25 @@ _INHERITED = ("GIT_SSH", "GIT_SSL_", "GIT_PROXY_", "GIT_EXEC_PATH")
 class GitError(Exception):
     """Git failed. The message is fit for a log."""
 
-    def __init__(self, message: str, output: str = "", code: int = 0) -> None:
+    def __init__(self, message: str, output: str = "", code: int = 0, errors: str = "") -> None:
         super().__init__(message)
         self.output = output
         # Git's exit code, if it got as far as one.
         self.code = code
+        # What Git wrote to its standard error, line by line. It may hold a credential.
+        self.errors = errors
 
 
 class RemoteError(GitError):
-    """An exchange with the remote failed."""
+    """An exchange with the remote failed. `refusal` is the reason in the host's own words, if it gave one."""
+
+    def __init__(self, message: str, output: str = "", code: int = 0, refusal: str = "") -> None:
+        super().__init__(message, output, code)
+        self.refusal = refusal
+
+
+class SigningError(GitError):
+    """The key could not sign a commit."""
 
 
 async def git(
@@ -45,6 +55,7 @@ async def git(
     settings: Settings = (),
     seconds: float = TIMEOUT_SECONDS,
     allow: int = 0,
+    variables: Mapping[str, str] | None = None,
 ) -> bytes:
     """Git's output. `allow` is an exit code that is an answer, not a failure."""
     environment = {
@@ -60,6 +71,7 @@ async def git(
         "SSH_ASKPASS_REQUIRE": "never",
         "GCM_INTERACTIVE": "never",
         "LC_ALL": "C",
+        **(variables or {}),
     }
     # Settings go by the environment: a URL among them may hold a token, and anyone can list arguments.
     for index, (key, value) in enumerate([*_SETTINGS, *settings]):
@@ -100,9 +112,8 @@ async def _run(arguments: Sequence[str], environment: dict[str, str], feed: byte
         await _stop(process)
         raise
     if process.returncode not in (0, allow):
-        message = " ".join(errors.decode(errors="replace").split())
-        code = process.returncode or 0
-        raise GitError(message or f"Git ended with code {code}.", os.fsdecode(output), code)
+        said, code = errors.decode(errors="replace"), process.returncode or 0
+        raise GitError(" ".join(said.split()) or f"Git ended with code {code}.", os.fsdecode(output), code, said)
     return output
 
 

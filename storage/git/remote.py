@@ -2,17 +2,24 @@
 
 import re
 import shlex
+from collections.abc import Collection
 from enum import Enum, auto
+from pathlib import PurePath
 from tempfile import TemporaryDirectory
 
 from minutebook.storage.git.address import is_local, redacted
-from minutebook.storage.git.clone import REMOTE, Clone
+from minutebook.storage.git.clone import PARTIAL, REMOTE, Clone
 from minutebook.storage.git.process import TIMEOUT_SECONDS, GitError, RemoteError, Settings, access_settings, git
 
 # A first fetch brings the whole history, and one that is stopped starts over.
 _FETCH_SECONDS = 900.0
 _STALLED = (("http.lowSpeedLimit", "1"), ("http.lowSpeedTime", "30"))
-_MESSAGE_CHARACTERS = 400
+# Only against a server that floods: a real refusal is far shorter.
+_MESSAGE_CHARACTERS = 20_000
+# Git marks a server's lines with "remote:", but over SSH those that refuse access come as the server wrote them.
+_HOST_LINE = re.compile(r"^(?:remote:|(?=ERROR:|Gitea:|Forgejo:|GitLab:))(.*)", re.MULTILINE)
+_REJECTED = re.compile(r"\[remote rejected\] \((.*)\)")
+_COLOUR = re.compile(r"\x1b\[[0-9;]*[A-Za-z]")
 # A server words a lost race as a refusal of its own.
 _RACE = re.compile(r"cannot lock ref|failed to (update ref|lock)|incorrect old value|already exists")
 
@@ -32,6 +39,7 @@ class Remote:
         self._access: Settings | None = None
         # The reason that the server gave when it last declined a push.
         self.said = ""
+        clone.fetch_blobs = self._fetch_blobs
 
     async def default_branch(self) -> str:
         listing = await self._run("ls-remote", "--symref", *await self._server("upload"), "origin")
@@ -47,19 +55,25 @@ class Remote:
         return head.decode().strip() or "main"
 
     async def fetch(self, seconds: float | None = None) -> None:
-        """Copies every branch, and forgets those that are gone."""
+        """Copies every branch, and forgets those that are gone. Files' contents stay behind, if the host allows."""
         options = ["--quiet", "--prune", "--no-tags", "--no-write-fetch-head", *await self._server("upload")]
         await self._run("fetch", *options, "origin", seconds=seconds or _FETCH_SECONDS)
+
+    async def _fetch_blobs(self, blobs: Collection[str]) -> None:
+        options = ["--quiet", "--no-tags", "--no-write-fetch-head", "--stdin", *await self._server("upload")]
+        # A server that was told of the clone's commits would take it to have their files.
+        command = ["-c", "fetch.negotiationAlgorithm=noop", "fetch", "--no-auto-gc", *options, "origin"]
+        await self._run(*command, feed="".join(f"{name}\n" for name in blobs).encode(), seconds=_FETCH_SECONDS)
 
     async def push(self, commit: str, branch: str) -> Push:
         options = ["--porcelain", *await self._server("receive")]
         try:
             await self._run("push", *options, "origin", f"{commit}:refs/heads/{branch}")
-        except GitError as error:
+        except RemoteError as error:
             if "[rejected]" in error.output or _RACE.search(error.output):
                 return Push.BEHIND
             if "[remote rejected]" in error.output:
-                self.said = str(error)
+                self.said = error.refusal
                 return Push.DECLINED
             raise
         return Push.DONE
@@ -72,7 +86,9 @@ class Remote:
         if self._access is None:
             self._access = await access_settings()
         origin = [("remote.origin.url", self._address), ("remote.origin.fetch", f"+refs/heads/*:{REMOTE}*")]
-        return [*_STALLED, *self._access, *origin]
+        # As with `git clone`, a plain path is copied whole.
+        partial = not PurePath(self._address).is_absolute() or self._clone.is_partial
+        return [*_STALLED, *self._access, *origin, *(PARTIAL if partial else ())]
 
     async def _server(self, service: str) -> list[str]:
         """For a local path, Git's other half runs here too, and inherits no settings."""
@@ -84,10 +100,22 @@ class Remote:
         command = ["git", *(word for setting in settings for word in ("-c", setting)), f"{service}-pack"]
         return [f"--{service}-pack={shlex.join(command)}"]
 
-    async def _run(self, *arguments: str, seconds: float = TIMEOUT_SECONDS) -> str:
+    async def _run(self, *arguments: str, feed: bytes = b"", seconds: float = TIMEOUT_SECONDS) -> str:
         try:
-            output = await self._clone.run(*arguments, settings=await self._settings(), seconds=seconds)
+            output = await self._clone.run(*arguments, feed=feed, settings=await self._settings(), seconds=seconds)
         except GitError as error:
-            message = redacted(str(error), self._address)[:_MESSAGE_CHARACTERS]
-            raise RemoteError(message, redacted(error.output, self._address)) from None
+            message, refusal = (
+                redacted(_readable(text), self._address)[:_MESSAGE_CHARACTERS] for text in (str(error), _refusal(error))
+            )
+            raise RemoteError(message, redacted(error.output, self._address), refusal=refusal) from None
         return output.decode(errors="replace")
+
+
+def _refusal(error: GitError) -> str:
+    """The host's lines, without Git's own, which name paths and addresses."""
+    lines = [*_HOST_LINE.findall(error.errors), *_REJECTED.findall(error.output)]
+    return "\n".join(filter(None, (_readable(line).strip() for line in lines)))
+
+
+def _readable(text: str) -> str:
+    return "".join(letter if letter.isprintable() or letter == "\n" else " " for letter in _COLOUR.sub("", text))

@@ -1,17 +1,33 @@
 """Telling cheaply whether some files have changed, on any number of branches."""
 
+import os
+import re
 from collections.abc import Collection, Sequence
 
 from minutebook.storage.git.clone import Clone
 
+# In a tree as Git stores it: a mode, a name and an id.
+_ENTRY = re.compile(rb"\d+ ([^\0]+)\0(.{20})", re.DOTALL)
+
 
 async def stamps(clone: Clone, commits: Collection[str], paths: Sequence[str]) -> dict[str, str]:
     """For each commit, a text that differs if one of the files or folders does. Empty if it has none of them."""
-    asked = [(commit, place) for commit in set(commits) if commit for place in range(len(paths))]
-    feed = "".join(f"{commit}:{paths[place]}\n" for commit, place in asked).encode()
-    output = await clone.run("cat-file", "--batch-check=%(objectname)", feed=feed) if asked else b""
+    # The folders above them are read, since Git does not tell a file that was never fetched from one that is not there.
+    places = [os.fsencode(path).rpartition(b"/") for path in paths]
+    asked = list({(commit, folder) for commit in commits if commit for folder, _, _ in places})
+    feed = b"".join(b"%s:%s\n" % (commit.encode(), folder) for commit, folder in asked)
+    output = await clone.run("cat-file", "--batch", feed=feed) if asked else b""
+    entries: dict[tuple[str, bytes], dict[bytes, bytes]] = {}
+    position = 0
+    for key in asked:
+        start = output.index(b"\n", position) + 1
+        *about, size = output[position:start].split()
+        position = start + int(size) + 1 if size.isdigit() else start
+        if about[-1] == b"tree":
+            entries[key] = dict(_ENTRY.findall(output, start, position - 1))
     found = dict.fromkeys(commits, "")
-    for (commit, place), line in zip(asked, output.decode().splitlines(), strict=True):
-        if not line.endswith(" missing"):
-            found[commit] += f"{place}:{line[:16]} "
+    for commit in found:
+        for place, (folder, _, name) in enumerate(places):
+            if entry := entries.get((commit, folder), {}).get(name):
+                found[commit] += f"{place}:{entry.hex()[:16]} "
     return found

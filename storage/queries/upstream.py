@@ -3,6 +3,7 @@
 from functools import cache
 
 from pydantic import TypeAdapter
+from sqlalchemy import select
 
 from minutebook.storage.queries.rows import table_of
 from minutebook.storage.records.upstream import Upstream
@@ -24,6 +25,14 @@ def upstream_of(tx: Tx, project_id: int) -> Upstream:
 
 def save_upstream(tx: Tx, upstream: Upstream) -> None:
     tx.marks.set(_KEEPER, str(upstream.project_id), _adapter().dump_json(upstream).decode())
+
+
+def commits_recorded(tx: Tx, project_id: int, *, only_unpushed: bool = False) -> list[tuple[int, str, bool]]:
+    """Each revision's number, commit and whether that is pushed, without the cost of reading the revisions."""
+    columns = table_of(RevisionRow).c
+    query = select(columns.number, columns.commit, columns.pushed).where(columns.project_id == project_id)
+    rows = tx.connection.execute((query.where(~columns.pushed) if only_unpushed else query).order_by(columns.number))
+    return [(number, commit, pushed) for number, commit, pushed in rows.all()]
 
 
 def drop_revisions(tx: Tx, project_id: int, last: int) -> None:

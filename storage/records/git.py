@@ -25,6 +25,20 @@ class Draft:
     trailers: tuple[tuple[str, str], ...] = ()
     # A second parent.
     merges: str = ""
+    # The tree that `files` change, if it is not the first parent's.
+    tree: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Committer:
+    """Who the bot is in Git, and what the host asks of its commits."""
+
+    name: str = "minutebook"
+    email: str = "minutebook@minutebook.invalid"
+    # The path of an SSH key.
+    signing_key: str = ""
+    # It ends each commit's subject.
+    suffix: str = ""
 
 
 @dataclass(frozen=True, slots=True)

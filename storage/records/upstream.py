@@ -46,3 +46,6 @@ class Upstream:
     vetted: bool = False
     # The problem that the team was last asked to have the operator mend, in this spell of trouble.
     said: str = ""
+    # The host's own words: why it takes nothing from the bot, and why the team's branch declined the last push.
+    refusal: str = ""
+    declined: str = ""

@@ -1,0 +1,22 @@
+"""Which commit added each file of a folder."""
+
+from collections.abc import Iterable, Mapping
+
+from minutebook.storage.git.clone import Clone
+from minutebook.storage.records.git import Commit
+
+
+async def origins(clone: Clone, tip: str, folder: str) -> Mapping[str, str]:
+    """By path. Only the commits between the tip and the last one asked about are read, if they settle it."""
+    last, found = clone.memory.origins.get(folder, ("", {}))
+    if tip != last:
+        new = _added(await clone.log(tip, folder, since=[last], added=True))
+        dropped = _added(await clone.log(last, folder, since=[tip], added=True)) if last else {}
+        settled = dropped.keys() <= new.keys()
+        found = found | new if settled else _added(await clone.log(tip, folder, added=True))
+        clone.memory.origins[folder] = tip, found
+    return found
+
+
+def _added(newest_first: Iterable[Commit]) -> dict[str, str]:
+    return {path: commit.id for commit in reversed([*newest_first]) for path in commit.paths}
