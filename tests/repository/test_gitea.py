@@ -12,6 +12,7 @@ import pytest
 from yarl import URL
 
 from minutebook.adapters.cli.project_work import connect
+from minutebook.bot.reads.repository import digest_line
 from tests.repository.team import git
 from tests.repository.test_faults import diagnosis
 from tests.repository.test_rules import lacking, new_key, restart_with
@@ -93,7 +94,8 @@ async def test_a_protected_branch_gets_a_pull_request_and_no_code_is_fetched(cha
     notice = chat.replies()[-1].text
     assert "Not allowed to push to protected branch main" in notice
     await gitea.sign_in()
-    form = await gitea.page(re.search(r"http://[^\s>)]+", notice)[0])
+    line = chat.read(lambda tx: digest_line(tx, tx.projects.get(1)))
+    form = await gitea.page(re.search(r"<(http://[^>]+)>", line)[1])
     assert 'value="Update the Context Pack of team"' in form
     assert re.search(r"<textarea[^>]*>\s*Changes made in chat", form)
 
