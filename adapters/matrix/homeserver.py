@@ -55,6 +55,13 @@ class Declined(Rejected):
         self.code = code
 
 
+class Unconfirmed(Declined):
+    """The token is good, but the server wants the account's owner to confirm this request."""
+
+    def __init__(self) -> None:
+        super().__init__(401, "interactive authentication")
+
+
 def path(*segments: str, version: str = "v3") -> str:
     return f"/_matrix/client/{version}/" + "/".join(quote(segment, safe="") for segment in segments)
 
@@ -160,6 +167,8 @@ async def _failure(response: aiohttp.ClientResponse) -> Exception:
         )
     if code in _BLOCKED:
         return Unavailable(_BLOCKED[code], unsure=False)
+    if status == 401 and "flows" in details:
+        return Unconfirmed()
     if status == 401 and code:
         return TokenRefused()
     if status >= 500 or status == 408:

@@ -31,9 +31,11 @@ def installed() -> bool:
 
 
 class Keys:
-    def __init__(self, server: Homeserver, folder: Path) -> None:
+    def __init__(self, server: Homeserver, folder: Path, recovery_key: str = "") -> None:
         self._server = server
         self._folder = folder
+        self._recovery_key = recovery_key
+        self._signing_due = True
         self._olm: Any = None
         self._file_lock = FileLock(folder / "keys.lock", thread_local=False)
         self._lock = asyncio.Lock()
@@ -79,6 +81,7 @@ class Keys:
         if self._olm:
             self._olm.store.database.close()
         self._olm = None
+        self._signing_due = True
         self._audiences.clear()
         self._file_lock.release(force=True)
 
@@ -107,6 +110,7 @@ class Keys:
                     log.warning("matrix.bad_room_key", sender=event.get("sender"), cause=type(error).__name__)
         for accounts in mapping(sync, "device_lists").values():
             olm.tracked_users.difference_update(accounts)
+            self._signing_due |= self._server.user in accounts
         olm.uploaded_key_count = mapping(sync, "device_one_time_keys_count").get("signed_curve25519", 0)
         if olm.should_upload_keys:
             keys = olm.share_keys()
@@ -116,6 +120,22 @@ class Keys:
             olm.handle_response(KeysUploadResponse.from_dict(answer))
         if olm.wedged_devices:
             await self._mend_sessions()
+        if self._signing_due:
+            await self._cross_sign()
+
+    async def _cross_sign(self) -> None:
+        """A failure stops nothing: plain rooms work without it, and so do lenient clients."""
+        from minutebook.adapters.matrix.cross_signing import CrossSigning
+
+        identity = self._olm.account.identity_keys["ed25519"]
+        try:
+            await CrossSigning(self._server, self._folder, self._recovery_key).sign(identity)
+        except Unavailable as error:
+            log.warning("matrix.cross_signing_put_off", cause=str(error))
+            return
+        except Rejected as error:
+            log.error("matrix.not_cross_signed", remedy=str(error))
+        self._signing_due = False
 
     async def _mend_sessions(self) -> None:
         """Start afresh with devices whose messages no longer decrypt, as after a restored backup."""

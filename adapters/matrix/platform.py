@@ -8,7 +8,7 @@ from uuid import uuid4
 
 from minutebook.adapters.matrix import files, render
 from minutebook.adapters.matrix.homeserver import Homeserver, Json, path
-from minutebook.adapters.matrix.keys import Keys
+from minutebook.adapters.matrix.keys import Keys, installed
 from minutebook.adapters.matrix.messages import COMMAND_PREFIX, related, sent_at, vote
 from minutebook.adapters.matrix.posts import Posts
 from minutebook.adapters.matrix.room import Room
@@ -32,6 +32,22 @@ async def check(homeserver: str, access_token: str) -> str:
         await server.close()
 
 
+async def check_signing(homeserver: str, access_token: str, folder: Path, recovery_key: str) -> tuple[str | None, bool]:
+    """What keeps the device from being cross-signed, if anything, and whether it has published keys yet."""
+    server = Homeserver(homeserver, access_token)
+    try:
+        await server.sign_in()
+        if not (installed() and server.device):
+            return None, False
+        from minutebook.adapters.matrix.cross_signing import CrossSigning
+
+        signing = CrossSigning(server, folder, recovery_key)
+        published = await signing.published()
+        return await signing.problem(published), bool(published.device)
+    finally:
+        await server.close()
+
+
 def _command_words() -> list[str]:
     from minutebook.bot.commands import declared
 
@@ -43,9 +59,17 @@ class MatrixPlatform:
 
     capabilities = Capabilities(address=COMMAND_PREFIX, buttons=False, marks_bots=False, one_listener=True)
 
-    def __init__(self, homeserver: str, access_token: str, store_path: Path | str, *, poll_seconds: float = 30) -> None:
+    def __init__(
+        self,
+        homeserver: str,
+        access_token: str,
+        store_path: Path | str,
+        *,
+        poll_seconds: float = 30,
+        recovery_key: str = "",
+    ) -> None:
         self._server = server = Homeserver(homeserver, access_token)
-        self._keys = keys = Keys(server, Path(store_path))
+        self._keys = keys = Keys(server, Path(store_path), recovery_key)
         self._rooms = Rooms(server)
         self._timeline = timeline = Timeline(server, keys)
         self._posts = Posts(server, keys, timeline)
@@ -70,6 +94,7 @@ class MatrixPlatform:
         await self._sync.run(inbox)
 
     async def close(self) -> None:
+        await self._posts.reactions.close()
         await self._server.close()
 
     def parts(self, reply: Reply) -> Sequence[Reply]:

@@ -7,13 +7,14 @@ from uuid import uuid4
 import structlog
 
 from minutebook.adapters.matrix import render
-from minutebook.adapters.matrix.homeserver import Declined, Homeserver, Json, path
+from minutebook.adapters.matrix.card_reactions import VOTES_FIELD, CardReactions
+from minutebook.adapters.matrix.homeserver import Homeserver, Json, path
 from minutebook.adapters.matrix.keys import Keys
-from minutebook.adapters.matrix.messages import mapping, sent_at, vote
+from minutebook.adapters.matrix.messages import mapping, sent_at
 from minutebook.adapters.matrix.room import Room
 from minutebook.adapters.matrix.timeline import Timeline
 from minutebook.bot.events import APPROVE, REJECT
-from minutebook.bot.ports.platform import PlatformError
+from minutebook.bot.ports.platform import Unavailable
 from minutebook.bot.reply import Reply
 
 log = structlog.get_logger()
@@ -35,6 +36,7 @@ class Posts:
         self._keys = keys
         self._timeline = timeline
         self._full_at = 0.0
+        self.reactions = CardReactions(server, timeline, self._put)
 
     @property
     def allowance_to_spare(self) -> bool:
@@ -44,8 +46,9 @@ class Posts:
         content = render.content(part, direct=bool(room.partner))
         if thread:
             content["m.relates_to"] = render.in_thread(thread)
-        message = await self._say(room, content, key)
-        await self._seed(room.id, message, _votes(part))
+        votes = _votes(part)
+        message = await self._say(room, content, key, votes)
+        await self.reactions.offer(room.id, message, votes, new=True)
         return message
 
     async def find(self, room_id: str, key: str, since: datetime) -> str | None:
@@ -60,11 +63,9 @@ class Posts:
         # The server would take an edit of a deleted message, and so publish its text again.
         await self._timeline.require(room.id, message)
         content = render.content(part, direct=bool(room.partner))
-        await self._say(room, render.replacement(message, content), uuid4().hex)
-        if votes := _votes(part):
-            reactions = self._timeline.relations(room.id, message, "m.annotation")
-            seeded = {vote(event) async for event in reactions if event["sender"] == room.bot}
-            await self._seed(room.id, message, [emoji for emoji in votes if emoji not in seeded])
+        votes = _votes(part)
+        await self._say(room, render.replacement(message, content), uuid4().hex, votes)
+        await self.reactions.offer(room.id, message, votes, new=False)
 
     async def delete(self, room_id: str, message: str) -> None:
         if not mapping(await self._timeline.event(room_id, message), "content"):
@@ -79,22 +80,19 @@ class Posts:
         """The one thing that is ever sent to an encrypted room in the clear."""
         await self._send(room_id, "m.room.message", render.content(Reply(_UNREADABLE)), "unreadable")
 
-    async def _say(self, room: Room, content: Json, key: str) -> str:
+    async def _say(self, room: Room, content: Json, key: str, votes: list[str]) -> str:
         kind = "m.room.message"
         if room.encrypted:
             kind, content = "m.room.encrypted", await self._keys.encrypt(room, content)
         # The key stays in the clear, so that any replica can find the post.
-        return await self._send(room.id, kind, content | {_KEY_FIELD: key}, key)
-
-    async def _seed(self, room_id: str, message: str, votes: list[str]) -> None:
-        """Put reactions on a card for people to tap. The card stands, and works, without them."""
+        marks: Json = {_KEY_FIELD: key, VOTES_FIELD: votes} if votes else {_KEY_FIELD: key}
         try:
-            for emoji in votes:
-                annotation = {"rel_type": "m.annotation", "event_id": message, "key": emoji}
-                await self._send(room_id, "m.reaction", {"m.relates_to": annotation}, uuid4().hex)
-        except PlatformError as error:
-            if not (isinstance(error, Declined) and error.code == "M_DUPLICATE_ANNOTATION"):
-                log.warning("matrix.card_without_reactions", room=room_id, cause=str(error))
+            return await self._send(room.id, kind, content | marks, key)
+        except Unavailable as error:
+            if error.retry_seconds:
+                log.debug("matrix.post_limited", seconds=error.retry_seconds)
+                self.reactions.give_way(error.retry_seconds)
+            raise
 
     async def _send(self, room_id: str, kind: str, content: Json, transaction: str) -> str:
         # The server answers a repeated transaction id with the first event. The prefix keeps a key

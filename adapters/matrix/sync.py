@@ -81,6 +81,7 @@ class Sync:
 
     async def _follow(self, inbox: Inbox) -> None:
         await self._keys.take()
+        await self._posts.reactions.resume(inbox)
         token = await inbox.recall("sync")
         try:
             batch = await self._fetch(token, wait=False)

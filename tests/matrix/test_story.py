@@ -151,3 +151,20 @@ async def test_long_code_arrives_whole_and_the_model_approves_nothing(team, bot)
     assert re.findall(r" *value_.*", "\n".join(parts)) == lines
     assert "Not agreed yet" in posts[card]["body"]
     assert APPROVE in str([event for event in await alice.stored(room) if event["type"] == "m.reaction"])
+
+
+async def test_a_status_line_a_vote_in_chinese_and_an_answer_past_the_limit(team, bot):
+    endless = "\n\n".join(f"Paragraph {number}. " + "word " * 3000 for number in range(7))
+    team.model.answers = {"Kafka": "We might.", "everything": endless}
+    async with team.running():
+        await team.gather()
+        alice, room = team.alice, team.room
+        card = await team.reads("P1", thread=await alice.say(room, "!propose Switch to Kafka."))
+        await team.reads("P1 is not agreed", thread=await alice.say(room, "Do we use Kafka?", to=[bot]))
+        await team.bob.say(room, "!批准 P1")
+        assert await team.reads("approved by Bob. Commit") == card
+        thread = await alice.say(room, "Tell me everything.", to=[bot])
+        await team.reads("!more", thread=thread)
+        assert len(under(await team.posts(), thread)) == 5
+        await alice.say(room, "!more", thread=thread)
+        await team.reads("Paragraph 6.", thread=thread)

@@ -18,6 +18,10 @@ class Proxy:
         self._with_messages = []
         self._replays = []
         self.deaf = False
+        # How many more events may be sent or redacted before the rate limit is reached. None is no limit.
+        self.allowance = None
+        # Every request whose path has this in it meets the rate limit.
+        self.limited = None
         # To-device messages are kept back while this is a list, and delivered by `release_keys`.
         self.held_keys = None
         self._released = []
@@ -63,7 +67,17 @@ class Proxy:
         fault = next((fault for fault in self._faults if fault[0] in request.path), None)
         if fault:
             self._faults.remove(fault)
+        if self.allowance is not None and ("/send/" in request.path or "/redact/" in request.path):
+            if self.allowance:
+                self.allowance -= 1
+            else:
+                fault = ("", "rate limit")
+        if self.limited and self.limited in request.path:
+            fault = ("", "rate limit")
         match fault and fault[1]:
+            case "password wanted":
+                challenge = {"session": "1", "flows": [{"stages": ["m.login.password"]}], "params": {}}
+                return web.json_response(challenge, status=401)
             case "rate limit":
                 return web.json_response({"errcode": "M_LIMIT_EXCEEDED", "retry_after_ms": 50}, status=429)
             case "server error":

@@ -41,6 +41,14 @@ class World:
             self._stack.push_async_callback(person.client.close)
         return person
 
+    async def another_device(self, person):
+        request = {
+            "type": "m.login.password",
+            "identifier": {"type": "m.id.user", "user": person.id},
+            "password": "test-only",
+        }
+        return Person(self._session, self.url, person.name, await person.call("POST", "login", body=request))
+
     def platform(self, bot, keys="keys", **options):
         """An adapter for this account. Another with the same `keys` is the same bot, restarted."""
         platform = MatrixPlatform(self.proxy.url, bot.token, self._folder / keys, **options)
