@@ -110,6 +110,9 @@ def build_model(settings: Settings, field: str = "model") -> ChatModel | None:
         deadline_seconds=settings.model_deadline.total_seconds(),
         temperature=settings.temperature,
         max_tokens_field=settings.max_tokens_field,
+        reasoning_effort=settings.reasoning_effort,
+        thinking_tokens=settings.thinking_tokens,
+        api=settings.model_api,
     )
     name = getattr(settings, field)
     return ChatModel(server, name, setting=variable(field)) if name else None

@@ -12,6 +12,7 @@ from typer import echo
 
 from minutebook.adapters.cli.build import build_embedder, open_store, repos_of, sqlite_file
 from minutebook.adapters.cli.guide import STEPS, as_typed, check_model
+from minutebook.adapters.cli.model_checks import Shortcomings, abilities
 from minutebook.adapters.cli.problem import Problem
 from minutebook.adapters.cli.repository_health import damage, signing, stuck
 from minutebook.adapters.cli.settings import Settings, configured, variable
@@ -44,11 +45,13 @@ class _Records:
 
 async def diagnose(settings: Settings) -> bool:
     echo(f"Settings are read in {Path.cwd()}. {variable('home')} is {settings.home}.")
-    failures = 0
+    failures = warnings = 0
     async for name, problems in _results(settings):
-        failures += bool(problems)
-        echo("\n        ".join([f"{'FAILED' if problems else 'ok':8}{name}", *problems]))
-    echo(f"{failures} failed." if failures else "Everything that is set up works.")
+        verdict = "warning" if isinstance(problems, Shortcomings) else "FAILED" if problems else "ok"
+        failures, warnings = failures + (verdict == "FAILED"), warnings + (verdict == "warning")
+        echo("\n        ".join([f"{verdict:8}{name}", *problems]))
+    passed = "Nothing failed, but see the warnings." if warnings else "Everything that is set up works."
+    echo(f"{failures} failed." if failures else passed)
     if not configured(settings):
         echo(f"No platform is set up. Run `{as_typed('init')}`, or go to the folder where you ran it.")
     return not failures
@@ -57,11 +60,17 @@ async def diagnose(settings: Settings) -> bool:
 async def _results(settings: Settings) -> AsyncIterator[Result]:
     for step in STEPS:
         if getattr(settings, step.switch):
-            yield step.name, await step.check(settings)
+            yield step.name, (problems := await step.check(settings))
+            if step.switch == "model" and not problems:
+                async for result in abilities(settings, "model", step.name):
+                    yield result
         else:
             echo(f"{'off':8}{step.name} ({variable(step.switch)} is not set)")
     if settings.small_model:
-        yield "Small model", await check_model(settings, "small_model")
+        yield "Small model", (problems := await check_model(settings, "small_model"))
+        if not problems:
+            async for result in abilities(settings, "small_model", "Small model"):
+                yield result
     if settings.embedding_model:
         yield "Embedding model", await _embeddings(settings)
     records, problems = _database(settings)

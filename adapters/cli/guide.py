@@ -15,13 +15,14 @@ from minutebook.adapters.cli import dotenv_file, flags, signposts
 from minutebook.adapters.cli.build import build_model, start_logs
 from minutebook.adapters.cli.fields import is_secret
 from minutebook.adapters.cli.logs import set_up_logs
+from minutebook.adapters.cli.model_checks import try_answer
 from minutebook.adapters.cli.platforms import Step, declared
 from minutebook.adapters.cli.problem import Problem
 from minutebook.adapters.cli.settings import Settings, variable
 from minutebook.adapters.cli.sources import DOTENV, TOML, Given, gather, validated
 from minutebook.bot.formats import layout
 from minutebook.bot.options import Options
-from minutebook.bot.ports.model import Line, ModelFailed, Request
+from minutebook.bot.ports.model import ModelFailed
 
 _ANSWER = "your answer"
 
@@ -29,7 +30,7 @@ _ANSWER = "your answer"
 async def check_model(settings: Settings, field: str = "model") -> list[str]:
     if model := build_model(settings, field):
         try:
-            await model.complete(Request((Line("user", "Say OK."),), max_tokens=16))
+            await try_answer(model)
         except ModelFailed as error:
             return [str(error)]
         finally:

@@ -86,6 +86,19 @@ class Settings(_OfPlatforms, Options):
         default="max_tokens",
         description="The field that limits an answer: `max_tokens` or `max_completion_tokens`.",
     )
+    reasoning_effort: Annotated[Literal["", "none", "minimal", "low", "medium", "high", "xhigh", "max"], _LOWER] = (
+        Field(
+            default="",
+            description="How hard a model thinks: `none`, `minimal`, `low`, `medium`, `high`, `xhigh` or `max`. "
+            "Unset, the server chooses.",
+        )
+    )
+    thinking_tokens: int = Field(
+        default=8000, ge=0, description="The tokens that a model may think for, on top of an answer's own."
+    )
+    model_api: Annotated[Literal["chat", "responses"], _LOWER] = Field(
+        default="chat", description="The API to try first: `chat` (Chat Completions) or `responses`."
+    )
 
     home: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] = Field(
         default_factory=lambda: user_data_path("minutebook", appauthor=False),
