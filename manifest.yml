@@ -64,6 +64,7 @@ settings:
     - app_home_opened
     - app_mention
     - channel_deleted
+    - channel_id_changed
     - channel_left
     - channel_shared
     - channel_unshared

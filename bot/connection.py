@@ -8,6 +8,8 @@ from minutebook.bot.actions import intake
 from minutebook.bot.events import Event
 from minutebook.bot.formats.text import one_line
 from minutebook.bot.ports import Platform
+from minutebook.bot.ports.platform import PacesReading
+from minutebook.bot.reads.catching_up import reading_order
 from minutebook.bot.reads.projects import person_in, project_id_of
 from minutebook.bot.rules.topics import text_of
 from minutebook.bot.services import Services
@@ -38,7 +40,7 @@ class Connection:
     async def receive(self, *events: Event, remember: Mapping[str, str | None] | None = None) -> None:
         try:
             if self._refused:
-                await self.connected()
+                await self._catch_up()
             await self._keep(events, remember)
         except StoreUnavailable:
             self._refused = self._missing = True
@@ -70,6 +72,11 @@ class Connection:
         return await self._store.read(lambda tx: tx.marks.value(self._installation, f"adapter:{name}"))
 
     async def connected(self) -> None:
+        if isinstance(self._platform, PacesReading):
+            self._platform.line_up(await self._store.read(reading_order, self._installation))
+        await self._catch_up()
+
+    async def _catch_up(self) -> None:
         await self._store.write(intake.begin_catching_up, self._installation, self._beat_at)
         self._beat_at, self._missing, self._refused = self._clock.now(), False, False
 

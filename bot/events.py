@@ -122,6 +122,8 @@ class ChannelChanged(Event):
     # Set if all that changed is that this account joined or left. The core then reads only that.
     account: str | None = None
     left: bool = False
+    # The id that the channel had until now, if the platform has changed it.
+    old_id: str | None = None
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -129,6 +131,8 @@ class AccountChanged(Event):
     """An account's name, role or groups changed. It has no channel. With no account, anyone's may have."""
 
     account: str | None = None
+    # Set if only these accounts changed, and none of them came to read another channel by it.
+    only: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

@@ -15,16 +15,20 @@ from minutebook.adapters.discord.posts import Posts
 from minutebook.adapters.discord.reader import Reader
 from minutebook.adapters.discord.rest import Rest
 from minutebook.adapters.platform_clock import PlatformClock
+from minutebook.adapters.reading_turns import ReadingTurns
 from minutebook.bot.events import Attachment, Event, Said
 from minutebook.bot.ports.clock import Clock
-from minutebook.bot.ports.platform import Capabilities, ChannelInfo, Inbox, Member, Place
+from minutebook.bot.ports.platform import Capabilities, ChannelInfo, Inbox, Member, Need, Place
 from minutebook.bot.reply import Reply
 
 
 class DiscordPlatform:
     def __init__(self, token: str, *, clock: Clock | None = None) -> None:
         self._rest = Rest(token)
-        self._clock = PlatformClock(clock.now if clock else partial(datetime.now, UTC))
+        now = clock.now if clock else partial(datetime.now, UTC)
+        self._clock = PlatformClock(now)
+        # Several of a catch-up's requests are about the whole server, so its channels share their limits.
+        self._turns = ReadingTurns(lambda: now().timestamp(), 10, 10)
         self._listener: Listener | None = None
         self._bot = User("", "")
         self._open = False
@@ -94,6 +98,12 @@ class DiscordPlatform:
 
     async def channels(self) -> Sequence[str]:
         return await self._directory.channels()
+
+    def line_up(self, channels: Sequence[str]) -> None:
+        self._turns.line_up(channels)
+
+    def reading_wait(self, channel: str, need: Need) -> float:
+        return self._turns.wait_seconds(channel, need)
 
     async def channel(self, channel: str) -> ChannelInfo | None:
         return await self._directory.channel(channel)

@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import Callable, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 import structlog
 
@@ -14,6 +14,8 @@ log = structlog.get_logger()
 
 # With more strangers than this, listing the workspace takes fewer calls than asking for each.
 _MANY = 10
+# For so long a listing is gone on with, or taken as complete. Outsiders are in none, and must not start another.
+_LISTING_SECONDS = 600
 _GROUPS_RETRY_SECONDS = 60
 _CLOSED = ("channel_not_found", "not_in_channel", "access_denied")
 
@@ -38,6 +40,17 @@ def role_of(user: Json, team: str) -> Role:
     return Role.ADMIN if user.get("is_admin") or user.get("is_owner") else Role.TRUSTED
 
 
+@dataclass(slots=True)
+class _Listing:
+    """One pass through the workspace's people. Every channel shares it, and takes it only as far as it needs."""
+
+    began: float
+    cursor: str | None = None
+    done: bool = False
+    # Those of whom news came meanwhile, which a page on its way may not show yet.
+    changed: set[str] = field(default_factory=set)
+
+
 class Directory:
     def __init__(self, web: Web, now: Callable[[], float]) -> None:
         self._web = web
@@ -45,10 +58,17 @@ class Directory:
         self.team = self.url = self.bot = self.bot_id = self.bot_name = ""
         # None for a deactivated account.
         self._people: dict[str, Member | None] = {}
+        self._listing: _Listing | None = None
+        self._listing_lock = asyncio.Lock()
+        # How many strangers the channels have held since the last gap.
+        self._asked = 0
         self._groups: list[Json] = []
+        self._stale_groups: set[str] = set()
         self._groups_due = 0.0
         self._groups_lock = asyncio.Lock()
         self._directs: dict[str, str] = {}
+        # Whom each direct message is with, which never changes.
+        self._partners: dict[str, str] = {}
         self._channel_names: dict[str, str] = {}
 
     async def sign_in(self) -> None:
@@ -58,7 +78,8 @@ class Directory:
         self.bot_name = await self.name(self.bot) or me.get("user") or "minutebook"
 
     def forget(self) -> None:
-        self._people.clear()
+        # Replaced, so that an answer from before the gap lands in the old one.
+        self._people, self._listing, self._asked = {}, None, 0
         self._channel_names.clear()
         self.forget_groups()
 
@@ -70,7 +91,26 @@ class Directory:
         if user["id"] in self._people and self._people[user["id"]] == self._read(user):
             return False
         self._people.pop(user["id"], None)
+        if self._listing:
+            self._listing.changed.add(user["id"])
         return True
+
+    def group_changed(self, event: Json) -> set[str] | None:
+        """Whose groups may differ after news of a user group. None if there is no telling."""
+        news = event.get("subteam") or {}
+        group = event.get("subteam_id") or news.get("id")
+        known = next((each for each in self._groups if each["id"] == group), None)
+        if known is None or news.get("date_delete"):
+            self.forget_groups()
+        else:
+            known["handle"] = news.get("handle") or known.get("handle")
+            self._stale_groups.add(known["id"])
+        if "added_users" in event or "removed_users" in event:
+            return {*(event.get("added_users") or ()), *(event.get("removed_users") or ())}
+        listed = news.get("users")
+        # Slack cuts this list at 500. Who joins or leaves a known group is told in an event of its own.
+        whole = listed is not None and len(listed) >= int(news.get("user_count") or 0) and not news.get("date_delete")
+        return {*(listed or ()), *((known or {}).get("users") or ())} if news and (known or whole) else None
 
     async def member(self, account: str) -> Member | None:
         try:
@@ -113,11 +153,14 @@ class Directory:
     async def channels(self) -> list[str]:
         kinds = "public_channel,private_channel,mpim,im"
         pages = self._web.pages("users.conversations", "channels", types=kinds, exclude_archived=True, limit=999)
-        return [channel["id"] async for page in pages for channel in page]
+        found = [channel async for page in pages for channel in page]
+        self._partners |= {each["id"]: each["user"] for each in found if each.get("is_im") and each.get("user")}
+        return [channel["id"] for channel in found]
 
     async def channel(self, channel: str) -> ChannelInfo | None:
         try:
-            info = await self._info(channel)
+            partner = self._partners.get(channel)
+            info: Json = {"is_im": True, "user": partner} if partner else await self._info(channel)
             visibility = _visibility(channel, info)
             direct = visibility is Visibility.DIRECT
             if info.get("is_archived") or not (direct or info.get("is_member", True)):
@@ -142,8 +185,10 @@ class Directory:
         return list(dict.fromkeys([account async for page in pages for account in page]))
 
     async def _readers(self, accounts: Sequence[str]) -> list[Member]:
-        if len(unknown := set(accounts) - self._people.keys()) > _MANY:
-            await self._list_people(unknown)
+        if len(unknown := set(accounts) - self._people.keys()) > 1:
+            self._asked += len(unknown)
+            if self._asked > _MANY:
+                await self._list_people(unknown)
         readers = []
         for account in accounts:
             try:
@@ -158,19 +203,31 @@ class Directory:
         return readers
 
     async def _list_people(self, unknown: set[str]) -> None:
-        try:
-            async for page in self._web.pages("users.list", "members", limit=500):
-                self._people.update((user["id"], self._read(user)) for user in page)
-                if not (unknown := unknown - self._people.keys()):
+        while unknown - self._people.keys():
+            async with self._listing_lock:
+                if self._listing is None or abs(self._now() - self._listing.began) > _LISTING_SECONDS:
+                    self._listing = _Listing(self._now())
+                if self._listing.done or unknown <= self._people.keys():
                     return
+                await self._list_page(self._listing, self._people)
+
+    async def _list_page(self, listing: _Listing, people: dict[str, Member | None]) -> None:
+        try:
+            page = await self._web.read("users.list", cursor=listing.cursor, limit=999)
         except Rejected as error:
             log.warning("slack_people_not_listed", remedy=str(error))
+            page = {}
+        users = page.get("members") or ()
+        people.update((user["id"], self._read(user)) for user in users if user["id"] not in listing.changed)
+        listing.cursor = (page.get("response_metadata") or {}).get("next_cursor")
+        listing.done = not listing.cursor
 
     async def _person(self, account: str) -> Member | None:
-        if account not in self._people:
+        people = self._people
+        if account not in people:
             user = (await self._web.read("users.info", user=account)).get("user") or {}
-            self._people[account] = self._read({"id": account} | user)
-        return self._people[account]
+            people[account] = self._read({"id": account} | user)
+        return people[account]
 
     def _read(self, user: Json) -> Member | None:
         if user.get("deleted"):
@@ -182,10 +239,16 @@ class Directory:
         for group in await self._all_groups():
             for account in groups.keys() & (group.get("users") or ()):
                 groups[account].append(group["id"])
-        return [replace(member, groups=tuple(groups[member.id])) for member in members]
+        return [replace(each, groups=tuple(groups[each.id])) if groups[each.id] else each for each in members]
 
     async def _all_groups(self) -> list[Json]:
         async with self._groups_lock:
+            # For several, one call for them all is the cheaper.
+            if len(self._stale_groups) == 1 and self._now() < self._groups_due:
+                await self._read_group(self._stale_groups.pop())
+            elif self._stale_groups:
+                self._stale_groups.clear()
+                self.forget_groups()
             if self._now() >= self._groups_due:
                 # Set first, so that news which comes during the call is not overwritten.
                 self._groups_due = float("inf")
@@ -202,6 +265,17 @@ class Directory:
                     self.forget_groups()
                     raise
             return self._groups
+
+    async def _read_group(self, group: str) -> None:
+        try:
+            users = (await self._web.read("usergroups.users.list", usergroup=group)).get("users") or []
+        except PlatformError:
+            self.forget_groups()
+        except asyncio.CancelledError:
+            self.forget_groups()
+            raise
+        else:
+            self._groups = [each | {"users": users} if each["id"] == group else each for each in self._groups]
 
 
 def _posters(info: Json, members: Sequence[Member]) -> frozenset[str] | None:

@@ -44,14 +44,19 @@ class Happenings:
                 return self._reaction(key, channel, event, at)
             case "member_joined_channel" if user == self._directory.bot:
                 return Invited(key=key, channel=channel, at=at, inviter=event.get("inviter") or None)
+            case "member_joined_channel" | "member_left_channel" if user != self._directory.bot:
+                return ChannelChanged(key=key, channel=channel, at=at, account=user, left=kind == "member_left_channel")
+            case "channel_id_changed":
+                return ChannelChanged(key=key, channel=event["new_channel_id"], at=at, old_id=event["old_channel_id"])
             case "app_home_opened" if event.get("tab", "home") == "home":
                 channel = channel or await self._directory.direct(user)
                 return HomeOpened(key=key, channel=channel, at=at, sender=user)
             case "user_change" if self._directory.changed(user):
-                return AccountChanged(key=key, channel="", at=at, account=user["id"])
+                return AccountChanged(key=key, channel="", at=at, account=user["id"], only=(user["id"],))
             case _ if kind.startswith("subteam_"):
-                self._directory.forget_groups()
-                return AccountChanged(key=key, channel="", at=at)
+                accounts = self._directory.group_changed(event)
+                if accounts is None or accounts:
+                    return AccountChanged(key=key, channel="", at=at, only=tuple(sorted(accounts or ())))
             case _ if kind.startswith(("member_", "channel_", "group_")):
                 return ChannelChanged(key=key, channel=channel, at=at)
         return None

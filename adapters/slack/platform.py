@@ -10,6 +10,7 @@ import structlog
 from cachetools import LRUCache
 
 from minutebook.adapters.platform_clock import PlatformClock
+from minutebook.adapters.reading_turns import ReadingTurns
 from minutebook.adapters.slack import files, layout
 from minutebook.adapters.slack.connection import Connection
 from minutebook.adapters.slack.directory import Directory
@@ -19,10 +20,13 @@ from minutebook.adapters.slack.messages import VOTES, Reader, moment
 from minutebook.adapters.slack.web import BadToken, Json, RateLimited, Web, proxy, unreachable
 from minutebook.adapters.slack.webhook import Webhook
 from minutebook.bot.events import Attachment, Event, Said
-from minutebook.bot.ports.platform import Capabilities, ChannelInfo, Gone, Inbox, Member, Place, Rejected
+from minutebook.bot.ports.platform import Capabilities, ChannelInfo, Gone, Inbox, Member, Need, Place, Rejected
 from minutebook.bot.reply import Reply
 
 log = structlog.get_logger()
+
+# Half of the 50 calls that Slack allows each of conversations.history and conversations.info.
+_QUIET_READINGS_A_MINUTE = 25
 
 
 class SlackPlatform:
@@ -45,6 +49,7 @@ class SlackPlatform:
         self._web = Web(bot_token, app_token, api_url, now, timeout_seconds)
         self._directory = Directory(self._web, now)
         self._history = History(self._web, Reader(self._web, self._directory))
+        self._turns = ReadingTurns(now, _QUIET_READINGS_A_MINUTE, 60)
         # The threads known to have replies.
         self._threads: LRUCache[Place, bool] = LRUCache(2000)
         self._socket_url: str | None = None
@@ -139,6 +144,12 @@ class SlackPlatform:
 
     async def channels(self) -> Sequence[str]:
         return await self._directory.channels()
+
+    def line_up(self, channels: Sequence[str]) -> None:
+        self._turns.line_up(channels)
+
+    def reading_wait(self, channel: str, need: Need) -> float:
+        return self._turns.wait_seconds(channel, need)
 
     async def channel(self, channel: str) -> ChannelInfo | None:
         return await self._directory.channel(channel)

@@ -7,6 +7,7 @@ from typing import TypeVar
 
 import structlog
 
+from minutebook.bot.actions.channel_ids import follow_new_id
 from minutebook.bot.actions.directory import doubt_channel
 from minutebook.bot.actions.drafts import LIFETIME as DRAFT_LIFETIME
 from minutebook.bot.actions.failures import drop_old_failures, skipped_if_faulty
@@ -24,7 +25,7 @@ from minutebook.bot.actions.queues import (
 )
 from minutebook.bot.actions.remainders import drop_old_remainders
 from minutebook.bot.actions.tokens import revoke_pasted
-from minutebook.bot.events import Command, Deleted, Edited, Event, Said
+from minutebook.bot.events import ChannelChanged, Command, Deleted, Edited, Event, Said
 from minutebook.bot.formats.credentials import redact
 from minutebook.bot.formats.text import clean
 from minutebook.bot.jobs import CatchUp, Discover, Job, Received, Tidy
@@ -78,10 +79,31 @@ def receive(
         key = inbox_key(installation, event)
         if at_once and not (tx.inbox.find(key=key) or tx.inbox.head(job.lane)) and at_once(tx, event):
             _spend(tx, key)
-        elif queue(tx, job, once=key, rank=rank_at(event.at)) and isinstance(event, Deleted):
-            follow_change(tx, installation, event)
+        elif queue(tx, job, once=key, rank=rank_at(event.at)):
+            _call_forward(tx, job.lane)
+            if isinstance(event, Deleted):
+                follow_change(tx, installation, event)
+            elif isinstance(event, ChannelChanged) and event.old_id:
+                # At once, or whatever runs first under the new id would make a new channel of it.
+                follow_new_id(tx, installation, event.old_id, event.channel)
     for name, value in (notes or {}).items():
         tx.marks.set(installation, f"adapter:{name}", value)
+
+
+def wait_for_turn(tx: Tx, entry: Entry, seconds: float) -> None:
+    """Put a catch-up off until its turn, or until an event comes to its channel. It is not a failed attempt."""
+    tx.inbox.update(entry, due_at=tx.now + timedelta(seconds=seconds), subject=_awaiting_turn(entry))
+
+
+def _call_forward(tx: Tx, lane: str) -> None:
+    head = tx.inbox.head(lane)
+    if head and head.subject == _awaiting_turn(head):
+        tx.inbox.update(head, due_at=min(head.due_at, tx.now))
+
+
+def _awaiting_turn(entry: Entry) -> str:
+    """The count tells this wait from the pause after a later failure, which no event may cut short."""
+    return f"turn:{entry.attempts}"
 
 
 def receive_missed(tx: Tx, installation: str, events: Sequence[Event]) -> None:

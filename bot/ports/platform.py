@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from enum import IntEnum
 from typing import Protocol, runtime_checkable
 
 from minutebook.bot.events import Attachment, Event, Said
@@ -177,3 +178,23 @@ class DatesPosts(Protocol):
 
     async def posted_at(self, place: Place, message: str) -> datetime | None:
         """When one of the bot's posts went up, by the clock of the platform's events. None if it cannot tell."""
+
+
+class Need(IntEnum):
+    """What waits in a channel that has yet to catch up."""
+
+    NONE = 0
+    # People are talking, though not to the bot.
+    TALK = 1
+    ANSWER = 2
+
+
+@runtime_checkable
+class PacesReading(Protocol):
+    """What a platform adds if its rate limits do not let every channel catch up at once."""
+
+    def line_up(self, channels: Sequence[str]) -> None:
+        """These are about to catch up, and should in this order."""
+
+    def reading_wait(self, channel: str, need: Need) -> float:
+        """The seconds until a channel should ask again. With 0, it catches up now."""

@@ -3,13 +3,45 @@
 from collections.abc import Mapping
 from datetime import datetime, timedelta
 
-from minutebook.bot.events import Reacted
+from minutebook.bot.events import ChannelChanged, Event, Reacted, Said
 from minutebook.bot.jobs import ChannelJob, Job, Received
+from minutebook.bot.ports.platform import Need
 from minutebook.storage.records.places import Channel
 from minutebook.storage.records.review import Card, State
 from minutebook.storage.tx import Tx
 
 _ACTIVE = timedelta(days=7)
+
+
+def reading_order(tx: Tx, installation: str) -> list[str]:
+    """Channels with open cards first, since votes may wait there, and then by how lately anyone spoke."""
+    voting = {card.channel_id for each in tx.proposals.where(state=State.WAITING) for card in tx.cards.standing(each)}
+
+    def claim(channel: Channel) -> tuple[bool, datetime, bool]:
+        spoken = (thread.last_at for thread in tx.threads.active(channel.id, tx.now - _ACTIVE))
+        return channel.id in voting, max(spoken, default=tx.now - _ACTIVE), not channel.direct
+
+    channels = tx.channels.where(installation=installation, present=True)
+    return [channel.external_id for channel in sorted(channels, key=claim, reverse=True)]
+
+
+def need_in(tx: Tx, job: ChannelJob) -> Need:
+    """The most that any event in a channel's lane asks for."""
+    if len(tx.inbox.front(job.lane)) < 2:
+        return Need.NONE
+    channel = tx.channels.find(installation=job.installation, external_id=job.channel)
+    entries = tx.inbox.unfinished(lane=job.lane, kind=Received.__name__)
+    jobs = (Job.load(entry.kind, entry.payload or "") for entry in entries)
+    return max((_need(each.event, channel) for each in jobs if isinstance(each, Received)), default=Need.NONE)
+
+
+def _need(event: Event, channel: Channel | None) -> Need:
+    if isinstance(event, ChannelChanged) or (isinstance(event, Said) and event.from_bot):
+        return Need.NONE
+    # A reply in a thread may go on with a conversation, and so need no mention.
+    if isinstance(event, Said) and channel and not (event.addressed or event.thread or channel.direct):
+        return Need.TALK
+    return Need.ANSWER
 
 
 def open_cards(tx: Tx, channel: Channel) -> list[tuple[Card, bool]]:

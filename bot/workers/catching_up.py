@@ -11,8 +11,8 @@ from minutebook.bot.actions.votes import reaction_name
 from minutebook.bot.events import APPROVE, REJECT, Event, Invited, Reacted
 from minutebook.bot.jobs import CatchUp, Discover, Job, RereadCard
 from minutebook.bot.ports import Platform
-from minutebook.bot.ports.platform import Gone, Place, PlatformError, Rejected, Unavailable
-from minutebook.bot.reads.catching_up import active_threads, heard_reactions, open_cards
+from minutebook.bot.ports.platform import Gone, PacesReading, Place, PlatformError, Rejected, Unavailable
+from minutebook.bot.reads.catching_up import active_threads, heard_reactions, need_in, open_cards
 from minutebook.bot.reads.connection import began_at, unseen
 from minutebook.bot.workers.inbox import refresh_channel
 from minutebook.bot.workers.work import Work, handles
@@ -36,6 +36,8 @@ async def discover(work: Work, job: Discover) -> None:
 async def catch_up(work: Work, job: CatchUp) -> None:
     services = work.services
     platform = services.platform(job.installation)
+    if isinstance(platform, PacesReading) and not job.rounds and await _gives_way(work, platform, job):
+        return
     channel, began, gaps = await services.store.read(_gaps, job)
     starts = [each.since for each in gaps.values() if each.since]
     job = replace(job, since=min(starts, default=None))
@@ -64,6 +66,24 @@ async def catch_up(work: Work, job: CatchUp) -> None:
             intake.admit_gap(tx, job, hopeless=isinstance(failure, Rejected))
 
     await work.finish(close)
+
+
+async def _gives_way(work: Work, platform: PacesReading, job: CatchUp) -> bool:
+    """Whether the job has been put off until its turn. Its lane waits, so nothing overtakes what was missed."""
+    need = await work.services.store.glance(need_in, job)
+
+    def stand_back(tx: Tx, seconds: float) -> bool:
+        # Someone may have spoken since the lane was looked at.
+        if unchanged := need_in(tx, job) is need:
+            intake.wait_for_turn(tx, work.entry, seconds)
+        return unchanged
+
+    while seconds := platform.reading_wait(job.channel, need):
+        if await work.write(stand_back, seconds):
+            work.pause_seconds = seconds
+            return True
+        need = await work.services.store.glance(need_in, job)
+    return False
 
 
 def _gaps(tx: Tx, job: CatchUp) -> tuple[Channel | None, datetime, dict[Entry, CatchUp]]:

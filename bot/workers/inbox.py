@@ -12,14 +12,14 @@ from minutebook.bot.events import AccountChanged, ChannelChanged, Command, Delet
 from minutebook.bot.jobs import Received, Whisper
 from minutebook.bot.origin import Origin
 from minutebook.bot.ports import Platform
-from minutebook.bot.ports.platform import DatesPosts, Place, PlatformError, Rejected, Unavailable
+from minutebook.bot.ports.platform import DatesPosts, Member, Place, PlatformError, Rejected, Unavailable
 from minutebook.bot.reads.ballots import Undated
 from minutebook.bot.routing import Router
 from minutebook.bot.rules.audience import TRUSTED_FOR
 from minutebook.bot.services import Services
 from minutebook.bot.wording import projects, talk
 from minutebook.bot.workers.work import Work, handles
-from minutebook.storage.records.places import Account, Channel, Role, Visibility
+from minutebook.storage.records.places import Account, Channel, Membership, Role, Visibility
 from minutebook.storage.records.review import Card
 from minutebook.storage.tx import Tx
 
@@ -70,7 +70,7 @@ async def handle_event(work: Work, job: Received) -> None:
     services, event = work.services, job.event
     platform = services.platform(job.installation)
     if isinstance(event, AccountChanged):
-        await _refresh_account(work, platform, event)
+        await (_refresh_seats if event.only else _refresh_account)(work, platform, event)
         return None
     sender = _sender(event)
     channel, account, seated = await services.store.glance(_known, job.installation, event)
@@ -168,6 +168,31 @@ async def refresh_channel(
         # Going on with the old list keeps the channel working. The doubt keeps memory from travelling.
         return doubted
     return await work.write(directory.save_channel, platform.installation, external_id, info, at)
+
+
+async def _refresh_seats(work: Work, platform: Platform, event: AccountChanged) -> None:
+    """No channel's list is read, and only a seat that differs is written."""
+    for account in event.only:
+        for channel, seat, known in await work.services.store.read(_seats, platform.installation, account):
+            member = await platform.member(channel.external_id, account)
+            stored = known.name, known.zone, seat.role, seat.groups
+            if not member or (member.name, member.zone, member.role, member.groups) != stored:
+                await work.write(_save_seat, channel, known, member)
+
+
+def _seats(tx: Tx, installation: str, external_id: str) -> list[tuple[Channel, Membership, Account]]:
+    if not (account := tx.accounts.find(installation=installation, external_id=external_id)):
+        return []
+    seats = {seat.channel_id: seat for seat in tx.memberships.where(account_id=account.id)}
+    return [(channel, seats[channel.id], account) for channel in tx.channels.among(seats) if channel.present]
+
+
+def _save_seat(tx: Tx, channel: Channel, account: Account, member: Member | None) -> None:
+    if member is None:
+        directory.remove_account(tx, channel, account.external_id)
+    # The channel's own lane may have seen them leave meanwhile.
+    elif tx.memberships.find(channel_id=channel.id, account_id=account.id):
+        directory.save_member(tx, channel, member)
 
 
 async def _refresh_account(work: Work, platform: Platform, event: AccountChanged) -> None:

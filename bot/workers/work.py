@@ -55,7 +55,7 @@ class Work:
     claim: "Claim | None" = None
     finishing: bool = False
     finished: bool = False
-    # Set if the job was put off.
+    # Set if the job was put off. A handler that has moved its own row sets it, and returns.
     pause_seconds: float | None = None
 
     def fence(self) -> None:
@@ -178,7 +178,7 @@ async def _attempt(work: Work) -> None:
         await _fail(work, job, apologise, error)
     else:
         await _note_success(work, job)
-    if not work.finished:
+    if not (work.finished or work.pause_seconds):
         await work.finish(nothing)
 
 

@@ -24,6 +24,10 @@ def _channel(slack, args, *, inside=True):
     return channel
 
 
+def _shown(channel):
+    return {name: value for name, value in channel.items() if name not in ("members", "kind")}
+
+
 def _message(slack, args, field="ts"):
     message = slack.messages.get((_channel(slack, args)["id"], args.get(field)))
     require(message, "message_not_found")
@@ -114,8 +118,7 @@ def _replies(slack, args):
 @method("conversations.info", "*:read")
 def _info(slack, args):
     channel = _channel(slack, args, inside=False)
-    shown = {name: value for name, value in channel.items() if name not in ("members", "kind")}
-    return {"channel": shown | {"is_member": slack.bot in channel["members"]}}
+    return {"channel": _shown(channel) | {"is_member": slack.bot in channel["members"]}}
 
 
 @method("conversations.members", "*:read", 100)
@@ -133,7 +136,7 @@ def _open(slack, args):
 def _conversations(slack, args):
     kinds = [_KINDS[name] for name in args.get("types", "public_channel").split(",")]
     require(all(f"{kind}:read" in slack.scopes for kind in kinds), "missing_scope")
-    found = [{"id": c["id"]} for c in slack.channels.values() if c["kind"] in kinds and slack.bot in c["members"]]
+    found = [_shown(c) for c in slack.channels.values() if c["kind"] in kinds and slack.bot in c["members"]]
     return _page(slack, args, "channels", found)
 
 
@@ -151,6 +154,12 @@ def _users(slack, args):
 @method("usergroups.list", "usergroups:read", 20)
 def _groups(slack, args):
     return {"usergroups": list(slack.groups.values())}
+
+
+@method("usergroups.users.list", "usergroups:read", 20)
+def _group(slack, args):
+    require(args["usergroup"] in slack.groups, "no_such_subteam")
+    return {"users": slack.groups[args["usergroup"]]["users"]}
 
 
 @method("reactions.get", "reactions:read")

@@ -22,7 +22,9 @@ class Slack(Workspace):
         # With rate limits: the strictest reading of "about one a second in a channel" is 1.
         self.seconds_between_posts = 0
         self.revoked = False
-        self.calls = Counter()
+        self.calls, self.limited = Counter(), Counter()
+        # By file: the address that its download is sent on to. And the Authorization of each download.
+        self.redirects, self.downloads = {}, []
         self._faults, self._windows = defaultdict(deque), defaultdict(deque)
         self._closing = asyncio.Event()
 
@@ -69,6 +71,7 @@ class Slack(Workspace):
         if fault in ("hang", "server error"):
             return web.Response(status=503, text="<html>Server error</html>", content_type="text/html")
         if wait := 1 if fault == "rate limit" else self._wait_seconds(name, args):
+            self.limited[name] += 1
             refusal = {"ok": False, "error": "ratelimited"}
             return web.json_response(refusal, status=429, headers={"Retry-After": str(wait)})
         try:
@@ -103,6 +106,9 @@ class Slack(Workspace):
         return 0
 
     async def _download(self, request):
+        self.downloads.append(request.headers.get("Authorization"))
+        if address := self.redirects.get(request.match_info["file"]):
+            return web.Response(status=302, headers={"Location": address})
         if request.headers.get("Authorization") != f"Bearer {self.bot_token}" or "files:read" not in self.scopes:
             return web.Response(text="<!DOCTYPE html><title>Sign in | Slack</title>", content_type="text/html")
         return web.Response(body=self.files[request.match_info["file"]][1])

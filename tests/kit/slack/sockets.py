@@ -3,6 +3,7 @@
 import asyncio
 import itertools
 import json
+import time
 from contextlib import suppress
 
 from aiohttp import WSMsgType, web
@@ -16,6 +17,8 @@ class Sockets:
         self.deliver_twice = False
         self.tickets = set()
         self.pings = 0
+        # For each envelope, the seconds from its last delivery to its acknowledgement.
+        self.acknowledged_in, self._sent_at = [], {}
         self._changed = changed
         self._retry_seconds = retry_seconds
         self._deaf = set()
@@ -37,6 +40,10 @@ class Sockets:
         for frames in self.open.values():
             frames.put_nowait(json.dumps({"type": "disconnect", "reason": "refresh_requested"}))
 
+    def lose(self):
+        """Give up on every event that waits, as Slack does after about five minutes."""
+        self.unacknowledged.clear()
+
     async def drop(self):
         for socket in list(self.open):
             self.open.pop(socket, None)
@@ -54,6 +61,7 @@ class Sockets:
         if self.open:
             socket = list(self.open)[next(self._turns) % len(self.open)]
             if socket not in self._deaf:
+                self._sent_at[name] = time.monotonic()
                 self.open[socket].put_nowait(json.dumps(envelope | {"retry_attempt": attempt}))
         asyncio.get_running_loop().call_later(waits[attempt], self._attempt, name, attempt + 1)
 
@@ -76,7 +84,9 @@ class Sockets:
                     self.pings += 1
                     self._changed()
                 elif frame.type is WSMsgType.TEXT:
-                    self.unacknowledged.pop(frame.json()["envelope_id"], None)
+                    self.unacknowledged.pop(name := frame.json()["envelope_id"], None)
+                    if name in self._sent_at:
+                        self.acknowledged_in.append(time.monotonic() - self._sent_at.pop(name))
                     self._changed()
         finally:
             writer.cancel()

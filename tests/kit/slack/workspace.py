@@ -63,8 +63,25 @@ class Workspace:
         self.emit({"type": "user_change", "user": self.users[user]})
 
     def set_group(self, group, *members):
+        before = set(self.groups.get(group, {}).get("users", ()))
         self.groups[group] = {"id": group, "handle": group.lower(), "users": members}
-        self.emit({"type": "subteam_members_changed", "subteam_id": group})
+        change = {"added_users": sorted(set(members) - before), "removed_users": sorted(before - set(members))}
+        self.emit({"type": "subteam_members_changed", "subteam_id": group} | change)
+
+    def update_group(self, group, *, disabled=False):
+        """Slack's other event for a group, which comes with any change to it."""
+        shown = self.groups.pop(group) | {"users": (), "date_delete": 1} if disabled else self.groups[group]
+        counted = {"users": shown["users"][:500], "user_count": len(shown["users"])}
+        self.emit({"type": "subteam_updated", "subteam": shown | counted})
+
+    def change_id(self, old):
+        """What sharing a private channel may do. Returns the new id."""
+        new = self.new_id("C")
+        self.channels[new] = self.channels.pop(old) | {"id": new, "is_pending_ext_shared": True}
+        for table in (self.messages, self.places):
+            table.update({(new, key[1]): table.pop(key) for key in list(table) if key[0] == old})
+        self.emit({"type": "channel_id_changed", "old_channel_id": old, "new_channel_id": new})
+        return new
 
     def add_channel(self, name, *members, kind="channels", **fields):
         """`kind` is channels, groups (private), mpim or im, as in the names of scopes."""
