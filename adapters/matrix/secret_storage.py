@@ -3,7 +3,6 @@
 import hmac
 from functools import reduce
 from operator import xor
-from typing import cast
 
 from minutebook.adapters.matrix.homeserver import Homeserver, path
 from minutebook.adapters.matrix.messages import mapping
@@ -20,7 +19,7 @@ async def read(server: Homeserver, name: str, recovery_key: str) -> bytes | None
     from Crypto.Protocol.KDF import HKDF
     from unpaddedbase64 import decode_base64
 
-    keys = cast("bytes", HKDF(_decode(recovery_key), 64, bytes(32), SHA256, context=name.encode()))
+    keys = HKDF(_decode(recovery_key), 64, bytes(32), SHA256, context=name.encode())
     cipher_key, mac_key = keys[:32], keys[32:]
     stored = await server.look_up(path("user", server.user, "account_data", name))
     # There is a copy for each of the account's keys, and only the right one passes the check.
