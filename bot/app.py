@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 
 import structlog
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.merging import merge_soon
 from minutebook.bot.actions.queues import fire_timers, resume_lanes
 from minutebook.bot.connection import Connection
@@ -17,7 +18,7 @@ from minutebook.bot.ports.platform import Unavailable
 from minutebook.bot.services import Services
 from minutebook.bot.watch import Watch
 from minutebook.bot.workers.lanes import Lanes
-from minutebook.bot.workers.work import load_workers, run_start_actions
+from minutebook.bot.workers.work import run_start_actions
 from minutebook.storage.store import Store, StoreUnavailable
 
 if TYPE_CHECKING:
@@ -51,7 +52,7 @@ class App:
 
     async def start(self) -> None:
         """Take up whatever was left unfinished."""
-        load_workers()
+        hooks.load()
         await self.store.write(run_start_actions)
         await self._lanes.start()
 

@@ -8,13 +8,10 @@ from typing import Any, ClassVar
 
 from pydantic import ConfigDict, TypeAdapter
 
-from minutebook.bot import events
+from minutebook.bot import events, hooks
 from minutebook.bot.events import Attachment, Event
 from minutebook.bot.ports.platform import Place
 from minutebook.bot.reply import Reply
-
-# Stored rows name their class and its fields: rename neither, and give every new field a default.
-_KINDS: dict[str, type["Job"]] = {}
 
 
 def _new_adapter(kind: Any) -> TypeAdapter[Any]:
@@ -27,6 +24,8 @@ _adapter: Callable[[type], TypeAdapter[Any]] = cache(_new_adapter)
 
 @dataclass(frozen=True)
 class Job:
+    """Stored rows name their class and its fields: rename neither, and give every new field a default."""
+
     # Effects on the outside world go by the outbox.
     outbound: ClassVar[bool] = False
     # What `usage` lists its model calls under.
@@ -35,7 +34,11 @@ class Job:
     levels: ClassVar[bool] = False
 
     def __init_subclass__(cls) -> None:
-        _KINDS[cls.__name__] = cls
+        other = hooks.JOBS.get(cls.__name__, cls)
+        # A dataclass with slots is made twice.
+        if (other.__module__, other.__qualname__) != (cls.__module__, cls.__qualname__):
+            raise TypeError(f"{other.__module__} has a job named {cls.__name__} already. Give this one another name.")
+        hooks.JOBS[cls.__name__] = cls
 
     @property
     def lane(self) -> str:
@@ -47,7 +50,8 @@ class Job:
 
     @staticmethod
     def load(kind: str, payload: str) -> "Job":
-        job: Job = _adapter(_KINDS[kind]).validate_json(payload)
+        hooks.load()
+        job: Job = _adapter(hooks.JOBS[kind]).validate_json(payload)
         return job
 
 

@@ -1,20 +1,31 @@
 """Released names that the product no longer needs. `minutebook._old_paths` serves them from their old paths."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
+from minutebook.bot import hooks
 from minutebook.bot.formats.text import clean, terms
-from minutebook.bot.persona.context import Memory
+from minutebook.bot.jobs import Answer
+from minutebook.bot.persona import layers
+from minutebook.bot.persona.context import Context, Memory, Prepared
+from minutebook.bot.reads import digest
 from minutebook.bot.rules.status import _NO_TOPIC
 from minutebook.bot.rules.topics import closeness, ids_in, matching, text_of
 from minutebook.bot.wording.changes import item_line
 from minutebook.bot.wording.pack import source
 from minutebook.bot.wording.talk import proposal_status
 from minutebook.bot.wording.text import bullets, gist, paragraphs, typed
+from minutebook.bot.workers.borrowing import Loan, with_loan
+from minutebook.bot.workers.repository_parts import Repository
+from minutebook.bot.workers.turns import finish_answer
+from minutebook.bot.workers.work import Work
+from minutebook.storage.git.clone import Tree
+from minutebook.storage.records.git import Commit, Draft
 from minutebook.storage.records.pack import Item, Kind, Pack
 from minutebook.storage.records.review import Proposal, State
 from minutebook.storage.records.talk import Message
+from minutebook.storage.tx import Tx
 
 # Words that are about a team's agreement wherever they stand.
 _AGREEMENT = re.compile(
@@ -175,3 +186,39 @@ def framed(memory: Memory | None, text: str, earlier: Sequence[Message], words: 
         words = what_holds((), next((each for each in unsettled if each.state is State.WAITING), None))
     ahead = true_status(touched) + caution or (not_in_the_pack(memory.pack) if unfounded else "")
     return paragraphs(ahead, words), source(memory.pack) if drew else ""
+
+
+Shortcut = Callable[[Work, Answer, Context], Awaitable[None]]
+
+
+async def finish_turn(work: Work, turn: Answer, loan: Loan, answer: str, save: Callable[[Tx, str], None]) -> None:
+    await finish_answer(work, turn, with_loan(work, Prepared(loan.context), loan), answer, save)
+
+
+Contributor = Callable[[Repository, Tree], Awaitable[Sequence[Draft]]]
+Listener = Callable[[Repository, str, Sequence[Commit]], Awaitable[None]]
+
+
+def at_start(action: Callable[[Tx], None]) -> Callable[[Tx], None]:
+    return hooks.at_start(action)
+
+
+def shortcut(handler: Shortcut) -> Shortcut:
+    return hooks.shortcut(handler)
+
+
+def contributes(contributor: layers.Contributor) -> layers.Contributor:
+    return hooks.contributes(contributor)
+
+
+def digest_section(section: digest.Section) -> digest.Section:
+    digest._SECTIONS.append(section)
+    return section
+
+
+def contributor(drafts: Contributor) -> Contributor:
+    return hooks.contributor(drafts)
+
+
+def listener(hear: Listener) -> Listener:
+    return hooks.hears_commits(hear)

@@ -139,7 +139,7 @@ class Router:
             return stored
         thread = sessions.open_thread(tx, Origin(channel, parent.at, parent.thread or parent.id))
         message = as_context(tx, channel, thread, parent, self.options)
-        return message and tx.messages.add(message)
+        return message and sessions.keep(tx, message)
 
     def _named_by(self, message: Said) -> str | None:
         """The proposal that a card shows, named as its buttons name it."""
@@ -215,11 +215,7 @@ class Router:
             with tx.connection.begin_nested():
                 votes.react(tx, person, card, origin, event)
         except Refused as refusal:
-            # Catching up sees a refused reaction again each time, and must not nag.
-            told = f"told:{card.key}:{person.account.id}:{event.emoji}"
-            if not (event.reread and tx.marks.value(channel.installation, told)):
-                tx.marks.set(channel.installation, told, "yes")
-                whisper(tx, origin, person.account, refusal.reply)
+            votes.refuse_reaction(tx, person, card, origin, event, refusal.reply)
 
     def _follow_votes(self, origin: Origin, text: str = "", author: str | None = None) -> None:
         """`text` is what the message reads as now."""

@@ -12,10 +12,10 @@ from minutebook.adapters.cli import home
 from minutebook.adapters.cli.build import open_store, repos_of, sqlite_file
 from minutebook.adapters.cli.problem import Problem
 from minutebook.adapters.cli.settings import Settings
+from minutebook.bot import hooks
 from minutebook.bot.actions import restoring
 from minutebook.bot.ports import Clock
 from minutebook.bot.wording.text import counted
-from minutebook.bot.workers.work import load_workers
 from minutebook.storage import copying
 from minutebook.storage.migrations import NewerSchema
 from minutebook.storage.store import Store
@@ -23,8 +23,7 @@ from minutebook.storage.store import Store
 
 async def restore_backup(settings: Settings, file: Path, *, replace: bool, resume: bool, clock: Clock) -> None:
     home.make_private(settings.home)
-    # Erasing a person reads the queued jobs, of every kind.
-    load_workers()
+    hooks.load()
     with TemporaryDirectory(dir=settings.home, prefix=".restore-") as name:
         folder = Path(name)
         taken_at = archive.unpack(file, folder)

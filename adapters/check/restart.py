@@ -8,9 +8,9 @@ from tempfile import TemporaryDirectory
 from minutebook.adapters.check.finding import Finding
 from minutebook.adapters.check.rehearsal import rehearse
 from minutebook.bot.actions.sides import DEFAULT_TITLE
-from minutebook.bot.actions.work_files import Line
 from minutebook.bot.formats import layout
 from minutebook.bot.formats.board import Board
+from minutebook.bot.formats.layout import Line
 from minutebook.bot.formats.text import slug
 from minutebook.bot.options import Options
 from minutebook.bot.reads.work import board_of

@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from datetime import date
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.offers import take_back_orphans
 from minutebook.bot.actions.queues import log, set_timer
 from minutebook.bot.formats.credentials import redact
@@ -12,7 +13,7 @@ from minutebook.bot.formats.text import clean, one_line
 from minutebook.bot.jobs import Job
 from minutebook.bot.reads.blackboard import still_heard
 from minutebook.bot.reads.projects import project_id_of
-from minutebook.bot.rules.actors import Person, System
+from minutebook.bot.rules.actors import System
 from minutebook.bot.rules.blackboard import (
     LIFETIMES,
     TEXT_CHARACTERS,
@@ -180,9 +181,8 @@ def _schedule_expiry(tx: Tx) -> None:
         set_timer(tx, "expire-findings", due_at, ExpireFindings())
 
 
-def set_listening(tx: Tx, person: Person, channel: Channel, on: bool) -> None:
-    tx.channels.update(channel, listening=on)
-    log(tx, person, "ListeningSwitched", channel=channel.id, on=int(on))
-    if not on and tx.findings.delete(channel_id=channel.id):
+@hooks.stopped_listening
+def erase_findings(tx: Tx, channel: Channel) -> None:
+    if tx.findings.delete(channel_id=channel.id):
         take_back_orphans(tx)
         tx.scrub = True

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
+from minutebook.bot import hooks
 from minutebook.bot.actions import answers, sessions
 from minutebook.bot.actions.posting import new_key, post
 from minutebook.bot.actions.queues import log, queue, rank_at, set_timer
@@ -194,3 +195,8 @@ def _progress(tx: Tx, fork: Fork) -> Reply:
 
 def _show_progress(tx: Tx, fork: Fork) -> None:
     post(tx, tx.channels.get(fork.channel_id), fork.thread, _progress(tx, fork), key=fork.key, update=True)
+
+
+@hooks.restored
+def skip_numbers(tx: Tx) -> None:
+    tx.forks.skip_ids()

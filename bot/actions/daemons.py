@@ -1,5 +1,6 @@
 """A daemon's life: pairing, its connection, the branch that it reports, and its end."""
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.posting import new_key, say
 from minutebook.bot.actions.queues import log, queue
 from minutebook.bot.actions.runs import abandon_runs
@@ -68,6 +69,7 @@ def _in_project(tx: Tx, person_id: int, project_id: int) -> list[Daemon]:
     return [daemon for daemon in tx.daemons.of_person(person_id) if daemon.project_id == project_id]
 
 
+@hooks.session_started
 def announce_switch(tx: Tx, origin: Origin, session: Session, earlier: Session | None) -> None:
     """`earlier` is the session that the message would have joined, or taken its context from."""
     if session.branch_of and earlier and earlier.project_id == session.project_id and earlier.branch != session.branch:

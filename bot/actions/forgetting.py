@@ -6,14 +6,13 @@ from datetime import datetime, timedelta
 from functools import partial
 from typing import ClassVar
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.cards import refresh_cards
-from minutebook.bot.actions.offers import take_back_orphans
 from minutebook.bot.actions.preferences import keep_for_undo
 from minutebook.bot.actions.proposals import close
 from minutebook.bot.actions.put_off import drop_put_off
 from minutebook.bot.actions.queues import log, queue, set_timer
 from minutebook.bot.actions.sessions import cancel_turns, open_turns, restart_turns
-from minutebook.bot.actions.tokens import forget_tokens
 from minutebook.bot.events import Command, Edited, Said
 from minutebook.bot.jobs import Job, Post, Received, ShowHome, Whisper
 from minutebook.bot.reads.forgetting import forgotten_mark, is_forgotten
@@ -21,7 +20,7 @@ from minutebook.bot.rules.actors import Person, System
 from minutebook.bot.rules.topics import ids_in
 from minutebook.storage.queries import personal
 from minutebook.storage.queries.retention import delete_posts, delete_sessions, delete_threads
-from minutebook.storage.records.places import Account
+from minutebook.storage.records.places import Account, Channel
 from minutebook.storage.records.review import Proposal, State
 from minutebook.storage.tx import Tx
 
@@ -63,14 +62,21 @@ def forget_person(tx: Tx, person: Person, asked_at: datetime) -> None:
         queue(tx, ForgetAccount(account.installation, account.external_id, asked_at))
     cancel_turns(tx, [(entry, turn) for entry, turn in turns if turn.person_id == person.id])
     restart_turns(tx, [(entry, turn) for entry, turn in turns if turn.person_id != person.id])
-    forget_tokens(tx, person)
+    for erase in hooks.person_erased:
+        erase(tx, person)
     personal.erase_rows(tx.connection, person.id, [account.id for account in accounts])
-    take_back_orphans(tx)
+    erase_what_was_derived(tx)
     keep_for_undo(tx, person, None)
     tx.people.update(person.profile, language="", length="", zone="", project_id=None)
     log(tx, person, "PersonErased", person=person.id, accounts=" ".join(str(account.id) for account in accounts))
     tx.scrub = True
     queue(tx, RewriteFile())
+
+
+def erase_what_was_derived(tx: Tx) -> None:
+    """After stored messages have gone."""
+    for erase in hooks.messages_erased:
+        erase(tx)
 
 
 def rewrite_file(tx: Tx) -> None:
@@ -120,7 +126,7 @@ def prune(tx: Tx, retention: timedelta) -> None:
     for message in old[:_PRUNED_AT_ONCE]:
         tx.messages.delete(id=message.id)
     if old:
-        take_back_orphans(tx)
+        erase_what_was_derived(tx)
         log(tx, System(), "HistoryPruned", messages=len(old[:_PRUNED_AT_ONCE]))
     if len(old) > _PRUNED_AT_ONCE:
         queue(tx, Prune())
@@ -146,3 +152,10 @@ def erase_proposal(tx: Tx, proposal: Proposal) -> None:
     else:
         refresh_cards(tx, proposal)
     tx.scrub = True
+
+
+def set_listening(tx: Tx, person: Person, channel: Channel, on: bool) -> None:
+    tx.channels.update(channel, listening=on)
+    log(tx, person, "ListeningSwitched", channel=channel.id, on=int(on))
+    for stop in () if on else hooks.stopped_listening:
+        stop(tx, channel)

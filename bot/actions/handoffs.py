@@ -5,7 +5,7 @@ from minutebook.bot.formats.handoffs import Handoff, State
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.projects import homes
 from minutebook.bot.reads.work import seats_of
-from minutebook.bot.wording import handoffs as wording
+from minutebook.bot.wording import handoffs as handoff_wording
 from minutebook.storage.records.projects import Project
 from minutebook.storage.tx import Tx
 
@@ -21,8 +21,8 @@ def tell_other_party(tx: Tx, project: Project, card: Handoff, origin: Origin | N
     if channel is None:
         return False
     if card.state is State.OFFERED:
-        reply = wording.shown(card, project.slug, ids.get(channel.id), from_git=from_git)
+        reply = handoff_wording.shown(card, project.slug, ids.get(channel.id), from_git=from_git)
     else:
-        reply = wording.answered(card, ids.get(channel.id))
+        reply = handoff_wording.answered(card, ids.get(channel.id))
     post(tx, channel, origin.reply_thread if origin and channel in here else None, reply)
     return channel in here

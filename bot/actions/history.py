@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
-from minutebook.bot.actions.directory import save_account
+from minutebook.bot.actions.members import save_account
 from minutebook.bot.actions.queues import log
 from minutebook.bot.formats.credentials import redact
 from minutebook.bot.formats.text import clean, one_line, slug

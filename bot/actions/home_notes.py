@@ -6,6 +6,7 @@ Of such a note the server keeps a row with no text. That row still numbers it, p
 
 from collections.abc import Collection, Mapping
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.queues import log, queue
 from minutebook.bot.daemon_jobs import Ring
 from minutebook.bot.formats.text import clean
@@ -15,8 +16,8 @@ from minutebook.bot.rules.actors import System
 from minutebook.storage.tx import Tx
 
 
+@hooks.notes_changed
 def tell_keepers(tx: Tx, person_id: int) -> None:
-    """Call when one of a person's notes is saved or erased."""
     for account_id in {daemon.account_id for daemon in tx.daemons.of_person(person_id) if daemon.keeps_notes}:
         queue(tx, Ring(account_id))
 

@@ -1,12 +1,13 @@
 """Events into the inbox, and catching up on those that never came."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 from typing import TypeVar
 
 import structlog
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.channel_ids import follow_new_id
 from minutebook.bot.actions.directory import doubt_channel
 from minutebook.bot.actions.drafts import LIFETIME as DRAFT_LIFETIME
@@ -24,11 +25,11 @@ from minutebook.bot.actions.queues import (
     set_timer,
 )
 from minutebook.bot.actions.remainders import drop_old_remainders
-from minutebook.bot.actions.tokens import revoke_pasted
 from minutebook.bot.events import ChannelChanged, Command, Deleted, Edited, Event, Said
 from minutebook.bot.formats.credentials import redact
 from minutebook.bot.formats.text import clean
 from minutebook.bot.jobs import CatchUp, Discover, Job, Received, Tidy
+from minutebook.bot.ports.platform import PlatformError, Rejected
 from minutebook.bot.reads.connection import (
     BEGAN,
     HEARD,
@@ -69,7 +70,8 @@ def receive(
     _read_first(tx, installation, {event.channel for event in events} - {""})
     for event in events:
         if isinstance(event, Said | Command | Edited):
-            revoke_pasted(tx, event.text)
+            for screen in hooks.screens_text:
+                screen(tx, event.text)
         try:
             job = Received.of(installation, event := _cleaned(event))
         except ValueError as error:
@@ -189,6 +191,14 @@ def note_heard(tx: Tx, installation: str) -> None:
         kept = [*leaps(tx, installation), (last, tx.now)][-_LEAPS_KEPT:]
         tx.marks.set(installation, LEAPS, " ".join(f"{start.isoformat()}/{end.isoformat()}" for start, end in kept))
     tx.marks.set(installation, HEARD, tx.now.isoformat())
+
+
+def close_gaps(tx: Tx, job: CatchUp, entries: Iterable[Entry], failure: PlatformError | None) -> None:
+    """One reading has served all these catch-ups."""
+    for entry in entries:
+        tx.inbox.finish(entry)
+    if failure:
+        admit_gap(tx, job, hopeless=isinstance(failure, Rejected))
 
 
 def admit_gap(tx: Tx, job: CatchUp, *, hopeless: bool = True) -> None:

@@ -5,7 +5,11 @@ from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from minutebook.bot.actions.cards import seats_changed
 from minutebook.bot.actions.digests import follow_owners_zone
+from minutebook.bot.actions.posting import new_key
+from minutebook.bot.actions.queues import queue, rank_at
+from minutebook.bot.events import ChannelChanged
 from minutebook.bot.formats.text import clean, one_line
+from minutebook.bot.jobs import Received
 from minutebook.bot.ports.platform import ChannelInfo, Member
 from minutebook.storage.records.places import Account, Channel, GroupMember, Membership, Profile, Role, Visibility
 from minutebook.storage.tx import Tx
@@ -75,3 +79,17 @@ def _known_zone(zone: str) -> str:
         return ZoneInfo(zone).key if zone else ""
     except (ZoneInfoNotFoundError, ValueError, OSError):
         return ""
+
+
+def save_unless_newer(tx: Tx, channel: Channel, info: ChannelInfo | None) -> None:
+    # This is not the channel's own lane, which may have stored a later list meanwhile.
+    stored = tx.channels.get(channel.id)
+    if stored.checked_at != channel.checked_at:
+        return
+    if info and stored.present and info.visibility is stored.visibility:
+        save_members(tx, tx.channels.update(stored, name=shown_name(info.name), checked_at=tx.now), info)
+    else:
+        # That may take the channel out of its project, which a turn must not do. The channel's own lane sees to it.
+        doubt_channel(tx, stored)
+        changed = ChannelChanged(key=new_key(), channel=channel.external_id, at=tx.now)
+        queue(tx, Received.of(channel.installation, changed), rank=rank_at(tx.now))

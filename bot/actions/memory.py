@@ -1,7 +1,7 @@
 """Personal memory and settings. None of it goes to Git."""
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.digests import follow_owners_zone
-from minutebook.bot.actions.home_notes import tell_keepers
 from minutebook.bot.actions.queues import log
 from minutebook.bot.actions.sessions import open_turns, restart_turns
 from minutebook.bot.origin import Origin
@@ -23,7 +23,8 @@ def remember(tx: Tx, person: Person, origin: Origin, text: str, *, everywhere: b
         return same[0]
     note = tx.notes.add(Note(person.id, number, text, tx.now, told_in, source_of(origin), everywhere))
     log(tx, person, "NoteSaved", note=note.id)
-    tell_keepers(tx, person.id)
+    for tell in hooks.notes_changed:
+        tell(tx, person.id)
     return note
 
 
@@ -47,7 +48,8 @@ def use_everywhere(tx: Tx, person: Person, number: int) -> Note:
 def erase_note(tx: Tx, note: Note) -> None:
     """With it go the stored answers that may repeat it."""
     tx.notes.delete(id=note.id)
-    tell_keepers(tx, note.person_id)
+    for tell in hooks.notes_changed:
+        tell(tx, note.person_id)
     for account in tx.accounts.where(person_id=note.person_id):
         for message in tx.messages.answered_with_notes(account.id):
             if note.id in message.note_ids:

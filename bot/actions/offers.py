@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import timedelta
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.drafts import add_draft
 from minutebook.bot.actions.posting import new_key, post
 from minutebook.bot.actions.queues import log
@@ -61,6 +62,7 @@ def offer_draft(tx: Tx, finding: Finding, project: Project, person_id: int, orig
     return tx.offers.add(Offer(channel.id, None, tx.now, key, thread, draft.id, finding.id))
 
 
+@hooks.messages_erased
 def take_back_orphans(tx: Tx) -> None:
     """A draft and its post go with their finding. A proposal that someone made of one is theirs, and stays."""
     for offer in tx.offers.orphaned():

@@ -2,12 +2,13 @@
 
 from datetime import datetime, timedelta
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.posting import post, whisper
 from minutebook.bot.actions.queues import log, queue, set_timer
+from minutebook.bot.features.tell.jobs import DropRelay, SendRelay
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.relays import Link, access_destination, access_relay
 from minutebook.bot.rules.actors import Person
-from minutebook.bot.search_jobs import DropRelay, SendRelay
 from minutebook.bot.wording import relays as wording
 from minutebook.storage.records.search import RelayedMessage
 from minutebook.storage.tx import Tx
@@ -56,3 +57,13 @@ def drop_relay(tx: Tx, relay_id: int) -> None:
 
 def _timer(relay_id: int) -> str:
     return f"relay:{relay_id}"
+
+
+@hooks.command_erased
+def erase_relays(tx: Tx, origin: Origin) -> None:
+    tx.scrub |= bool(tx.relays.delete(channel_id=origin.channel.id, message=origin.message))
+
+
+@hooks.restored
+def skip_numbers(tx: Tx) -> None:
+    tx.relays.skip_ids()

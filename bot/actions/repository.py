@@ -10,15 +10,12 @@ from minutebook.bot.actions.cards import refresh_cards, refresh_revision_cards
 from minutebook.bot.actions.posting import post
 from minutebook.bot.actions.proposals import propose, stop_timers
 from minutebook.bot.actions.queues import log, queue, set_timer
-from minutebook.bot.formats import layout
-from minutebook.bot.formats.board import item_path
 from minutebook.bot.formats.survey import Edit, unnumbered
 from minutebook.bot.jobs import Job, SyncRepository
 from minutebook.bot.options import Options
 from minutebook.bot.reads.changes import check_changes
 from minutebook.bot.reads.projects import homes
 from minutebook.bot.reads.repository import is_behind
-from minutebook.bot.reads.work import board_of
 from minutebook.bot.reply import Refused, Reply
 from minutebook.bot.repository_jobs import Exchange, ResumeReview
 from minutebook.bot.rules.actors import System
@@ -192,18 +189,6 @@ def record_tip(tx: Tx, project: Project, tip: str) -> None:
 
 def record_heard(tx: Tx, project: Project, heads: dict[str, str]) -> None:
     _note(tx, project.id, heard=heads)
-
-
-def log_work_commits(tx: Tx, project: Project, named: Sequence[tuple[Commit, set[int]]]) -> None:
-    """Each commit comes with the numbers of the work items that it names."""
-    items, folder = board_of(tx, project.id).items, layout.folder(project.slug)
-    for commit, numbers in named:
-        if all(layout.is_inside(layout.ROOT, path) for path in commit.paths):
-            continue
-        for number in items.keys() & numbers:
-            if f"{folder}/{item_path(number)}" not in commit.paths:
-                made = int(commit.at.timestamp())
-                log(tx, System(), "WorkCommitted", project.id, item=number, commit=commit.id[:7], made=made)
 
 
 def record_commits(tx: Tx, project_id: int, commits: Mapping[int, str]) -> None:

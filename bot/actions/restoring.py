@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.cards import refresh_cards
 from minutebook.bot.actions.forgetting import forget_person
 from minutebook.bot.actions.memory import erase_note
@@ -11,7 +12,6 @@ from minutebook.bot.actions.proposals import replace_text
 from minutebook.bot.actions.queues import log
 from minutebook.bot.actions.repository import hold
 from minutebook.bot.actions.retracting import retract_command, retract_message
-from minutebook.bot.actions.tokens import revoke
 from minutebook.bot.jobs import Answer, CatchUp, Discover, Post, Received, Whisper
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.ballots import RESTORED, lost_card_mark
@@ -23,8 +23,7 @@ from minutebook.storage.records.places import Role
 from minutebook.storage.records.queues import Logged
 from minutebook.storage.tx import Tx
 
-_ERASURES = ("PersonErased", "NoteErased", "MessageErased", "TokenRevoked")
-_NUMBERS_SKIPPED = 1000
+_ERASURES = ("PersonErased", "NoteErased", "MessageErased")
 _DONE_SINCE = tuple(job.__name__ for job in (Received, Answer, Post, Whisper, CatchUp, Discover))
 
 
@@ -34,11 +33,15 @@ def first_event(tx: Tx) -> Logged | None:
 
 
 def erasures_since(tx: Tx, taken_at: datetime) -> list[Logged]:
-    return [event for name in _ERASURES for event in tx.events.where(name=name) if event.at >= taken_at]
+    hooks.load()
+    return [
+        event for name in (*_ERASURES, *hooks.REPEATS) for event in tx.events.where(name=name) if event.at >= taken_at
+    ]
 
 
 def repeat_erasures(tx: Tx, erasures: Sequence[Logged]) -> None:
     """Each goes into the log again, so that the next restore repeats it too."""
+    hooks.load()
     for event in erasures:
         details = event.details
         match event.name:
@@ -54,8 +57,8 @@ def repeat_erasures(tx: Tx, erasures: Sequence[Logged]) -> None:
                 origin = Origin(channel, tx.now, message=str(details["message"]))
                 retract_message(tx, origin, None)
                 retract_command(tx, origin)
-            case "TokenRevoked" if token := tx.tokens.find(id=details["token"]):
-                revoke(tx, System(), token)
+            case name if name in hooks.REPEATS:
+                hooks.REPEATS[name](tx, event)
         tx.events.add(event)
 
 
@@ -125,8 +128,9 @@ def reopen_review(tx: Tx, later: Outlived) -> None:
 
 def skip_numbers(tx: Tx) -> None:
     """A button such as `submit 3`, shown after the backup was taken, must not find something else under its number."""
-    for numbered in (tx.drafts, tx.work_drafts, tx.relays, tx.runs, tx.forks):
-        numbered.skip_ids(_NUMBERS_SKIPPED)
+    tx.drafts.skip_ids()
+    for skip in hooks.restored:
+        skip(tx)
 
 
 def await_repositories(tx: Tx) -> None:

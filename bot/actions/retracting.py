@@ -1,10 +1,9 @@
 """An author's edit or deletion reaches everything that was stored from the message."""
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.cards import refresh_cards
-from minutebook.bot.actions.forgetting import erase_proposal
+from minutebook.bot.actions.forgetting import erase_proposal, erase_what_was_derived
 from minutebook.bot.actions.memory import erase_note, source_of
-from minutebook.bot.actions.offers import take_back_orphans
-from minutebook.bot.actions.runs import retract_runs
 from minutebook.bot.actions.sessions import cancel_turns, open_turns, restart_turns
 from minutebook.bot.jobs import Answer, Turn
 from minutebook.bot.origin import Origin
@@ -25,7 +24,7 @@ def retract_message(tx: Tx, origin: Origin, text: str | None) -> None:
         tx.messages.delete(id=message.id)
     else:
         tx.messages.update(message, text=text, answer="", note_ids=())
-    take_back_orphans(tx)
+    erase_what_was_derived(tx)
     # Talk that a turn searched for is not in its context. That is checked whenever its answer is shown.
     turns = [each for each, before in zip(turns, shown, strict=True) if _shown_to(tx, each[1]) != before]
     gone = [t for t in turns if text is None and isinstance(t[1], Answer) and t[1].message_id == message.id]
@@ -43,8 +42,9 @@ def retract_command(tx: Tx, origin: Origin) -> None:
     source = {"channel_id": origin.channel.id, "message": origin.message}
     for note in tx.notes.where(message=source_of(origin)):
         erase_note(tx, note)
-    retract_runs(tx, origin)
-    tx.scrub |= bool(tx.drafts.delete(**source) + tx.work_drafts.delete(**source) + tx.relays.delete(**source))
+    for erase in hooks.command_erased:
+        erase(tx, origin)
+    tx.scrub |= bool(tx.drafts.delete(**source))
     for vote in tx.votes.where(**source):
         if vote.reason:
             tx.votes.update(vote, reason="")

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.posting import new_key, post, whisper
 from minutebook.bot.actions.queues import log, queue, set_timer
 from minutebook.bot.daemon_jobs import CheckRun, Ring
@@ -165,6 +166,7 @@ def abandon_runs(tx: Tx, daemon: Daemon) -> None:
     tx.runs.update_where({"daemon_id": daemon.id}, daemon_id=None)
 
 
+@hooks.command_erased
 def retract_runs(tx: Tx, origin: Origin) -> None:
     """The message that asked was edited or deleted: its command stops, and its text goes. An edit starts nothing."""
     for run in tx.runs.where(channel_id=origin.channel.id, message=origin.message):
@@ -194,3 +196,8 @@ def _tell(tx: Tx, run: Run, reply: Reply) -> None:
 
 def _check_after(tx: Tx, run: Run, pause: timedelta) -> None:
     set_timer(tx, f"run:{run.id}", tx.now + pause, CheckRun(run.id))
+
+
+@hooks.restored
+def skip_numbers(tx: Tx) -> None:
+    tx.runs.skip_ids()

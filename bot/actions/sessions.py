@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from minutebook.bot.actions.daemons import announce_switch
+from minutebook.bot import hooks
 from minutebook.bot.actions.posting import new_key, post, whisper
 from minutebook.bot.actions.queues import log, queue, rank_at
 from minutebook.bot.events import Attachment, Said
@@ -12,9 +12,8 @@ from minutebook.bot.jobs import Answer, Job, Turn
 from minutebook.bot.options import Options
 from minutebook.bot.origin import Origin
 from minutebook.bot.ports.platform import Place
-from minutebook.bot.reads.daemons import branch_for
 from minutebook.bot.reads.projects import project_id_of
-from minutebook.bot.reads.sessions import session_messages
+from minutebook.bot.reads.sessions import branch_of_message, session_messages
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.sessions import Situation, opening
 from minutebook.bot.wording.usage import too_fast
@@ -96,7 +95,7 @@ def _session_for(
     recent = tx.sessions.last_started(channel.id, person.id) if outside and not current else None
     in_thread = origin.thread is not None and not channel.direct
     project_id = project_id_of(tx, channel, person)
-    branch, branch_of = branch_for(tx, person, channel, project_id, current)
+    branch, branch_of = branch_of_message(tx, person, channel, project_id, current)
     situation = Situation(origin.at, thread, project_id, branch, in_thread, current, None if replied else recent)
     why = opening(situation, idle=options.idle, follow_up=options.follow_up)
     if why is None:
@@ -105,7 +104,8 @@ def _session_for(
             tx.sessions.update(current, starter_spoke_at=origin.at)
         return current
     session = Session(thread.id, channel.id, project_id, branch, why, origin.at, branch_of=branch_of)
-    announce_switch(tx, origin, session, current or recent)
+    for tell in hooks.session_started:
+        tell(tx, origin, session, current or recent)
     if not in_thread:
         session = replace(session, starter_id=person.id, starter_spoke_at=origin.at)
     if why is Opening.CARRIED and recent:
@@ -142,7 +142,7 @@ def start_afresh(tx: Tx, person: Person, origin: Origin) -> None:
     _cancel_thread(tx, thread)
     old = tx.sessions.get(thread.session_id) if thread.session_id else None
     project_id = project_id_of(tx, channel, person)
-    branch, of = branch_for(tx, person, channel, project_id)
+    branch, of = branch_of_message(tx, person, channel, project_id)
     session = Session(thread.id, channel.id, project_id, branch, Opening.ASKED, origin.at, origin.at, branch_of=of)
     session = _start(tx, person, old, session)
     tx.threads.update(thread, session_id=session.id, last_at=origin.at, answering_id=person.id, streak=0, quiet=False)
@@ -160,6 +160,10 @@ def resume(tx: Tx, person: Person, origin: Origin) -> None:
 
 def _cancel_thread(tx: Tx, thread: Thread) -> None:
     cancel_turns(tx, [(entry, turn) for entry, turn in open_turns(tx) if turn.thread_id == thread.id])
+
+
+def keep(tx: Tx, message: Message) -> Message:
+    return tx.messages.add(message)
 
 
 def fill_thread(tx: Tx, thread: Thread, messages: Iterable[Message]) -> None:

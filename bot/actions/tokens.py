@@ -3,6 +3,7 @@
 import secrets
 from dataclasses import dataclass
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.daemons import add_daemon, drop_daemon
 from minutebook.bot.actions.posting import post
 from minutebook.bot.actions.queues import log, queue
@@ -16,6 +17,7 @@ from minutebook.bot.reply import Refused
 from minutebook.bot.rules.actors import Actor, Person, System
 from minutebook.bot.wording import tokens as wording
 from minutebook.storage.records.projects import Project
+from minutebook.storage.records.queues import Logged
 from minutebook.storage.records.tokens import Token, Use
 from minutebook.storage.tx import Tx
 
@@ -70,6 +72,7 @@ def revoke_token(tx: Tx, person: Person, number: int) -> None:
     revoke(tx, person, token)
 
 
+@hooks.screens_text
 def revoke_pasted(tx: Tx, text: str) -> None:
     """Wherever in chat a token is pasted, the platform now keeps it, and others may have read it."""
     for secret in set(secrets_in(text)):
@@ -78,6 +81,7 @@ def revoke_pasted(tx: Tx, text: str) -> None:
             post(tx, tx.channels.get(token.channel_id), None, wording.pasted(token))
 
 
+@hooks.person_erased
 def forget_tokens(tx: Tx, person: Person) -> None:
     for token in tx.tokens.of_person(person.id):
         revoke(tx, person, token)
@@ -89,3 +93,9 @@ def revoke(tx: Tx, actor: Actor, token: Token) -> None:
     drop_daemon(tx, token)
     tx.tokens.delete(id=token.id)
     log(tx, actor, "TokenRevoked", token.project_id, token=token.id)
+
+
+@hooks.repeats("TokenRevoked")
+def revoke_again(tx: Tx, event: Logged) -> None:
+    if token := tx.tokens.find(id=event.details["token"]):
+        revoke(tx, System(), token)

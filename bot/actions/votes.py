@@ -86,6 +86,14 @@ def react(tx: Tx, actor: Person, card: Card, origin: Origin, event: Reacted) -> 
         whisper(tx, origin, actor.account, wording.later_vote_stands(proposal))
 
 
+def refuse_reaction(tx: Tx, actor: Person, card: Card, origin: Origin, event: Reacted, reply: Reply) -> None:
+    """Catching up sees a refused reaction again each time, and must not nag."""
+    installation, told = origin.channel.installation, f"told:{card.key}:{actor.account.id}:{event.emoji}"
+    if not (event.reread and tx.marks.value(installation, told)):
+        tx.marks.set(installation, told, "yes")
+        whisper(tx, origin, actor.account, reply)
+
+
 def follow_message(tx: Tx, actor: Person, cast: Vote, origin: Origin, objection: str | None) -> None:
     """A vote goes with an edit or a deletion of its message. `objection` is the reason, if the new text objects."""
     proposal = tx.proposals.get(cast.proposal_id)

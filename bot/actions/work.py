@@ -7,6 +7,7 @@ from functools import cache
 
 from pydantic import TypeAdapter
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.handoffs import tell_other_party
 from minutebook.bot.actions.posting import say, whisper
 from minutebook.bot.actions.queues import log, queue, set_timer
@@ -136,3 +137,13 @@ def _fingerprint(readers: Readers | None) -> str:
 @cache
 def _requests() -> TypeAdapter[Request]:
     return TypeAdapter(Request)
+
+
+@hooks.command_erased
+def erase_drafts(tx: Tx, origin: Origin) -> None:
+    tx.scrub |= bool(tx.work_drafts.delete(channel_id=origin.channel.id, message=origin.message))
+
+
+@hooks.restored
+def skip_numbers(tx: Tx) -> None:
+    tx.work_drafts.skip_ids()

@@ -1,14 +1,15 @@
 """Keeping the database's copy of the work files, and taking in what Git has."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
-from enum import StrEnum
 
 from minutebook.bot.actions.handoffs import tell_other_party
 from minutebook.bot.actions.posting import post
 from minutebook.bot.actions.queues import log
-from minutebook.bot.formats.board import Board, Kind, card_path, kind_of, number_of
+from minutebook.bot.formats import layout
+from minutebook.bot.formats.board import Board, Kind, card_path, item_path, kind_of, number_of
 from minutebook.bot.formats.handoffs import State, read_handoff, write_handoff
+from minutebook.bot.formats.layout import Line
 from minutebook.bot.formats.work_items import STATUS, read_item, write_item
 from minutebook.bot.reads.projects import homes
 from minutebook.bot.reads.work import board_of
@@ -20,6 +21,7 @@ from minutebook.bot.rules.work import require_no_card
 from minutebook.bot.wording import claims as claim_wording
 from minutebook.bot.wording import handoffs as card_wording
 from minutebook.bot.wording import work as wording
+from minutebook.storage.records.git import Commit
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.work import WorkFile
 from minutebook.storage.tx import Tx
@@ -28,15 +30,6 @@ from minutebook.storage.tx import Tx
 _TRAIL = 20
 # A repository full of old files must not flood a channel. `today` lists the rest.
 _MOST_NOTICES = 5
-
-
-class Line(StrEnum):
-    """The lines of commits that hold a project's files."""
-
-    CLONE = "clone"
-    TEAM = "team"
-    # The bot's own branch, where the team's is protected.
-    BOT = "bot"
 
 
 @dataclass(frozen=True, slots=True)
@@ -219,3 +212,15 @@ class _Intake:
                 log(self.tx, System(), event, self.project.id, item=number, card=card.id)
                 if self._may_tell():
                     tell_other_party(self.tx, self.project, card, None, from_git=True)
+
+
+def log_work_commits(tx: Tx, project: Project, named: Sequence[tuple[Commit, set[int]]]) -> None:
+    """Each commit comes with the numbers of the work items that it names."""
+    items, folder = board_of(tx, project.id).items, layout.folder(project.slug)
+    for commit, numbers in named:
+        if all(layout.is_inside(layout.ROOT, path) for path in commit.paths):
+            continue
+        for number in items.keys() & numbers:
+            if f"{folder}/{item_path(number)}" not in commit.paths:
+                made = int(commit.at.timestamp())
+                log(tx, System(), "WorkCommitted", project.id, item=number, commit=commit.id[:7], made=made)

@@ -1,14 +1,12 @@
-"""Each command is declared once, in a module here. Help and the platforms' menus come from that."""
+"""Each command is declared once, here or in a feature. Help and the platforms' menus come from that."""
 
-import importlib
-import pkgutil
 from functools import cache
 
-from minutebook.bot.commands.declare import DECLARED, Declared
+from minutebook.bot import hooks
+from minutebook.bot.commands.declare import Declared
 
 
 @cache
 def declared() -> tuple[Declared, ...]:
-    for module in pkgutil.iter_modules(__path__):
-        importlib.import_module(f"{__name__}.{module.name}")
-    return tuple(sorted(DECLARED.values(), key=lambda command: command.name))
+    hooks.load()
+    return tuple(sorted(hooks.COMMANDS.values(), key=lambda command: command.name))

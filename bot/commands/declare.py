@@ -7,6 +7,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import TypeVar
 
+from minutebook.bot.hooks import COMMANDS
+
 Handler = TypeVar("Handler", bound=Callable[..., None])
 
 # Pieces of patterns. A group's name is the handler's argument.
@@ -62,9 +64,6 @@ class Declared:
         return self.forms[0].example.removeprefix(self.name).strip(": ")
 
 
-DECLARED: dict[str, Declared] = {}
-
-
 def command(
     example: str,
     summary: str,
@@ -78,7 +77,7 @@ def command(
 
     def declare(run: Handler) -> Handler:
         name = re.split(r"[ :]", example)[0]
-        declared = DECLARED.setdefault(name, Declared(name))
+        declared = COMMANDS.setdefault(name, Declared(name))
         declared.forms.append(Form(example, summary, pattern, loose or pattern, run))
         declared.slash |= slash
         declared.aliases += aliases

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from enum import StrEnum
 
 ROOT = ".minutebook"
 README = f"{ROOT}/README.md"
@@ -29,13 +30,6 @@ Only what stands under **Agreed** is decided. When you rely on it, name the id a
 
 Propose the change in chat. An edit to `PACK.md` made here becomes a proposal too, and the file is put
 back until people approve it.
-"""
-WORK_SIGNPOST = """
-## To pick up work
-
-- `<project>/STATUS.md` lists each next step. It is generated: edit `work/W1/item.md`, and add to its `log.md`.
-- Work passes on only by a card in an `inbox/`. Never go beyond the permissions of yours.
-- Never work on a path that someone else holds in `work/CLAIMS.md`. Claim yours there first.
 """
 # For the files that coding agents read, so that they all lead to one set of rules.
 POINTER = f"Before you start, read `{README}`: it leads to what this team has agreed, and what never to do."
@@ -75,3 +69,12 @@ def slugs(paths: Iterable[str]) -> list[str]:
 def bot_branch(branch: str) -> str:
     """Where the bot pushes when it may not push to `branch`."""
     return f"minutebook/{branch}"
+
+
+class Line(StrEnum):
+    """The lines of commits that hold a project's files."""
+
+    CLONE = "clone"
+    TEAM = "team"
+    # The bot's own branch, where the team's is protected.
+    BOT = "bot"

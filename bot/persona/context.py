@@ -1,6 +1,6 @@
 """Everything that one turn may know. What is not here, the model is never shown."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 
@@ -134,3 +134,14 @@ def with_status(tx: Tx, memory: Memory, channel: Channel, ids: Iterable[str]) ->
     proposals = {each.number: each for each in (*memory.proposals, *found)}
     objections = objections_to(tx, memory.project, found, channel)
     return replace(memory, proposals=tuple(proposals.values()), objections=objections)
+
+
+@dataclass(frozen=True, slots=True)
+class Prepared:
+    """A turn that is ready for the model."""
+
+    context: Context
+    # Said under the answer.
+    notice: str | None = None
+    # Takes the answer in place of the database, which then holds none.
+    keep: Callable[[str], Awaitable[None]] | None = None

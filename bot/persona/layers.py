@@ -1,16 +1,10 @@
-"""How other modules add to a turn's project layer.
+"""What features add to a turn's prompt, through the hook `contributes`."""
 
-    @contributes
-    def facts(tx: Tx, context: Context) -> Section | None: ...
-
-Declare it in a module of `workers`, which are all loaded at the start. It runs in the read of every turn that has a
-project, so it must be quick, and whatever it takes from another channel must pass `reads.audience`.
-"""
-
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
+from minutebook.bot import hooks
 from minutebook.storage.tx import Tx
 
 if TYPE_CHECKING:
@@ -32,12 +26,7 @@ class Section:
 
 
 Contributor = Callable[[Tx, "Context"], Section | list[Section] | None]
-_CONTRIBUTORS: list[Contributor] = []
-
-
-def contributes(contributor: Contributor) -> Contributor:
-    _CONTRIBUTORS.append(contributor)
-    return contributor
+_CONTRIBUTORS: Iterable[Contributor] = hooks.contributes
 
 
 def sections_for(tx: Tx, context: "Context") -> tuple[Section, ...]:

@@ -1,5 +1,6 @@
 """A person's daemons and runs. For someone who has paired none, nothing here makes a query."""
 
+from minutebook.bot import hooks
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.daemons import follows, foremost, is_connected
@@ -33,6 +34,7 @@ def leading_daemon(tx: Tx, person: Person, project_id: int | None) -> Daemon | N
     return foremost(daemon for daemon in daemons_of(tx, person, project_id) if daemon.branch)
 
 
+@hooks.chooses_branch
 def branch_for(
     tx: Tx, person: Person, channel: Channel, project_id: int | None, current: Session | None = None
 ) -> tuple[str, int | None]:

@@ -6,6 +6,7 @@ from datetime import datetime
 
 import structlog
 
+from minutebook.bot import hooks
 from minutebook.bot.reads import repository
 from minutebook.bot.reads.projects import owner_of, visible_projects
 from minutebook.bot.reads.proposals import tallied
@@ -39,28 +40,17 @@ class Edition:
 Section = Callable[[Tx, Edition], str]
 # Told of each section by its name, with what it raised, if anything.
 Report = Callable[[str, Exception | None], None]
-_SECTIONS: list[Section] = []
+_SECTIONS = hooks.digest_section
 
 
-def digest_section(section: Section) -> Section:
-    """Add to every digest, from any module that `workers` or `commands` loads.
-
-    A section returns a few lines of Markdown, or "" for nothing. One alone is reason to post.
-    """
-    _SECTIONS.append(section)
-    # So that their order does not depend on that of the imports.
-    _SECTIONS.sort(key=lambda each: each.__module__)
-    return section
-
-
-@digest_section
+@hooks.digest_section
 def _branch_behind(tx: Tx, edition: Edition) -> str:
     project = edition.project
     grown = edition.since is None or tx.revisions.since(project.id, edition.since)
     return repository.digest_line(tx, project) if grown else ""
 
 
-@digest_section
+@hooks.digest_section
 def _push_refused(tx: Tx, edition: Edition) -> str:
     return repository.refusal_line(tx, edition.project.id)
 

@@ -3,7 +3,7 @@
 from minutebook.bot.formats.skills import LONGEST_SKILL
 from minutebook.bot.options import Options
 from minutebook.bot.origin import Origin
-from minutebook.bot.reads.daemons import branch_for
+from minutebook.bot.reads.sessions import branch_of_message
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.facts import applied, rebased, shelf_name
@@ -33,7 +33,7 @@ def branch_at(tx: Tx, person: Person, origin: Origin, project_id: int) -> str:
     key = origin.thread_key
     thread = None if key is None else tx.threads.find(channel_id=origin.channel.id, external_id=key)
     session = tx.sessions.get(thread.session_id) if thread and thread.session_id else None
-    return branch_named(tx, project_id, branch_for(tx, person, origin.channel, project_id, session)[0])
+    return branch_named(tx, project_id, branch_of_message(tx, person, origin.channel, project_id, session)[0])
 
 
 def access_fact(knowledge: Knowledge, number: int, branch: str) -> Fact:

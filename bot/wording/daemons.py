@@ -7,7 +7,6 @@ from minutebook.bot.reply import Button, Reply, Style
 from minutebook.bot.wording.text import bullets, paragraphs, plain, typed
 from minutebook.storage.records.daemons import Daemon, Outcome, Run
 
-KEPT_AT_HOME = "(kept on your own machine)"
 _TICKS = re.compile("`+")
 _OUTCOMES = {
     Outcome.EXITED: "ended with exit status {status}.",

@@ -43,25 +43,3 @@ def no_such_suggestion(number: int) -> Reply:
         f"There is no suggestion {number} here: it has been dealt with, or has expired. "
         f"Say {typed('propose TEXT')} in your own words."
     )
-
-
-def listening(on: bool) -> Reply:
-    if on:
-        return Reply(
-            "I am listening here: I keep what is said as context, and may offer a draft when something seems "
-            f"settled. {typed('listen off')} stops that."
-        )
-    return Reply(
-        "I am not listening here: I keep only the threads that I am called into, and take no notes. "
-        f"{typed('listen on')} changes that."
-    )
-
-
-def switched(name: str, on: bool) -> Reply:
-    earlier = f"My notes on this channel are erased. Earlier messages stay stored; {typed('forget me')} erases yours."
-    lead = f"{plain(name)} switched listening {'on' if on else 'off'}. {listening(on).text}"
-    return Reply(paragraphs(lead, None if on else earlier))
-
-
-def not_for_guests() -> Reply:
-    return Reply("A guest cannot switch listening on or off. Ask a full member of this channel.")

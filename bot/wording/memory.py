@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 
 from minutebook.bot.reply import Button, Reply
-from minutebook.bot.wording.daemons import KEPT_AT_HOME
 from minutebook.bot.wording.text import bullets, gist, paragraphs, plain, typed
 from minutebook.storage.records.places import Profile
 from minutebook.storage.records.talk import Note
 
+KEPT_AT_HOME = "(kept on your own machine)"
 # As later prompts get them.
 SAVED, TAKEN_BACK = "I have saved that preference.", "(They have since taken that preference back.)"
 _ABOUT_ONESELF = re.compile(r"(?:I|my|call me)\b|我(?!们|們)", re.IGNORECASE)
@@ -123,3 +123,25 @@ def bad_zone(cause: str) -> Reply:
 
 def credential_in_file(name: str) -> str:
     return f"_{gist(name, 60)} seems to hold a credential, which I have left out. Replace it if it is real._"
+
+
+def listening(on: bool) -> Reply:
+    if on:
+        return Reply(
+            "I am listening here: I keep what is said as context, and may offer a draft when something seems "
+            f"settled. {typed('listen off')} stops that."
+        )
+    return Reply(
+        "I am not listening here: I keep only the threads that I am called into, and take no notes. "
+        f"{typed('listen on')} changes that."
+    )
+
+
+def switched(name: str, on: bool) -> Reply:
+    earlier = f"My notes on this channel are erased. Earlier messages stay stored; {typed('forget me')} erases yours."
+    lead = f"{plain(name)} switched listening {'on' if on else 'off'}. {listening(on).text}"
+    return Reply(paragraphs(lead, None if on else earlier))
+
+
+def not_for_guests() -> Reply:
+    return Reply("A guest cannot switch listening on or off. Ask a full member of this channel.")

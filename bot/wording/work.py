@@ -290,3 +290,12 @@ def renumbered(old: str, new: str, title: str) -> Reply:
 def subject(slug: str, names: Sequence[str]) -> str:
     """Of a commit. Ids only, as for a revision."""
     return f"{slug}: update {listed(names) or 'the status'}"
+
+
+WORK_SIGNPOST = """
+## To pick up work
+
+- `<project>/STATUS.md` lists each next step. It is generated: edit `work/W1/item.md`, and add to its `log.md`.
+- Work passes on only by a card in an `inbox/`. Never go beyond the permissions of yours.
+- Never work on a path that someone else holds in `work/CLAIMS.md`. Claim yours there first.
+"""

@@ -1,10 +1,11 @@
 """Where the blackboard is used: in a turn's prompt, and in the digest."""
 
+from minutebook.bot import hooks
 from minutebook.bot.formats.text import one_line, terms
 from minutebook.bot.persona.context import Context
-from minutebook.bot.persona.layers import Section, contributes
+from minutebook.bot.persona.layers import Section
 from minutebook.bot.reads.blackboard import is_suggestion, visible
-from minutebook.bot.reads.digest import Edition, digest_section
+from minutebook.bot.reads.digest import Edition
 from minutebook.bot.rules.blackboard import noticed_at
 from minutebook.bot.rules.topics import closeness
 from minutebook.bot.wording import listening as wording
@@ -18,7 +19,7 @@ _CONSIDERED, _MOST_SHARED, _MOST_OWN = 200, 4, 6
 _CLOSE_ENOUGH = 0.3
 
 
-@contributes
+@hooks.contributes
 def noticed(tx: Tx, context: Context) -> Section | None:
     session, channel = context.session, context.channel
     findings = tx.findings.newest(session.project_id, session.thread_id, _CONSIDERED) if session.project_id else []
@@ -54,7 +55,7 @@ def _channel_name(tx: Tx, finding: Finding) -> str:
     return tx.channels.get(finding.channel_id).name if finding.channel_id else ""
 
 
-@digest_section
+@hooks.digest_section
 def suggestions(tx: Tx, edition: Edition) -> str:
     project = edition.project
     fresh = [

@@ -1,10 +1,10 @@
 """A daemon's part in a turn: it lends the notes that it keeps, and takes the answer that drew on them."""
 
 import asyncio
-from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.posting import new_key
 from minutebook.bot.actions.queues import queue
 from minutebook.bot.actions.runs import offer_run
@@ -14,11 +14,10 @@ from minutebook.bot.formats.text import clean
 from minutebook.bot.jobs import Answer
 from minutebook.bot.loans import Borrow, Hold, Lent
 from minutebook.bot.origin import Origin
-from minutebook.bot.persona.context import Context
+from minutebook.bot.persona.context import Context, Prepared
 from minutebook.bot.reads.daemons import reachable_daemon
 from minutebook.bot.reads.home_notes import key_of, lenders
 from minutebook.bot.wording import daemons as wording
-from minutebook.bot.workers.outbox import finish_with_post
 from minutebook.bot.workers.work import Work
 from minutebook.storage.tx import Tx
 
@@ -73,24 +72,30 @@ async def _gather(work: Work, ask: Borrow, topics: frozenset[str], count: int) -
     return texts, answers
 
 
-async def finish_turn(work: Work, turn: Answer, loan: Loan, answer: str, save: Callable[[Tx, str], None]) -> None:
-    """`save` stores the model's answer as it is given, and queues the reply."""
-    context = loan.context
-    if loan.topics:
-        hold = Hold(message=context.message.id, answer=answer).model_dump_json()
+@hooks.prepares
+async def lend_notes(work: Work, prepared: Prepared) -> Prepared:
+    return with_loan(work, prepared, await borrow_notes(work, prepared.context))
+
+
+def with_loan(work: Work, prepared: Prepared, loan: Loan) -> Prepared:
+    """An answer that drew on lent notes goes to the daemons that lent them."""
+
+    async def keep(answer: str) -> None:
+        hold = Hold(message=loan.context.message.id, answer=answer).model_dump_json()
         for topic in loan.topics:
             await work.services.relay.send(topic, hold)
 
-    def finish(tx: Tx) -> None:
-        save(tx, "" if loan.topics else answer)
-        if loan.topics:
-            # An offer is stored too, so there is none. The answer shows what to type.
-            queue(tx, Scrub(turn.installation, turn.place))
-        elif reachable_daemon(tx, context.speaker, context.session.project_id):
-            # Read back, since `save` may have dropped the answer and queued the turn again.
-            message = tx.messages.get(context.message.id)
-            if command := suggestion_in(message.answer):
-                origin = Origin(context.channel, tx.now, turn.place.thread, message.external_id)
-                offer_run(tx, context.speaker, origin, command)
+    return Prepared(loan.context, loan.notice or prepared.notice, keep if loan.topics else prepared.keep)
 
-    await finish_with_post(work, turn, context.channel.id, finish)
+
+@hooks.answered
+def offer_to_run(tx: Tx, turn: Answer, prepared: Prepared) -> None:
+    context = prepared.context
+    if prepared.keep:
+        # An offer is stored too, so there is none. The answer shows what to type.
+        queue(tx, Scrub(turn.installation, turn.place))
+    elif reachable_daemon(tx, context.speaker, context.session.project_id):
+        message = tx.messages.get(context.message.id)
+        if command := suggestion_in(message.answer):
+            origin = Origin(context.channel, tx.now, turn.place.thread, message.external_id)
+            offer_run(tx, context.speaker, origin, command)

@@ -1,7 +1,8 @@
 """Keeping cards true when people come and go."""
 
 from minutebook.bot.actions.cards import RenewCards, renew_cards
-from minutebook.bot.workers.work import Work, handles
+from minutebook.bot.hooks import handles
+from minutebook.bot.workers.work import Work
 
 
 @handles(RenewCards)

@@ -9,13 +9,14 @@ from minutebook.bot.actions import intake
 from minutebook.bot.actions.queues import queue
 from minutebook.bot.actions.votes import reaction_name
 from minutebook.bot.events import APPROVE, REJECT, Event, Invited, Reacted
+from minutebook.bot.hooks import handles
 from minutebook.bot.jobs import CatchUp, Discover, Job, RereadCard
 from minutebook.bot.ports import Platform
 from minutebook.bot.ports.platform import Gone, PacesReading, Place, PlatformError, Rejected, Unavailable
 from minutebook.bot.reads.catching_up import active_threads, heard_reactions, need_in, open_cards
 from minutebook.bot.reads.connection import began_at, unseen
 from minutebook.bot.workers.inbox import refresh_channel
-from minutebook.bot.workers.work import Work, handles
+from minutebook.bot.workers.work import Work
 from minutebook.storage.records.places import Channel
 from minutebook.storage.records.queues import Entry
 from minutebook.storage.records.review import Card
@@ -59,13 +60,7 @@ async def catch_up(work: Work, job: CatchUp) -> None:
         logger.warning("cannot read what was missed", channel=job.channel, cause=str(error))
         failure = error
 
-    def close(tx: Tx) -> None:
-        for entry in gaps:
-            tx.inbox.finish(entry)
-        if failure:
-            intake.admit_gap(tx, job, hopeless=isinstance(failure, Rejected))
-
-    await work.finish(close)
+    await work.finish(intake.close_gaps, job, gaps, failure)
 
 
 async def _gives_way(work: Work, platform: PacesReading, job: CatchUp) -> bool:

@@ -4,10 +4,12 @@ from dataclasses import replace
 
 import structlog
 
+from minutebook.bot import hooks
 from minutebook.bot.actions import answers, clones
 from minutebook.bot.clone_jobs import CloneStep, ExpireCloneNotes, ForkJob, ForkUnderPost, MergeClones
 from minutebook.bot.formats.clones import Wish, calls_it_off, options_in, read_wish
 from minutebook.bot.formats.text import terms
+from minutebook.bot.hooks import handles
 from minutebook.bot.jobs import Answer
 from minutebook.bot.persona import clones as persona
 from minutebook.bot.persona import tools, usable
@@ -23,8 +25,7 @@ from minutebook.bot.wording import clones as wording
 from minutebook.bot.wording import talk
 from minutebook.bot.wording.search import Link
 from minutebook.bot.workers.recalling import linker, meaning_of, unconfirmed
-from minutebook.bot.workers.shortcuts import shortcut
-from minutebook.bot.workers.work import Later, Work, handles
+from minutebook.bot.workers.work import Later, Work
 from minutebook.storage.records.clones import Clone, Fork, Stage
 from minutebook.storage.tx import Tx
 
@@ -36,7 +37,7 @@ _SECONDS_FOR_A_LIST = 2
 _RECENT = 6
 
 
-@shortcut
+@hooks.shortcut
 async def fork_in_plain_words(work: Work, turn: Answer, context: Context) -> None:
     if (wish := read_wish(context.message.text)) is None:
         return
@@ -72,7 +73,7 @@ async def _meant(work: Work, context: Context, wish: Wish) -> tuple[str, ...]:
     return listed if wish.count in (None, len(listed)) and all(words & terms(each) for each in listed) else ()
 
 
-@shortcut
+@hooks.shortcut
 async def cancel_in_plain_words(work: Work, turn: Answer, context: Context) -> None:
     def latest(tx: Tx) -> Fork | None:
         forks = running_for(tx, context.speaker.id)[::-1]

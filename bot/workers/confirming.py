@@ -7,13 +7,9 @@ from functools import partial
 
 import structlog
 
-from minutebook.bot.actions.members import doubt_channel, save_members, shown_name
-from minutebook.bot.actions.posting import new_key
-from minutebook.bot.actions.queues import queue, rank_at
-from minutebook.bot.events import ChannelChanged
-from minutebook.bot.jobs import Received
+from minutebook.bot.actions.members import save_unless_newer
 from minutebook.bot.persona.attention import Recalled
-from minutebook.bot.ports.platform import ChannelInfo, PlatformError
+from minutebook.bot.ports.platform import PlatformError
 from minutebook.bot.workers.recalling import PATIENCE_SECONDS, unconfirmed
 from minutebook.bot.workers.work import Work
 from minutebook.storage.records.places import Channel
@@ -44,18 +40,4 @@ async def read_again(work: Work, channel: Channel) -> None:
     except (PlatformError, TimeoutError) as error:
         logger.warning("cannot confirm who reads a channel; its talk is left out", cause=str(error))
     else:
-        await work.write(_save_unless_newer, channel, info)
-
-
-def _save_unless_newer(tx: Tx, channel: Channel, info: ChannelInfo | None) -> None:
-    # This is not the channel's own lane, which may have stored a later list meanwhile.
-    stored = tx.channels.get(channel.id)
-    if stored.checked_at != channel.checked_at:
-        return
-    if info and stored.present and info.visibility is stored.visibility:
-        save_members(tx, tx.channels.update(stored, name=shown_name(info.name), checked_at=tx.now), info)
-    else:
-        # That may take the channel out of its project, which a turn must not do. The channel's own lane sees to it.
-        doubt_channel(tx, stored)
-        changed = ChannelChanged(key=new_key(), channel=channel.external_id, at=tx.now)
-        queue(tx, Received.of(channel.installation, changed), rank=rank_at(tx.now))
+        await work.write(save_unless_newer, channel, info)

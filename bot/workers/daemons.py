@@ -1,11 +1,13 @@
 """The daemons' jobs, and the line of a prompt that lets the model suggest a command."""
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.runs import check_run
 from minutebook.bot.daemon_jobs import CheckRun, Ring, Scrub, topic_of
+from minutebook.bot.hooks import handles
 from minutebook.bot.persona.context import Context
-from minutebook.bot.persona.layers import Section, contributes
+from minutebook.bot.persona.layers import Section
 from minutebook.bot.reads.daemons import reachable_daemon
-from minutebook.bot.workers.work import Work, handles
+from minutebook.bot.workers.work import Work
 from minutebook.storage.tx import Tx
 
 _HOW_TO_SUGGEST = (
@@ -29,7 +31,7 @@ async def scrub(work: Work, job: Scrub) -> None:
     await work.finish(lambda tx: setattr(tx, "scrub", True))
 
 
-@contributes
+@hooks.contributes
 def suggesting(tx: Tx, context: Context) -> Section | None:
     if reachable_daemon(tx, context.speaker, context.session.project_id):
         return Section("The person you are answering has a terminal connected.", [_HOW_TO_SUGGEST], share=0.04)

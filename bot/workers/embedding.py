@@ -5,18 +5,20 @@ from datetime import timedelta
 
 import structlog
 
+from minutebook.bot import hooks
 from minutebook.bot.actions import embedding
+from minutebook.bot.hooks import handles
 from minutebook.bot.ports.embedder import Embedder
 from minutebook.bot.ports.model import Failure, ModelFailed
 from minutebook.bot.search_jobs import Embed
-from minutebook.bot.workers.work import Work, at_start, handles
+from minutebook.bot.workers.work import Work
 from minutebook.storage.records.talk import Message
 
 logger = structlog.get_logger()
 _BATCH, _CHARACTERS = 32, 2000
 _WHEN_IDLE, _AFTER_FAILURE = timedelta(seconds=30), timedelta(minutes=5)
 
-at_start(embedding.embed_soon)
+hooks.at_start(embedding.embed_soon)
 
 
 @handles(Embed, apologise=lambda tx, job: embedding.embed_soon(tx, _AFTER_FAILURE))

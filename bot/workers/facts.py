@@ -2,9 +2,10 @@
 
 from collections.abc import Sequence
 
+from minutebook.bot import hooks
 from minutebook.bot.formats.text import one_line
 from minutebook.bot.persona.context import Context
-from minutebook.bot.persona.layers import Section, contributes
+from minutebook.bot.persona.layers import Section
 from minutebook.bot.reads.facts import knowledge_of
 from minutebook.bot.rules.facts import facts_about, skills_about
 from minutebook.storage.records.facts import Fact, Skill
@@ -19,7 +20,7 @@ _FEW_CHARACTERS = 500
 _MOST_LINES = 400
 
 
-@contributes
+@hooks.contributes
 def knowledge(tx: Tx, context: Context) -> list[Section] | None:
     session = context.session
     known = knowledge_of(tx, session.project_id, session.branch) if session.project_id else None

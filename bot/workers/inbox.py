@@ -9,6 +9,7 @@ from minutebook.bot.actions.put_off import follow_change
 from minutebook.bot.actions.queues import queue, set_timer
 from minutebook.bot.commands import grammar
 from minutebook.bot.events import AccountChanged, ChannelChanged, Command, Deleted, Edited, Event, Invited, Said
+from minutebook.bot.hooks import handles
 from minutebook.bot.jobs import Received, Whisper
 from minutebook.bot.origin import Origin
 from minutebook.bot.ports import Platform
@@ -18,7 +19,7 @@ from minutebook.bot.routing import Router
 from minutebook.bot.rules.audience import TRUSTED_FOR
 from minutebook.bot.services import Services
 from minutebook.bot.wording import projects, talk
-from minutebook.bot.workers.work import Work, handles
+from minutebook.bot.workers.work import Work
 from minutebook.storage.records.places import Account, Channel, Membership, Role, Visibility
 from minutebook.storage.records.review import Card
 from minutebook.storage.tx import Tx

@@ -6,19 +6,21 @@ from typing import TypeVar
 
 import structlog
 
+from minutebook.bot import hooks
 from minutebook.bot.actions import blackboard, listening
 from minutebook.bot.actions.blackboard import ExpireFindings
 from minutebook.bot.actions.failures import clear_failure, note_failure
 from minutebook.bot.actions.listening import Consolidate, Hear, Judge, Listen
 from minutebook.bot.actions.queues import queue
+from minutebook.bot.hooks import handles
 from minutebook.bot.persona import listening as asking
 from minutebook.bot.persona.listening import Verdict
 from minutebook.bot.ports.model import Failure, Model, ModelFailed
 from minutebook.bot.reads.blackboard import nearest_decision, still_heard
 from minutebook.bot.reads.failures import failure_of
 from minutebook.bot.rules.blackboard import worth_hearing
-from minutebook.bot.workers.repository_parts import Repository, listener
-from minutebook.bot.workers.work import Later, Work, at_start, handles
+from minutebook.bot.workers.repository_parts import Repository
+from minutebook.bot.workers.work import Later, Work
 from minutebook.storage.queries.blackboard import Moved
 from minutebook.storage.records.blackboard import Finding, Source
 from minutebook.storage.records.git import Commit
@@ -31,7 +33,7 @@ _TRIES = 3
 _JUDGED_AT_ONCE = 10
 
 
-@at_start
+@hooks.at_start
 def _start(tx: Tx) -> None:
     queue(tx, Listen())
 
@@ -152,6 +154,6 @@ async def expire(work: Work, job: ExpireFindings) -> None:
     await work.finish(blackboard.expire)
 
 
-@listener
+@hooks.hears_commits
 async def hear_commits(repository: Repository, branch: str, commits: Sequence[Commit]) -> None:
     await repository.store.write(blackboard.note_commits, repository.project, branch, commits)

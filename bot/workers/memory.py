@@ -5,16 +5,17 @@ from typing import Protocol, runtime_checkable
 
 import structlog
 
+from minutebook.bot import hooks
 from minutebook.bot.actions import forgetting, preferences
 from minutebook.bot.actions.forgetting import ForgetAccount, Prune, RewriteFile
 from minutebook.bot.actions.posting import whisper
 from minutebook.bot.actions.queues import queue
 from minutebook.bot.formats.preferences import read_preferences, takes_it_back
+from minutebook.bot.hooks import handles
 from minutebook.bot.jobs import Answer
 from minutebook.bot.origin import Origin
 from minutebook.bot.persona.context import Context
-from minutebook.bot.workers.shortcuts import shortcut
-from minutebook.bot.workers.work import Later, Work, at_start, handles
+from minutebook.bot.workers.work import Later, Work
 from minutebook.storage.store import StoreUnavailable
 from minutebook.storage.tx import Tx
 
@@ -29,7 +30,7 @@ class KeepsHistory(Protocol):
         """Erase what the account wrote, and its direct messages with the bot."""
 
 
-@shortcut
+@hooks.shortcut
 async def preference(work: Work, turn: Answer, context: Context) -> None:
     message, speaker = context.message, context.speaker
     origin = Origin(context.channel, message.at, turn.place.thread, message.external_id)
@@ -43,7 +44,7 @@ async def preference(work: Work, turn: Answer, context: Context) -> None:
             await work.finish(lambda tx: whisper(tx, origin, speaker.account, preferences.undo(tx, speaker)))
 
 
-@at_start
+@hooks.at_start
 def _start(tx: Tx) -> None:
     queue(tx, Prune())
 

@@ -1,9 +1,11 @@
 """Merging the search index in short steps, between which other writes take their turn."""
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.merging import MergeIndex, mend_index, merge_some
-from minutebook.bot.workers.work import Work, at_start, handles
+from minutebook.bot.hooks import handles
+from minutebook.bot.workers.work import Work
 
-at_start(mend_index)
+hooks.at_start(mend_index)
 
 
 @handles(MergeIndex)

@@ -10,6 +10,7 @@ import structlog
 
 from minutebook.bot.actions import delivery
 from minutebook.bot.actions.remainders import keep_rest
+from minutebook.bot.hooks import handles
 from minutebook.bot.jobs import Post, ShowHome, Turn, Whisper
 from minutebook.bot.ports import Platform
 from minutebook.bot.ports.platform import Gone, PlatformError, Unavailable
@@ -17,7 +18,7 @@ from minutebook.bot.reads import backlog
 from minutebook.bot.reply import Reply
 from minutebook.bot.wording.remainders import goes_on
 from minutebook.bot.wording.text import addressed
-from minutebook.bot.workers.work import Later, Superseded, Work, handles, nothing
+from minutebook.bot.workers.work import Later, Superseded, Work, nothing
 from minutebook.storage.records.queues import Posted
 from minutebook.storage.tx import Tx
 

@@ -6,12 +6,13 @@ from contextlib import suppress
 
 import structlog
 
+from minutebook.bot.hooks import Handler, J
 from minutebook.bot.ports.model import ModelFailed
 from minutebook.bot.reads.search import Meaning, Outdated
 from minutebook.bot.rules.audience import TRUSTED_FOR
 from minutebook.bot.rules.hits import Hit
 from minutebook.bot.services import Services
-from minutebook.bot.workers.work import Handler, J, Work
+from minutebook.bot.workers.work import Work
 from minutebook.storage.records.places import Channel
 
 logger = structlog.get_logger()

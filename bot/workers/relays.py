@@ -4,10 +4,13 @@ from dataclasses import replace
 
 import structlog
 
+from minutebook.bot import hooks
 from minutebook.bot.actions import answers, relays
 from minutebook.bot.actions.posting import whisper
+from minutebook.bot.features.tell.jobs import DropRelay, SendRelay
 from minutebook.bot.formats.relays import Errand, read_errand, says_yes
 from minutebook.bot.formats.text import clean
+from minutebook.bot.hooks import handles
 from minutebook.bot.jobs import Answer
 from minutebook.bot.origin import Origin
 from minutebook.bot.persona import prompt, usable
@@ -17,11 +20,9 @@ from minutebook.bot.ports.platform import PlatformError
 from minutebook.bot.reads.projects import person_in, project_id_of
 from minutebook.bot.reads.relays import access_destination
 from minutebook.bot.reply import Refused
-from minutebook.bot.search_jobs import DropRelay, SendRelay
 from minutebook.bot.wording import relays as wording
 from minutebook.bot.wording import talk
-from minutebook.bot.workers.shortcuts import shortcut
-from minutebook.bot.workers.work import Work, handles
+from minutebook.bot.workers.work import Work
 from minutebook.storage.records.places import Channel
 from minutebook.storage.tx import Tx
 
@@ -37,7 +38,7 @@ def _origin(turn: Answer, context: Context) -> Origin:
     return Origin(context.channel, context.now, None if turn.place.thread == message else turn.place.thread, message)
 
 
-@shortcut
+@hooks.shortcut
 async def carry_in_plain_words(work: Work, turn: Answer, context: Context) -> None:
     errand = read_errand(context.message.text)
     if errand is None:
@@ -79,7 +80,7 @@ async def _written(work: Work, context: Context, place: str) -> str:
     return clean(usable.whole(await model.complete(Request(lines, max_tokens=400))).text)
 
 
-@shortcut
+@hooks.shortcut
 async def confirm_in_plain_words(work: Work, turn: Answer, context: Context) -> None:
     def just_shown(tx: Tx) -> int | None:
         """A yes counts only in the same thread, with nothing said in between that it could be meant for."""

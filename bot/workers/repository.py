@@ -1,15 +1,17 @@
 """The handlers of the repository's jobs."""
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.publishing import resume_project
 from minutebook.bot.actions.repository import start_syncing
+from minutebook.bot.hooks import handles
 from minutebook.bot.jobs import SyncRepository
 from minutebook.bot.repository_jobs import Exchange, ResumeReview
 from minutebook.bot.workers.repository_parts import Repository
 from minutebook.bot.workers.repository_sync import attempt
-from minutebook.bot.workers.work import Work, at_start, handles
+from minutebook.bot.workers.work import Work
 from minutebook.storage.git.clone import Clone
 
-at_start(start_syncing)
+hooks.at_start(start_syncing)
 
 
 async def sync_repository(work: Work, job: SyncRepository | Exchange) -> None:

@@ -9,13 +9,15 @@ from collections.abc import Collection, Mapping, Sequence
 
 import structlog
 
+from minutebook.bot import hooks
 from minutebook.bot.actions import shelves
 from minutebook.bot.actions.repository import note_unread
 from minutebook.bot.formats import knowledge as files
 from minutebook.bot.formats.knowledge import RECEIPTS, WAITING
+from minutebook.bot.formats.layout import Line
 from minutebook.bot.rules.facts import is_branch_name, shelf_name
 from minutebook.bot.wording import facts as wording
-from minutebook.bot.workers.repository_parts import Repository, contributor
+from minutebook.bot.workers.repository_parts import FACTS, Repository
 from minutebook.storage.git.clone import Tree
 from minutebook.storage.git.remote import Push, Remote
 from minutebook.storage.git.stamps import stamps
@@ -23,6 +25,19 @@ from minutebook.storage.records.facts import Approved, Knowledge, Shelf
 from minutebook.storage.records.git import Blob, Draft
 
 log = structlog.get_logger()
+
+
+@hooks.takes_in
+async def take_in(repository: Repository, line: Line, tree: Tree, other: str) -> None:
+    if line is Line.BOT or (line is Line.CLONE and repository.project.holding):
+        with repository.part(FACTS):
+            await recover(repository, tree)
+
+
+@hooks.sees_branches
+async def see_branches(repository: Repository, heads: Mapping[str, str], teams: str, remote: Remote | None) -> None:
+    with repository.part(FACTS):
+        await (exchange(repository, remote, heads, teams) if remote else catch_up(repository, heads))
 
 
 async def catch_up(repository: Repository, tips: Mapping[str, str]) -> None:
@@ -119,7 +134,7 @@ async def exchange(repository: Repository, remote: Remote, heads: Mapping[str, s
         await catch_up(repository, tips | moved)
 
 
-@contributor
+@hooks.contributor
 async def knowledge_files(repository: Repository, tree: Tree) -> Sequence[Draft]:
     """The team's own changes, and the safe keeping of those that wait for another branch."""
     project = repository.project
@@ -155,6 +170,7 @@ async def _lacking(repository: Repository, tree: Tree, changes: Sequence[Approve
     return drafts
 
 
+@hooks.merges
 def start_over(
     slug: str, changed: Collection[str], ours: Collection[str], theirs: Mapping[str, Blob]
 ) -> dict[str, Blob | None]:

@@ -1,7 +1,7 @@
-"""How a feature takes part in a project's repository: by a module in `workers` that uses these decorators."""
+"""One pass over a project's repository, as the hooks are given it."""
 
 import os
-from collections.abc import Awaitable, Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 
@@ -9,9 +9,9 @@ import structlog
 
 from minutebook.bot.options import Options
 from minutebook.bot.wording import repository as wording
-from minutebook.storage.git.clone import Clone, Tree
+from minutebook.storage.git.clone import Clone
 from minutebook.storage.git.process import GitError
-from minutebook.storage.records.git import Commit, Committer, Draft
+from minutebook.storage.records.git import Committer, Draft
 from minutebook.storage.records.projects import Project
 from minutebook.storage.store import Store, StoreUnavailable
 
@@ -61,29 +61,3 @@ class Repository:
         except Exception as error:
             log.exception("a part of the repository is skipped", project=self.project.slug, part=name)
             self.skipped[name] = wording.fault(error)
-
-
-Contributor = Callable[[Repository, Tree], Awaitable[Sequence[Draft]]]
-Listener = Callable[[Repository, str, Sequence[Commit]], Awaitable[None]]
-
-CONTRIBUTORS: list[Contributor] = []
-LISTENERS: list[Listener] = []
-
-
-def contributor(drafts: Contributor) -> Contributor:
-    """Given a commit's files in the project's folder, it returns the commits that they lack.
-
-    It is asked again whenever the work has to be rebuilt on another commit, so it must go by the database
-    and the tree alone, and write nothing. Queue `SyncRepository` when there is something new.
-    """
-    CONTRIBUTORS.append(drafts)
-    return drafts
-
-
-def listener(hear: Listener) -> Listener:
-    """It gets a branch's name and other people's new commits, oldest first, before any is built upon.
-
-    After a crash it may get them again.
-    """
-    LISTENERS.append(hear)
-    return hear

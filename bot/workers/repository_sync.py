@@ -4,34 +4,28 @@ Nothing is remembered of what is half done: each pass looks at the files and mak
 lack. So a crash, a deleted clone and other people's commits all come to the same thing.
 """
 
-from collections.abc import Awaitable, Callable, Mapping, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
-from typing import TypeVar
+from typing import Concatenate, ParamSpec, TypeVar
 
 import structlog
 
+from minutebook.bot import hooks
 from minutebook.bot.actions import repository as actions
-from minutebook.bot.actions.work_files import Line
 from minutebook.bot.formats import layout
-from minutebook.bot.formats.board import STATUS_FILE
+from minutebook.bot.formats.layout import Line
 from minutebook.bot.formats.survey import Unusable
 from minutebook.bot.jobs import SyncRepository
 from minutebook.bot.reads.repository import unpushed
 from minutebook.bot.repository_jobs import Exchange
 from minutebook.bot.wording import repository as wording
-from minutebook.bot.workers import repository_facts as facts
 from minutebook.bot.workers import repository_keeper as keeper
 from minutebook.bot.workers import repository_pack as pack
-from minutebook.bot.workers import repository_work as work
 from minutebook.bot.workers.repository_branch import follow
 from minutebook.bot.workers.repository_pack import Survey
 from minutebook.bot.workers.repository_parts import (
-    CONTRIBUTORS,
     EDITS,
-    FACTS,
-    LISTENERS,
     NEWS,
-    WORK,
     NeedsOperator,
     Repository,
 )
@@ -45,6 +39,7 @@ from minutebook.storage.records.git import Draft
 from minutebook.storage.records.upstream import Upstream
 from minutebook.storage.store import StoreUnavailable
 
+P = ParamSpec("P")
 T = TypeVar("T")
 log = structlog.get_logger()
 
@@ -53,6 +48,8 @@ _HOLD_SECONDS = 20.0
 # How often a push that lost a race is rebuilt at once, before it waits like any failure.
 _RACES = 3
 _COMMITS_HEARD = 200
+
+CONTRIBUTORS, LISTENERS = hooks.contributor, hooks.hears_commits
 
 
 async def attempt(repository: Repository, job: SyncRepository | Exchange) -> bool:
@@ -114,23 +111,32 @@ async def _commit(repository: Repository) -> None:
         tip = (await clone.tips()).get(LOCAL, "")
         await keeper.vet_clone(repository)
         found = await pack.catch_up(repository, tip)
-        with repository.part(WORK):
-            await work.catch_up(repository, Line.CLONE, found.tree)
-        if project.holding:
-            with repository.part(FACTS):
-                await facts.recover(repository, found.tree)
+        await _run(hooks.takes_in, repository, Line.CLONE, found.tree, "")
         if not project.repository:
             await _heed_edits(repository, [found])
             await _tell_listeners(repository, {"": tip} if tip else {})
         tip = await repository.commit(tip, await _drafts(repository, found), local=True)
         if tip != found.tree.commit:
-            with repository.part(WORK):
-                await work.record(repository, Line.CLONE, tip)
+            await _run(hooks.wrote, repository, Line.CLONE, tip, "")
         if not project.repository:
-            with repository.part(FACTS):
-                await facts.catch_up(repository, {"": tip})
+            await _run(hooks.sees_branches, repository, {"": tip}, "", None)
         commits = await pack.commits_of(repository, tip)
         await repository.store.write(actions.record_commits, project.id, commits)
+
+
+async def _run(
+    hook: Iterable[Callable[Concatenate[Repository, P], Awaitable[None]]],
+    repository: Repository,
+    *args: P.args,
+    **kwargs: P.kwargs,
+) -> None:
+    for function in hook:
+        with repository.part(_name_of(function)):
+            await function(repository, *args, **kwargs)
+
+
+def _name_of(function: Callable[..., object]) -> str:
+    return f"the {function.__name__.replace('_', ' ')}"
 
 
 async def _heed_edits(repository: Repository, surveys: Sequence[Survey]) -> None:
@@ -176,17 +182,13 @@ async def _level(repository: Repository, remote: Remote, upstream: Upstream) -> 
     for tree in trees:
         surveys[tree.commit] = await pack.catch_up(repository, tree.commit, await pack.survey_of(repository, tree))
     await _heed_edits(repository, list(surveys.values()))
-    with repository.part(WORK):
-        if project.holding and local not in ("", theirs):
-            # A new database may have been given an old clone, with work that was never pushed.
-            async with clone.held():
-                await work.catch_up(repository, Line.CLONE, await clone.branch("", layout.folder(project.slug)))
-        for line, tip, other in ((Line.TEAM, theirs, local), (Line.BOT, own, theirs)):
-            await work.catch_up(repository, line, surveys[tip].tree if tip else Tree(clone, "", {}), other)
-    with repository.part(FACTS):
-        if own:
-            await facts.recover(repository, surveys[own].tree)
-        await facts.exchange(repository, remote, heads, branch)
+    if project.holding and local not in ("", theirs):
+        # A new database may have been given an old clone, with files that were never pushed.
+        async with clone.held():
+            await _run(hooks.takes_in, repository, Line.CLONE, await clone.branch("", layout.folder(project.slug)), "")
+    for line, tip, other in ((Line.TEAM, theirs, local), (Line.BOT, own, theirs)):
+        await _run(hooks.takes_in, repository, line, surveys[tip].tree if tip else Tree(clone, "", {}), other)
+    await _run(hooks.sees_branches, repository, heads, branch, remote)
     await _tell_listeners(repository, heads)
     await store.write(actions.release, project.id)
 
@@ -210,8 +212,7 @@ async def _level(repository: Repository, remote: Remote, upstream: Upstream) -> 
     if tip != theirs:
         if not detour:
             await store.write(actions.record_tip, project, tip)
-        with repository.part(WORK):
-            await work.record(repository, Line.BOT if detour else Line.TEAM, tip, theirs)
+        await _run(hooks.wrote, repository, Line.BOT if detour else Line.TEAM, tip, theirs)
     async with clone.held():
         if tip:
             await clone.move((await clone.tips()).get(LOCAL, ""), tip)
@@ -234,7 +235,7 @@ async def _drafts(repository: Repository, found: Survey) -> list[Draft]:
     drafts = pack.drafts(repository, found)
     folder = layout.folder(repository.project.slug)
     for contribute in CONTRIBUTORS:
-        with repository.part(f"the {contribute.__name__.replace('_', ' ')}"):
+        with repository.part(_name_of(contribute)):
             more = await contribute(repository, found.tree)
             if not all(layout.is_inside(folder, path) for draft in more for path in draft.files):
                 raise ValueError(f"{contribute.__name__} may write only under {folder}")
@@ -243,12 +244,10 @@ async def _drafts(repository: Repository, found: Survey) -> list[Draft]:
 
 
 def _with_signpost(repository: Repository, tree: Tree, drafts: list[Draft]) -> list[Draft]:
-    """It speaks of work only once there is some. One that people have edited is theirs."""
-    status = f"{layout.folder(repository.project.slug)}/{STATUS_FILE}"
-    working = any(status in draft.files for draft in drafts)
-    if drafts and (layout.README not in tree.files or (working and tree.holds(layout.README, layout.SIGNPOST))):
-        text = layout.SIGNPOST + (layout.WORK_SIGNPOST if working else "")
-        drafts[0] = replace(drafts[0], files={**drafts[0].files, layout.README: text})
+    """It speaks of a feature only once that has files. One that people have edited is theirs."""
+    more = "".join(signpost(repository.project.slug, drafts) for signpost in hooks.signposts)
+    if drafts and (layout.README not in tree.files or (more and tree.holds(layout.README, layout.SIGNPOST))):
+        drafts[0] = replace(drafts[0], files={**drafts[0].files, layout.README: layout.SIGNPOST + more})
     return drafts
 
 
@@ -273,7 +272,8 @@ async def _build_aside(repository: Repository, own: str, theirs: str, branch: st
             for path in changed
             if ours.get(path) == before.get(path) or not layout.is_inside(layout.ROOT, path)
         }
-        taken |= facts.start_over(repository.project.slug, changed, ours, other)
+        for merge_part in hooks.merges:
+            taken |= merge_part(repository.project.slug, changed, ours, other)
         # It is made from their tree, so that the files that they changed need not be fetched.
         merged = {**ours, **taken}
         kept = {path: merged.get(path) for path in {*merged, *other} if merged.get(path) != other.get(path)}
@@ -289,7 +289,7 @@ async def _tell_listeners(repository: Repository, heads: Mapping[str, str]) -> N
     project, store = repository.project, repository.store
     heard = (await store.read(upstream_of, project.id)).heard
     # What a repository held before the bot came is history, not news.
-    for branch, tip in heads.items() if heard and LISTENERS else ():
+    for branch, tip in heads.items() if heard else ():
         if tip == heard.get(branch):
             continue
         since = [heard[branch]] if branch in heard else heard.values()

@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterable, Mapping, Sequence
 
-from minutebook.bot.actions.repository import log_work_commits
-from minutebook.bot.actions.work_files import Line, Seen, take_in
+from minutebook.bot import hooks
+from minutebook.bot.actions.work_files import Seen, log_work_commits, take_in
 from minutebook.bot.formats import layout
 from minutebook.bot.formats.board import (
     FILE_BYTES,
@@ -17,9 +17,11 @@ from minutebook.bot.formats.board import (
     write_status,
 )
 from minutebook.bot.formats.handoffs import read_handoff
+from minutebook.bot.formats.layout import Line
 from minutebook.bot.reads.work import board_from
 from minutebook.bot.wording import work as wording
-from minutebook.bot.workers.repository_parts import WORK, Repository, contributor, listener
+from minutebook.bot.wording.work import WORK_SIGNPOST
+from minutebook.bot.workers.repository_parts import WORK, Repository
 from minutebook.storage.git.clone import Tree
 from minutebook.storage.records.git import Commit, Draft
 
@@ -31,6 +33,18 @@ async def _read(tree: Tree, folder: str, paths: Iterable[str]) -> Board:
     there = {path: f"{folder}/{path}" for path in paths if f"{folder}/{path}" in tree.files}
     contents = await tree.read(there.values(), FILE_BYTES)
     return Board.of({path: contents.get(whole) for path, whole in there.items()})
+
+
+@hooks.takes_in
+async def take_in_edits(repository: Repository, line: Line, tree: Tree, other: str) -> None:
+    with repository.part(WORK):
+        await catch_up(repository, line, tree, other)
+
+
+@hooks.signposts
+def signpost(slug: str, commits: Sequence[Draft]) -> str:
+    status = f"{layout.folder(slug)}/{STATUS_FILE}"
+    return WORK_SIGNPOST if any(status in each.files for each in commits) else ""
 
 
 async def catch_up(repository: Repository, line: Line, tree: Tree, other: str = "") -> None:
@@ -65,14 +79,15 @@ async def catch_up(repository: Repository, line: Line, tree: Tree, other: str = 
         await repository.store.write(take_in, project.id, line, seen)
 
 
+@hooks.wrote
 async def record(repository: Repository, line: Line, commit: str, other: str = "") -> None:
     """The bot has moved the line to a commit of its own. Later edits there start from that."""
     project = repository.project
     if await repository.store.read(lambda tx: tx.work_files.count(project_id=project.id)):
-        await catch_up(repository, line, await repository.clone.tree(commit, layout.folder(project.slug)), other)
+        await take_in_edits(repository, line, await repository.clone.tree(commit, layout.folder(project.slug)), other)
 
 
-@contributor
+@hooks.contributor
 async def work_files(repository: Repository, tree: Tree) -> Sequence[Draft]:
     project = repository.project
     files = await repository.store.read(lambda tx: tx.work_files.current(project.id))
@@ -109,7 +124,7 @@ def _names(changes: Mapping[str, str | None]) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-@listener
+@hooks.hears_commits
 async def hear_of_work(repository: Repository, branch: str, commits: Sequence[Commit]) -> None:
     """A commit that names an item, and leaves its file alone, may have overtaken its status."""
     if named := [(commit, numbers) for commit in commits if (numbers := set(map(int, _NAMED.findall(commit.subject))))]:

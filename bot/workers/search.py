@@ -4,6 +4,7 @@ from functools import partial
 
 from minutebook.bot.actions.posting import say, whisper
 from minutebook.bot.formats.text import terms
+from minutebook.bot.hooks import handles
 from minutebook.bot.origin import Origin
 from minutebook.bot.persona.attention import Recalled, named_in, without_names
 from minutebook.bot.reads import search
@@ -21,7 +22,7 @@ from minutebook.bot.wording import talk
 from minutebook.bot.wording.facts import in_search
 from minutebook.bot.workers.confirming import recall
 from minutebook.bot.workers.recalling import afresh_if_outdated, linker, meaning_of
-from minutebook.bot.workers.work import Work, handles
+from minutebook.bot.workers.work import Work
 from minutebook.storage.records.places import Channel
 from minutebook.storage.search.index import Scope
 from minutebook.storage.tx import Tx

@@ -6,14 +6,16 @@ from datetime import datetime, timedelta
 
 import structlog
 
+from minutebook.bot import hooks
 from minutebook.bot.actions import digests, intake, proposals, publishing
 from minutebook.bot.actions.queues import MendTimers, queue, rank_at, set_timer, start_tidying
+from minutebook.bot.hooks import handles
 from minutebook.bot.jobs import ChannelJob, EndWait, Expire, Job, SendDigest, Tidy
 from minutebook.bot.ports.platform import Rejected, Unavailable
 from minutebook.bot.reads.connection import all_heard, heard_at, lane_behind
 from minutebook.bot.rules.review import LIFETIME, WARNING
 from minutebook.bot.workers.catching_up import read_missed
-from minutebook.bot.workers.work import Later, Work, at_start, handles, run_start_actions
+from minutebook.bot.workers.work import Later, Work, run_start_actions
 from minutebook.storage.records.review import State
 from minutebook.storage.tx import Tx
 
@@ -24,8 +26,8 @@ _REDELIVERY = timedelta(minutes=6)
 # A little more than the time between two notes of how far a platform has been heard.
 _LAG = timedelta(seconds=20)
 
-at_start(start_tidying)
-at_start(digests.mend_schedules)
+hooks.at_start(start_tidying)
+hooks.at_start(digests.mend_schedules)
 
 
 @handles(SendDigest)

@@ -3,11 +3,12 @@
 from minutebook.bot.actions.delivery import try_again
 from minutebook.bot.actions.tokens import HandToken, make_secret
 from minutebook.bot.formats.addresses import listener_url
+from minutebook.bot.hooks import handles
 from minutebook.bot.ports.platform import Unavailable
 from minutebook.bot.reads.tokens import PAIRING_TIME
 from minutebook.bot.wording import tokens as wording
 from minutebook.bot.wording.text import addressed
-from minutebook.bot.workers.work import Work, handles
+from minutebook.bot.workers.work import Work
 
 
 @handles(HandToken)

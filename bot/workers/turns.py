@@ -3,17 +3,20 @@
 import asyncio
 import random
 from collections.abc import Awaitable, Callable
+from dataclasses import replace
 from datetime import timedelta
 from typing import TypeVar
 
 import structlog
 
+from minutebook.bot import hooks
 from minutebook.bot.actions import answers, drafts
 from minutebook.bot.actions.answers import Basis
 from minutebook.bot.formats.quotations import apart
+from minutebook.bot.hooks import handles
 from minutebook.bot.jobs import Answer, CheckDraft
 from minutebook.bot.persona import drafting, framing, usable
-from minutebook.bot.persona.context import Context, for_the_project, gather, with_status
+from minutebook.bot.persona.context import Context, Prepared, for_the_project, gather, with_status
 from minutebook.bot.ports.model import Failure, Model, ModelFailed
 from minutebook.bot.reads.proposals import pending
 from minutebook.bot.reply import Reply
@@ -25,12 +28,11 @@ from minutebook.bot.wording import pack, projects, talk
 from minutebook.bot.wording.search import from_talk
 from minutebook.bot.wording.text import paragraphs
 from minutebook.bot.workers.asking import Asking
-from minutebook.bot.workers.borrowing import Loan, borrow_notes, finish_turn
+from minutebook.bot.workers.outbox import finish_with_post
 from minutebook.bot.workers.reading import read_attachments, read_thread
 from minutebook.bot.workers.recalling import afresh_if_outdated, linker
-from minutebook.bot.workers.shortcuts import take_shortcut
 from minutebook.bot.workers.skills import offer_skill, skill_to_save, write_skill
-from minutebook.bot.workers.work import Work, handles
+from minutebook.bot.workers.work import Work
 from minutebook.storage.records.pack import Item, ItemChange, Kind
 from minutebook.storage.tx import Tx
 
@@ -67,7 +69,7 @@ async def answer(work: Work, turn: Answer) -> None:
 async def _answer(work: Work, turn: Answer, context: Context, notices: list[str]) -> None:
     model, memory, text = work.services.model, context.memory, context.message.text
     basis, footer = Basis(earlier=context.earlier), ""
-    loan = Loan(context)
+    prepared = Prepared(context)
     if memory and (asked := sections_asked(text)):
         words = pack.sections(asked, memory.pack, await work.services.store.read(pending, memory.project))
     elif memory and not turn.attachments and (stored := framing.from_storage(memory, text, context.earlier)):
@@ -77,18 +79,34 @@ async def _answer(work: Work, turn: Answer, context: Context, notices: list[str]
     elif model is None:
         words = framing.without_model(memory, text, context.earlier)
     else:
-        loan = await borrow_notes(work, context)
-        words, status, footer, basis = await _ask(work, turn, loan.context, model)
+        for prepare in hooks.prepares:
+            prepared = await prepare(work, prepared)
+        words, status, footer, basis = await _ask(work, turn, prepared.context, model)
         notices = [framing.ahead(words, status, work.services.options.reply_messages), *notices]
         footer = paragraphs(status, footer)
     if memory and context.channel.direct and context.session.started_at == context.message.at:
         footer = paragraphs(footer, projects.in_use(memory.project))
-    reply = Reply(paragraphs(*notices, words, loan.notice, footer))
+    reply = Reply(paragraphs(*notices, words, prepared.notice, footer))
 
     def save(tx: Tx, kept: str) -> None:
         answers.save_answer(tx, turn, context.channel, context.message, reply, kept, basis)
 
-    await finish_turn(work, turn, loan, talk.remembered(words), save)
+    await finish_answer(work, turn, prepared, talk.remembered(words), save)
+
+
+async def finish_answer(
+    work: Work, turn: Answer, prepared: Prepared, answer: str, save: Callable[[Tx, str], None]
+) -> None:
+    """`save` stores the answer as it is given, and queues the reply."""
+    if prepared.keep:
+        await prepared.keep(answer)
+
+    def finish(tx: Tx) -> None:
+        save(tx, "" if prepared.keep else answer)
+        for tell in hooks.answered:
+            tell(tx, turn, prepared)
+
+    await finish_with_post(work, turn, prepared.context.channel.id, finish)
 
 
 async def _ask(work: Work, turn: Answer, context: Context, model: Model) -> tuple[str, str, str, Basis]:
@@ -215,3 +233,16 @@ async def check_draft(work: Work, job: CheckDraft) -> None:
             logger.error("the model failed", cause=str(error))
             unchecked = True
     await work.finish(drafts.show_draft, job, broken, unchecked=unchecked)
+
+
+async def take_shortcut(work: Work, turn: Answer, context: Context) -> bool:
+    if turn.quoting:
+        # Someone else's words ask for nothing. They are at hand, as a file's are.
+        words, quotation = apart(context.message.text)
+        files = f"{context.message.files}\n{quotation}".strip()
+        context = replace(context, message=replace(context.message, text=words, files=files))
+    for handler in hooks.shortcut:
+        await handler(work, turn, context)
+        if work.finished:
+            return True
+    return False

@@ -1,16 +1,13 @@
-"""One job being run: how a handler is declared, what it is given, and what becomes of its failures."""
+"""One job being run: what its handler is given, and what becomes of its failures."""
 
-import importlib
-import pkgutil
-from collections.abc import Awaitable, Callable
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import timedelta
-from functools import cache
 from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, TypeVar
 
 import structlog
 
-from minutebook.bot import workers
+from minutebook.bot import hooks
 from minutebook.bot.actions.failures import clear_failure, note_failure, skipped_if_faulty
 from minutebook.bot.actions.queues import BY_TIMER, box
 from minutebook.bot.actions.remainders import follow_erasure
@@ -29,7 +26,6 @@ if TYPE_CHECKING:
 
 P = ParamSpec("P")
 T = TypeVar("T")
-J = TypeVar("J", bound=Job)
 logger = structlog.get_logger()
 _LONGEST_PAUSE_SECONDS = 60
 
@@ -102,45 +98,9 @@ def nothing(tx: Tx) -> None:
     """The action of a job that leaves no trace."""
 
 
-Handler = Callable[[Work, J], Awaitable[None]]
-_HANDLERS: dict[type[Job], tuple[Handler[Any], Callable[[Tx, Any], None] | None]] = {}
-_PERSISTENT: set[type[Job]] = set()
-_AT_START: list[Callable[[Tx], None]] = []
-
-
-def handles(
-    kind: type[J], *, apologise: Callable[[Tx, J], None] | None = None, persists: bool = False
-) -> Callable[[Handler[J]], Handler[J]]:
-    """A handler may be stopped anywhere and run again. If it returns, its job is finished.
-
-    `apologise` is the action to run when the job has to be given up. Without one, a job that raises comes round
-    again if a timer set it off, or if it `persists`.
-    """
-
-    def declare(handler: Handler[J]) -> Handler[J]:
-        _HANDLERS[kind] = handler, apologise
-        if persists:
-            _PERSISTENT.add(kind)
-        return handler
-
-    return declare
-
-
-def at_start(action: Callable[[Tx], None]) -> Callable[[Tx], None]:
-    """Declare an action that runs at each start, before any job does."""
-    _AT_START.append(action)
-    return action
-
-
-@cache
-def load_workers() -> None:
-    for module in pkgutil.iter_modules(workers.__path__):
-        importlib.import_module(f"{workers.__name__}.{module.name}")
-
-
 def run_start_actions(tx: Tx) -> None:
-    for action in _AT_START:
-        with skipped_if_faulty(tx, f"the start of {action.__module__.rpartition('.')[2]}"):
+    for action in hooks.at_start:
+        with skipped_if_faulty(tx, f"the start of {action.__module__.removeprefix('minutebook.bot.')}"):
             action(tx)
 
 
@@ -158,7 +118,7 @@ async def _attempt(work: Work) -> None:
     job, apologise = None, None
     try:
         job = Job.load(work.entry.kind, work.entry.payload or "")
-        handler, apologise = _HANDLERS[type(job)]
+        handler, apologise, _ = hooks.HANDLERS[type(job)]
         spender.set(job)
         await handler(work, job)
     except (Superseded, StoreUnavailable):
@@ -217,7 +177,8 @@ def _timer_for(entry: Entry, job: Job) -> str | None:
     """The key of the timer that brings the job round again, if it is one that must not be given up."""
     if entry.subject and entry.subject.startswith(BY_TIMER):
         return entry.subject.removeprefix(BY_TIMER)
-    return f"again:{entry.kind}:{entry.id}" if type(job) in _PERSISTENT else None
+    *_, persists = hooks.HANDLERS.get(type(job), (False,))
+    return f"again:{entry.kind}:{entry.id}" if persists else None
 
 
 def _subject(entry: Entry) -> str:

@@ -2,17 +2,19 @@
 
 import re
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.work import DropWorkDraft, drop_draft
 from minutebook.bot.formats.credentials import redact
 from minutebook.bot.formats.text import one_line
 from minutebook.bot.formats.work_items import STATUS, last_stretch
+from minutebook.bot.hooks import handles
 from minutebook.bot.persona.context import Context
-from minutebook.bot.persona.layers import Section, contributes
-from minutebook.bot.reads.digest import Edition, digest_section
+from minutebook.bot.persona.layers import Section
+from minutebook.bot.reads.digest import Edition
 from minutebook.bot.reads.work import board_from, stale_items, tied_number, today
 from minutebook.bot.rules.today import news_in
 from minutebook.bot.wording import work as wording
-from minutebook.bot.workers.work import Work, handles
+from minutebook.bot.workers.work import Work
 from minutebook.storage.tx import Tx
 
 _DIGEST_LINES = 5
@@ -28,13 +30,13 @@ async def drop_work_draft(work: Work, job: DropWorkDraft) -> None:
     await work.finish(drop_draft, job.draft_id)
 
 
-@digest_section
+@hooks.digest_section
 def morning_list(tx: Tx, edition: Edition) -> str:
     found = today(tx, edition.project.id, edition.now.date())
     return wording.morning_list(found, _DIGEST_LINES) if news_in(found, edition.since) else ""
 
 
-@contributes
+@hooks.contributes
 def tied_work(tx: Tx, context: Context) -> Section | None:
     """The item that the thread is tied to, after any that the message names."""
     if context.memory is None:

@@ -1,4 +1,4 @@
-"""Released names that live elsewhere now, and the import finder that still serves them from their old paths."""
+"""Released modules and names that live elsewhere now, and the import finder that serves them from their old paths."""
 
 import sys
 from collections.abc import Sequence
@@ -7,35 +7,88 @@ from importlib import import_module
 from importlib.machinery import ModuleSpec, PathFinder, SourceFileLoader
 from types import ModuleType
 
-# By released module: the names that the product no longer needs. They are in `bot.retired` or `adapters.retired`.
-RETIRED: dict[str, tuple[str, ...]] = {
-    "minutebook.bot.persona.framing": ("bearing", "framed", "true_status"),
-    "minutebook.bot.rules.status": ("Bearing", "bearing", "claims_the_unknown", "speaks_of_status", "without_claims"),
-    "minutebook.bot.rules.topics": ("abbreviates",),
-    "minutebook.bot.wording.talk": ("OUTRANKS", "not_in_the_pack", "question_status", "what_holds"),
+# From "module" or "module:name" to the same today. What the product no longer needs is in a `retired` module.
+MOVED = {
+    "bot.actions.blackboard:set_listening": "bot.actions.forgetting:set_listening",
+    "bot.actions.repository:log_work_commits": "bot.actions.work_files:log_work_commits",
+    "bot.actions.work_files:Line": "bot.formats.layout:Line",
+    "bot.commands.declare:DECLARED": "bot.hooks:COMMANDS",
+    "bot.commands.listening:suggestion": "bot.commands.suggestions:suggestion",
+    "bot.formats.layout:WORK_SIGNPOST": "bot.wording.work:WORK_SIGNPOST",
+    "bot.persona.framing:bearing": "bot.retired:bearing_in",
+    "bot.persona.framing:framed": "bot.retired:framed",
+    "bot.persona.framing:true_status": "bot.retired:true_status",
+    "bot.persona.layers:contributes": "bot.retired:contributes",
+    "bot.reads.digest:digest_section": "bot.retired:digest_section",
+    "bot.rules.status:Bearing": "bot.retired:Bearing",
+    "bot.rules.status:bearing": "bot.retired:bearing",
+    "bot.rules.status:claims_the_unknown": "bot.retired:claims_the_unknown",
+    "bot.rules.status:speaks_of_status": "bot.retired:speaks_of_status",
+    "bot.rules.status:without_claims": "bot.retired:without_claims",
+    "bot.rules.topics:abbreviates": "bot.retired:abbreviates",
+    "bot.search_jobs:DropRelay": "bot.features.tell.jobs:DropRelay",
+    "bot.search_jobs:SendRelay": "bot.features.tell.jobs:SendRelay",
+    "bot.wording.daemons:KEPT_AT_HOME": "bot.wording.memory:KEPT_AT_HOME",
+    "bot.wording.listening:listening": "bot.wording.memory:listening",
+    "bot.wording.listening:not_for_guests": "bot.wording.memory:not_for_guests",
+    "bot.wording.listening:switched": "bot.wording.memory:switched",
+    "bot.wording.talk:OUTRANKS": "bot.retired:OUTRANKS",
+    "bot.wording.talk:not_in_the_pack": "bot.retired:not_in_the_pack",
+    "bot.wording.talk:question_status": "bot.retired:question_status",
+    "bot.wording.talk:what_holds": "bot.retired:what_holds",
+    "bot.workers.borrowing:finish_turn": "bot.retired:finish_turn",
+    "bot.workers.repository_parts:CONTRIBUTORS": "bot.hooks:contributor",
+    "bot.workers.repository_parts:Contributor": "bot.retired:Contributor",
+    "bot.workers.repository_parts:LISTENERS": "bot.hooks:hears_commits",
+    "bot.workers.repository_parts:Listener": "bot.retired:Listener",
+    "bot.workers.repository_parts:contributor": "bot.retired:contributor",
+    "bot.workers.repository_parts:listener": "bot.retired:listener",
+    "bot.workers.shortcuts:Shortcut": "bot.retired:Shortcut",
+    "bot.workers.shortcuts:shortcut": "bot.retired:shortcut",
+    "bot.workers.shortcuts:take_shortcut": "bot.workers.turns:take_shortcut",
+    "bot.workers.work:Handler": "bot.hooks:Handler",
+    "bot.workers.work:J": "bot.hooks:J",
+    "bot.workers.work:at_start": "bot.retired:at_start",
+    "bot.workers.work:handles": "bot.hooks:handles",
+    "bot.workers.work:load_workers": "bot.hooks:load",
 }
-# Two modules gave one name to different things, so one of them has another there.
-_KEPT_AS = {("minutebook.bot.persona.framing", "bearing"): "bearing_in"}
+
+
+def _lost_names() -> dict[str, dict[str, str]]:
+    """By today's module. An old module that moved whole is the very same object as its successor."""
+    lost: dict[str, dict[str, str]] = {}
+    for old, new in MOVED.items():
+        module, _, name = old.partition(":")
+        if name:
+            lost.setdefault(MOVED.get(module, module), {})[name] = new
+    return lost
+
+
+_LOST = _lost_names()
 
 
 def _look_up(module: str, name: str) -> object:
-    if name in RETIRED.get(module, ()):
-        return getattr(import_module(f"minutebook.{module.split('.')[1]}.retired"), _KEPT_AS.get((module, name), name))
-    raise AttributeError(f"module {module!r} has no attribute {name!r}")
+    if name not in _LOST[module]:
+        raise AttributeError(f"module 'minutebook.{module}' has no attribute {name!r}")
+    home, _, there = _LOST[module][name].partition(":")
+    return getattr(import_module(f"minutebook.{home}"), there)
 
 
 class _Loader(SourceFileLoader):
-    """Runs the module, if it still exists, and has it look up the names that it has lost."""
-
     def exec_module(self, module: ModuleType) -> None:
+        name = self.name.removeprefix("minutebook.")
+        if name in MOVED:
+            sys.modules[self.name] = import_module(f"minutebook.{MOVED[name]}")
+            return
         if self.path:
             super().exec_module(module)
-        vars(module)["__getattr__"] = partial(_look_up, self.name)
+        vars(module)["__getattr__"] = partial(_look_up, name)
 
 
 class _Finder:
     def find_spec(self, name: str, path: Sequence[str] | None, target: ModuleType | None = None) -> ModuleSpec | None:
-        if name not in RETIRED:
+        top, _, inside = name.partition(".")
+        if top != "minutebook" or (inside not in MOVED and inside not in _LOST):
             return None
         spec = PathFinder.find_spec(name, path) or ModuleSpec(name, None)
         spec.loader = _Loader(name, spec.origin or "")

@@ -81,7 +81,7 @@ class Rows(Generic[R]):
     def delete(self, **equal: object) -> int:
         return prepared.changed(self.connection, self._delete(_shape(equal)), _bound(equal))
 
-    def skip_ids(self, count: int) -> None:
+    def skip_ids(self, count: int = 1000) -> None:
         """Leave ids unused. On SQLite, only a table whose ids are never reused keeps such a count."""
         name = self.table.name
         if self.connection.dialect.name != "sqlite":

@@ -16,8 +16,9 @@ import pytest
 from minutebook.bot import commands
 from minutebook.bot.commands import grammar
 from minutebook.bot.commands.call import Call
-from minutebook.bot.commands.declare import DECLARED, command
+from minutebook.bot.commands.declare import command
 from minutebook.bot.formats import facts, pack, relays, skills, work_items
+from minutebook.bot.hooks import COMMANDS
 from minutebook.bot.reply import Reply
 from minutebook.storage import migrations
 from scripts.picture import picture
@@ -179,8 +180,8 @@ def own_commands():
 
     forget()
     yield
-    for name in DECLARED.keys() - before:
-        del DECLARED[name]
+    for name in COMMANDS.keys() - before:
+        del COMMANDS[name]
     forget()
 
 

@@ -1,0 +1,11 @@
+"""What a team can do without, one folder each. They join the core through `bot/hooks.py`, and the core imports none."""
+
+# In the order in which their hooks run, after the core's own. Each has the features that it needs, which come earlier.
+FEATURES: dict[str, tuple[str, ...]] = {
+    "blackboard": (),
+    "agents": (),
+    "work": (),
+    "clones": ("work",),
+    "tell": (),
+    "importing": (),
+}
