@@ -10,10 +10,15 @@ import sys
 from collections import Counter
 from pathlib import Path
 
-from minutebook.bot.formats.decision_records import Record, as_decision, read_record, with_supersessions
+from minutebook.bot.features.importing.formats.decision_records import (
+    Record,
+    as_decision,
+    read_record,
+    with_supersessions,
+)
+from minutebook.bot.features.importing.formats.statuses import Standing
 from minutebook.bot.formats.decoding import decode
 from minutebook.bot.formats.pack import read_pack, write_pack
-from minutebook.bot.formats.statuses import Standing
 from minutebook.bot.options import Options
 from minutebook.storage.records.pack import Pack
 

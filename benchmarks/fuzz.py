@@ -24,24 +24,9 @@ from minutebook.adapters.discord import render as discord
 from minutebook.adapters.matrix import render as matrix
 from minutebook.adapters.slack import layout as slack
 from minutebook.bot.commands import declared, grammar
-from minutebook.bot.formats import (
-    claims,
-    credentials,
-    dates,
-    decision_records,
-    facts,
-    handoffs,
-    handwritten,
-    labelled,
-    outline,
-    pack,
-    questions,
-    schedules,
-    skills,
-    split,
-    wishes,
-    work_items,
-)
+from minutebook.bot.features.importing.formats import decision_records, handwritten, outline
+from minutebook.bot.features.work.formats import claims, handoffs, items, labelled
+from minutebook.bot.formats import credentials, dates, facts, pack, questions, schedules, skills, split, wishes
 from minutebook.bot.reply import Refused, Reply
 from minutebook.storage.records.pack import Item, Kind, Pack, Who
 
@@ -225,7 +210,7 @@ def parsers():
         ),
         "records": Parser(partial(decision_records.read_record, "0007-use-postgres.md"), [_RECORD], FILE, too_long),
         # Past their caches, which would make a repeat look free.
-        "work-items": Parser(partial(work_items.read_item.__wrapped__, 1), [_WORK_ITEM], FILE, unreadable),
+        "work-items": Parser(partial(items.read_item.__wrapped__, 1), [_WORK_ITEM], FILE, unreadable),
         "cards": Parser(handoffs.read_handoff.__wrapped__, [_CARD], FILE, unreadable),
         "claims": Parser(claims.read_claims, [_CLAIMS], FILE, unreadable),
         "facts": Parser(facts.read_facts, [_FACTS], FILE),

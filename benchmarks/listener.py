@@ -21,9 +21,9 @@ from pathlib import Path
 from typing import Any
 
 from minutebook.adapters.model.client import ChatModel, Server
-from minutebook.bot.persona.listening import Noticed, notice
+from minutebook.bot.features.blackboard.persona import Noticed, notice
+from minutebook.bot.features.blackboard.rules import LIKELY, SURE
 from minutebook.bot.ports.model import ModelFailed
-from minutebook.bot.rules.blackboard import LIKELY, SURE
 from minutebook.storage.records.blackboard import Type
 from minutebook.storage.records.talk import Message
 

@@ -5,6 +5,7 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import dataclass
 
 from minutebook.bot import hooks
+from minutebook.bot.features.agents.workers import Loan, with_loan
 from minutebook.bot.formats.text import clean, terms
 from minutebook.bot.jobs import Answer
 from minutebook.bot.persona import layers
@@ -16,7 +17,6 @@ from minutebook.bot.wording.changes import item_line
 from minutebook.bot.wording.pack import source
 from minutebook.bot.wording.talk import proposal_status
 from minutebook.bot.wording.text import bullets, gist, paragraphs, typed
-from minutebook.bot.workers.borrowing import Loan, with_loan
 from minutebook.bot.workers.repository_parts import Repository
 from minutebook.bot.workers.turns import finish_answer
 from minutebook.bot.workers.work import Work

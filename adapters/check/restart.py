@@ -8,14 +8,14 @@ from tempfile import TemporaryDirectory
 from minutebook.adapters.check.finding import Finding
 from minutebook.adapters.check.rehearsal import rehearse
 from minutebook.bot.actions.sides import DEFAULT_TITLE
+from minutebook.bot.features.work import workers
+from minutebook.bot.features.work.formats.board import Board
+from minutebook.bot.features.work.reads import board_of
 from minutebook.bot.formats import layout
-from minutebook.bot.formats.board import Board
 from minutebook.bot.formats.layout import Line
 from minutebook.bot.formats.text import slug
 from minutebook.bot.options import Options
-from minutebook.bot.reads.work import board_of
 from minutebook.bot.wording.text import counted, listed
-from minutebook.bot.workers import repository_work
 from minutebook.bot.workers.repository_parts import Repository
 from minutebook.storage.git.clone import REMOTE, Clone
 from minutebook.storage.git.process import GitError
@@ -79,7 +79,7 @@ async def _take_in(repository: Repository, address: str, branch: str) -> None:
     branch, tips = branch or await remote.default_branch(), await clone.tips()
     theirs, own = (tips.get(REMOTE + name, "") for name in (branch, layout.bot_branch(branch)))
     for line, tip in ((Line.TEAM, theirs), (Line.BOT, own)):
-        await repository_work.catch_up(repository, line, await clone.tree(tip, layout.ROOT), theirs)
+        await workers.catch_up(repository, line, await clone.tree(tip, layout.ROOT), theirs)
 
 
 async def _rebuilt(name: str, address: str, branch: str, options: Options) -> Board:

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 import typer
 
 from minutebook.adapters.cli.problem import Problem
-from minutebook.bot.formats.decision_records import Record
-from minutebook.bot.formats.found import Found, Left
-from minutebook.bot.formats.statuses import Standing
+from minutebook.bot.features.importing.formats.decision_records import Record
+from minutebook.bot.features.importing.formats.found import Found, Left
+from minutebook.bot.features.importing.formats.statuses import Standing
+from minutebook.bot.features.importing.rules import Plan
 from minutebook.bot.formats.text import clean, one_line
-from minutebook.bot.rules.importing import Plan
 from minutebook.bot.wording.changes import NOUNS
 from minutebook.storage.records.pack import Change, ItemChange, PurposeChange
 

@@ -9,7 +9,7 @@ from urllib.parse import quote
 
 from minutebook.adapters.cli.problem import Problem
 from minutebook.adapters.cli.signposts import checkout_root
-from minutebook.bot.formats.decision_records import (
+from minutebook.bot.features.importing.formats.decision_records import (
     SUFFIXES,
     Record,
     as_decision,
@@ -17,11 +17,11 @@ from minutebook.bot.formats.decision_records import (
     read_record,
     with_supersessions,
 )
+from minutebook.bot.features.importing.formats.found import Found, Left, Origin
+from minutebook.bot.features.importing.formats.handwritten import read_handwritten
+from minutebook.bot.features.importing.formats.outline import TooManyLines
+from minutebook.bot.features.importing.formats.statuses import Standing
 from minutebook.bot.formats.decoding import NotText, decode
-from minutebook.bot.formats.found import Found, Left, Origin
-from minutebook.bot.formats.handwritten import read_handwritten
-from minutebook.bot.formats.outline import TooManyLines
-from minutebook.bot.formats.statuses import Standing
 from minutebook.bot.options import Options
 
 _PACK = "PACK.md"

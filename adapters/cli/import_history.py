@@ -12,9 +12,9 @@ from minutebook.adapters.cli.choosing import choose_project
 from minutebook.adapters.cli.problem import Problem
 from minutebook.adapters.cli.settings import Settings
 from minutebook.adapters.slack.export import Export, Unreadable, open_export
-from minutebook.bot.actions import history
+from minutebook.bot.features.importing import actions
+from minutebook.bot.features.importing.formats.history import PastChannel, PastMessage
 from minutebook.bot.formats.text import clean, one_line, slug
-from minutebook.bot.history import PastChannel, PastMessage
 from minutebook.bot.reads.audience import is_archive
 from minutebook.bot.wording.text import counted
 from minutebook.storage.records.places import Channel
@@ -47,7 +47,7 @@ def import_history(settings: Settings, project: str, path: Path, *, dry_run: boo
 
 def _project(tx: Tx, name: str) -> Project:
     """History can be imported before the bot has ever run."""
-    return history.prepare_project(tx, name) if slug(name) and not tx.projects.count() else choose_project(tx, name)
+    return actions.prepare_project(tx, name) if slug(name) and not tx.projects.count() else choose_project(tx, name)
 
 
 class _Run:
@@ -68,10 +68,10 @@ class _Run:
 
     def store(self, store: Store, project: Project, settings: Settings) -> None:
         export, totals = self._export, Counter[str]()
-        authors = store.write_now(history.save_authors, export.installation, export.people.values())
+        authors = store.write_now(actions.save_authors, export.installation, export.people.values())
         for past in export.channels:
             channel, project_id = store.write_now(
-                history.open_channel, project.id, export.installation, export.workspace, past, export.people
+                actions.open_channel, project.id, export.installation, export.workspace, past, export.people
             )
             if cause := _why_not(channel):
                 self._bar.advance(self._task, len(export.days(past)))
@@ -79,7 +79,7 @@ class _Run:
                 continue
             for days in self._batches(past):
                 totals["read"] += sum(map(len, days.values()))
-                totals["new"] += store.write_now(history.save_days, channel, days, authors, settings.message_characters)
+                totals["new"] += store.write_now(actions.save_days, channel, days, authors, settings.message_characters)
             totals["public" if past.public else "closed"] += 1
             if project_id != project.id:
                 self.report.append(f"#{channel.name} is in another project, so its history went there.")

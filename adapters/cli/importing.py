@@ -44,8 +44,8 @@ def import_(
     from minutebook.adapters.cli.import_dialogue import choose_records, show
     from minutebook.adapters.cli.import_files import Reading, read_path
     from minutebook.adapters.cli.problem import Problem
+    from minutebook.bot.features.importing.rules import plan_import
     from minutebook.bot.reply import Refused
-    from minutebook.bot.rules.importing import plan_import
     from minutebook.storage.records.pack import Pack
 
     flags.take(home)
@@ -65,7 +65,7 @@ def import_(
 
     # A dry run needs no database, which is slow to load.
     from minutebook.adapters.cli.choosing import choose_project
-    from minutebook.bot.actions.importing import propose_import
+    from minutebook.bot.features.importing.actions import propose_import
 
     with open_store(settings) as store:
         chosen = store.read_now(choose_project, project)

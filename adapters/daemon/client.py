@@ -16,7 +16,7 @@ from minutebook.adapters.daemon.files import Notes, Pairing
 from minutebook.adapters.daemon.runner import Runner
 from minutebook.adapters.daemon.tasks import until_one_ends
 from minutebook.adapters.daemon.terminal import tell, visible
-from minutebook.bot.loans import Borrow, Hold, Lent
+from minutebook.bot.features.agents.formats import Borrow, Hold, Lent
 
 _LOOK_SECONDS = 0.2
 _FIRST_PAUSE_SECONDS, _LONGEST_PAUSE_SECONDS = 0.2, 15

@@ -4,7 +4,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field, TypeAdapter
 
-from minutebook.bot.loans import Borrow, Hold, Lent
+from minutebook.bot.features.agents.formats import Borrow, Hold, Lent
 from minutebook.storage.records.daemons import Outcome
 
 # The version is in the path, so that a listener can serve two while daemons are upgraded.

@@ -10,7 +10,7 @@ from minutebook.adapters.daemon.files import Journal
 from minutebook.adapters.daemon.process import Limits, execute
 from minutebook.adapters.daemon.protocol import Result, Start
 from minutebook.adapters.daemon.terminal import confirmed, tell, visible
-from minutebook.bot.formats.shell import LONGEST_COMMAND
+from minutebook.bot.features.agents.formats import LONGEST_COMMAND
 from minutebook.storage.records.daemons import Outcome
 
 _REFUSALS = {False: Outcome.DECLINED, None: Outcome.UNCONFIRMED}

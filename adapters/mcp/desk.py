@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Protocol
 
-from minutebook.bot.formats.board import Board
-from minutebook.bot.rules.hands import Hand
-from minutebook.bot.rules.today import Today
-from minutebook.bot.rules.work_requests import Outcome, Request
+from minutebook.bot.features.work.formats.board import Board
+from minutebook.bot.features.work.rules.hands import Hand
+from minutebook.bot.features.work.rules.requests import Outcome, Request
+from minutebook.bot.features.work.rules.today import Today
 from minutebook.storage.records.facts import Fact
 from minutebook.storage.records.pack import Pack, Pending, Revision, Who
 

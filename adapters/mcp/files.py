@@ -12,19 +12,19 @@ from pathlib import Path
 
 from minutebook.adapters.mcp.desk import Published, ToolError
 from minutebook.adapters.mcp.tool import Answer, Tool
+from minutebook.bot.features.work.formats.board import FILE_BYTES, FOLDER, STATUS_FILE, Board, write_status
+from minutebook.bot.features.work.rules import today
+from minutebook.bot.features.work.rules.claims import require_path
+from minutebook.bot.features.work.rules.deciding import LONGEST_TEXT, decide
+from minutebook.bot.features.work.rules.hands import Hand
+from minutebook.bot.features.work.rules.requests import ClaimPaths, Outcome, Request
 from minutebook.bot.formats import layout
-from minutebook.bot.formats.board import FILE_BYTES, FOLDER, STATUS_FILE, Board, write_status
 from minutebook.bot.formats.decoding import NotText, decode
 from minutebook.bot.formats.facts import read_facts
 from minutebook.bot.formats.pack import PackError, read_pack, write_changes
 from minutebook.bot.formats.revision import RevisionError, read_revision, rebuild
 from minutebook.bot.formats.wishes import read_wishes
-from minutebook.bot.rules import today
 from minutebook.bot.rules.changes import between
-from minutebook.bot.rules.claims import require_path
-from minutebook.bot.rules.hands import Hand
-from minutebook.bot.rules.work import LONGEST_TEXT, decide
-from minutebook.bot.rules.work_requests import ClaimPaths, Outcome, Request
 from minutebook.storage.git.checkout import read_files, write_files
 from minutebook.storage.records.facts import Fact
 from minutebook.storage.records.pack import Pack, Revision, Who

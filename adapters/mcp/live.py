@@ -11,21 +11,21 @@ from zoneinfo import ZoneInfo
 from minutebook.adapters.mcp import BAD_TOKEN
 from minutebook.adapters.mcp.desk import Published, ToolError
 from minutebook.adapters.mcp.tool import Answer, Tool
-from minutebook.bot.actions.agent_drafts import offer_draft
-from minutebook.bot.actions.work import perform
-from minutebook.bot.formats.board import Board
+from minutebook.bot.features.agents.actions.tokens import offer_draft
+from minutebook.bot.features.agents.reads import BadToken, Bearer, access_bearer
+from minutebook.bot.features.work import reads
+from minutebook.bot.features.work.actions import perform
+from minutebook.bot.features.work.formats.board import Board
+from minutebook.bot.features.work.rules.hands import Hand
+from minutebook.bot.features.work.rules.requests import Outcome, Request
+from minutebook.bot.features.work.rules.today import Today
 from minutebook.bot.formats.pack import write_changes
 from minutebook.bot.options import Options
 from minutebook.bot.origin import Origin
-from minutebook.bot.reads import work
 from minutebook.bot.reads.changes import Reader
 from minutebook.bot.reads.facts import branch_at, knowledge_of
 from minutebook.bot.reads.projects import visible_projects
 from minutebook.bot.reads.proposals import pending
-from minutebook.bot.reads.tokens import BadToken, Bearer, access_bearer
-from minutebook.bot.rules.hands import Hand
-from minutebook.bot.rules.today import Today
-from minutebook.bot.rules.work_requests import Outcome, Request
 from minutebook.storage.records.facts import Fact
 from minutebook.storage.records.pack import Pack, Revision, Who
 from minutebook.storage.records.tokens import Use
@@ -62,7 +62,7 @@ class BotDesk:
 
     @cached_property
     def board(self) -> Board:
-        return work.board_of(self._tx, self._project.id)
+        return reads.board_of(self._tx, self._project.id)
 
     @cached_property
     def _reader(self) -> Reader:
@@ -83,10 +83,10 @@ class BotDesk:
         return knowledge_of(self._tx, self._project.id, branch).facts
 
     def today(self) -> Today:
-        return work.today(self._tx, self._project.id, self._day)
+        return reads.today(self._tx, self._project.id, self._day)
 
     def person(self, name: str) -> Who:
-        if seats := work.seats_of(self._tx, self._project.id, Who(name)):
+        if seats := reads.seats_of(self._tx, self._project.id, Who(name)):
             return Who(seats[0].name, seats[0].handle)
         if len(people := self._reader.people(name)) != 1:
             raise ToolError("Name one person, as the team's chat shows them.")

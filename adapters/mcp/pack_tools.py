@@ -8,11 +8,11 @@ from pydantic import Field
 from minutebook.adapters.mcp.arguments import AS_REVISION
 from minutebook.adapters.mcp.desk import Desk, ToolError
 from minutebook.adapters.mcp.tool import Answer, Tool, Under, refuse_credentials, require
+from minutebook.bot.features.work.rules.permissions import Act
 from minutebook.bot.formats.pack import write_changes, write_pack
 from minutebook.bot.formats.pack_text import write_line
 from minutebook.bot.formats.text import clean, terms
 from minutebook.bot.formats.wishes import Verb, read_wishes
-from minutebook.bot.rules.permissions import Act
 from minutebook.bot.rules.topics import item_terms
 from minutebook.storage.records.facts import Fact
 from minutebook.storage.records.pack import Kind, Revision

@@ -17,10 +17,10 @@ from starlette.types import Receive, Scope, Send
 from minutebook.adapters.mcp import pack_tools, work_tools
 from minutebook.adapters.mcp.desk import ToolError
 from minutebook.adapters.mcp.tool import Answer, Tool
-from minutebook.bot.formats.labelled import Unreadable
+from minutebook.bot.features.work.formats.labelled import Unreadable
+from minutebook.bot.features.work.wording.items import as_text
 from minutebook.bot.formats.text import one_line
 from minutebook.bot.reply import Refused
-from minutebook.bot.wording.work import as_text
 
 Runner = Callable[[Tool], Awaitable[Answer]]
 _ALL: tuple[type[Tool], ...] = (

@@ -10,10 +10,10 @@ from pydantic import Field, ValidationError
 
 from minutebook.adapters.mcp.arguments import AS_CARD, Arguments
 from minutebook.adapters.mcp.desk import Desk, ToolError
+from minutebook.bot.features.work.formats.handoffs import Handoff
+from minutebook.bot.features.work.rules.hands import access_card, held_by, is_agent, require_action
 from minutebook.bot.formats.credentials import has_credential
-from minutebook.bot.formats.handoffs import Handoff
 from minutebook.bot.formats.text import one_line
-from minutebook.bot.rules.hands import access_card, held_by, is_agent, require_action
 
 # Markdown, or an object for JSON.
 Answer = str | dict[str, Any]

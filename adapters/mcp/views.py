@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from minutebook.bot.formats.claims import Claim
-from minutebook.bot.formats.handoffs import Handoff
-from minutebook.bot.formats.labelled import write_time
-from minutebook.bot.formats.work_items import Field, WorkItem
-from minutebook.bot.rules.today import Later
+from minutebook.bot.features.work.formats.claims import Claim
+from minutebook.bot.features.work.formats.handoffs import Handoff
+from minutebook.bot.features.work.formats.items import Field, WorkItem
+from minutebook.bot.features.work.formats.labelled import write_time
+from minutebook.bot.features.work.rules.today import Later
 
 
 def key_of(name: Field) -> str:

@@ -11,16 +11,16 @@ from minutebook.adapters.mcp.arguments import AS_CARD, AS_ITEM, Arguments, is_st
 from minutebook.adapters.mcp.desk import Desk
 from minutebook.adapters.mcp.tool import Answer, Tool, Under, binding_cards, card_for, card_named, refuse_credentials
 from minutebook.adapters.mcp.views import card_view, claim_view, item_view, key_of
-from minutebook.bot.formats import work_items
-from minutebook.bot.formats.board import item_path, number_of
-from minutebook.bot.formats.handoffs import State
-from minutebook.bot.formats.labelled import is_nothing
+from minutebook.bot.features.work.formats import items as work_items
+from minutebook.bot.features.work.formats.board import item_path, number_of
+from minutebook.bot.features.work.formats.handoffs import State
+from minutebook.bot.features.work.formats.labelled import is_nothing
+from minutebook.bot.features.work.formats.permissions import Permissions, read_patterns, write_permissions
+from minutebook.bot.features.work.rules import claims, requests
+from minutebook.bot.features.work.rules.deciding import access_item, words_in
+from minutebook.bot.features.work.rules.hands import access_card, is_agent
 from minutebook.bot.formats.pack_text import write_who
-from minutebook.bot.formats.permissions import Permissions, read_patterns, write_permissions
 from minutebook.bot.formats.text import clean, one_line
-from minutebook.bot.rules import claims, work_requests
-from minutebook.bot.rules.hands import access_card, is_agent
-from minutebook.bot.rules.work import access_item, words_in
 
 ItemId = Annotated[
     str, Field(pattern=r"^#?[Ww]?[1-9][0-9]{0,8}$", description="A work item's id, such as W1."), AS_ITEM
@@ -46,7 +46,7 @@ def _named(desk: Desk, text: str) -> str:
     return write_who(replace(who, name=f"{who.name}'s agent") if _AGENT.search(text) else who)
 
 
-def _perform(desk: Desk, request: work_requests.Request, under: str) -> work_requests.Outcome:
+def _perform(desk: Desk, request: requests.Request, under: str) -> requests.Outcome:
     refuse_credentials(words_in(request))
     return desk.perform(request, under)
 
@@ -116,7 +116,7 @@ class OpenWork(_Status):
     title: str
 
     def run(self, desk: Desk) -> Answer:
-        outcome = _perform(desk, work_requests.OpenItem(self._values(desk)), card_for(desk, self.under))
+        outcome = _perform(desk, requests.OpenItem(self._values(desk)), card_for(desk, self.under))
         return item_view(desk.board.items[outcome.number or 0])
 
 
@@ -144,7 +144,7 @@ class UpdateWork(_Status):
 
     def run(self, desk: Desk) -> Answer:
         stretch = work_items.Stretch(**self.log.model_dump()) if self.log else None
-        request = work_requests.UpdateItem(_number(self.item), self._values(desk), stretch)
+        request = requests.UpdateItem(_number(self.item), self._values(desk), stretch)
         _perform(desk, request, card_for(desk, self.under))
         return item_view(desk.board.items[request.number], desk.today().stale.get(request.number))
 
@@ -154,12 +154,12 @@ class ClaimPaths(Tool):
 
     paths: list[str] = Field(min_length=1, description=_PATHS)
     minutes: int = Field(
-        work_requests.CLAIM_LENGTH // _MINUTE, ge=1, le=claims.LONGEST // _MINUTE, description="Until it expires."
+        requests.CLAIM_LENGTH // _MINUTE, ge=1, le=claims.LONGEST // _MINUTE, description="Until it expires."
     )
     under: Under = ""
 
     def run(self, desk: Desk) -> Answer:
-        request = work_requests.ClaimPaths(tuple(self.paths), self.minutes * _MINUTE)
+        request = requests.ClaimPaths(tuple(self.paths), self.minutes * _MINUTE)
         return {"claimed": [*_perform(desk, request, card_for(desk, self.under)).paths], "claims": _claims(desk)}
 
 
@@ -169,7 +169,7 @@ class ReleasePaths(Tool):
     paths: list[str] = Field([], description="Default: all of yours.")
 
     def run(self, desk: Desk) -> Answer:
-        outcome = _perform(desk, work_requests.ReleasePaths(tuple(self.paths)), "")
+        outcome = _perform(desk, requests.ReleasePaths(tuple(self.paths)), "")
         return {"released": [*outcome.paths], "claims": _claims(desk)}
 
 
@@ -216,7 +216,7 @@ class GiveCard(Tool):
             "deadline": self.deadline,
             "permissions": "\n".join(write_permissions(granted)),
         }
-        request = work_requests.GiveCard(fields, _number(self.item) if self.item else None)
+        request = requests.GiveCard(fields, _number(self.item) if self.item else None)
         outcome = _perform(desk, request, "" if is_nothing(self.under) else card_named(desk, self.under))
         return card_view(desk.board.cards[outcome.card])
 
@@ -235,7 +235,7 @@ class AnswerCard(Tool):
         return next((word for word, state in _ANSWERS.items() if state.value == answer), answer)
 
     def run(self, desk: Desk) -> Answer:
-        request = work_requests.AnswerCard(self.card, _ANSWERS[self.answer], self.reason, self.open_work)
+        request = requests.AnswerCard(self.card, _ANSWERS[self.answer], self.reason, self.open_work)
         outcome = _perform(desk, request, self._under(desk))
         return card_view(desk.board.cards[outcome.card])
 

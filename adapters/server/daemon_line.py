@@ -8,13 +8,12 @@ from starlette.websockets import WebSocket
 
 from minutebook.adapters.daemon import protocol
 from minutebook.adapters.daemon.tasks import until_one_ends
-from minutebook.bot.actions import daemons, home_notes, runs
-from minutebook.bot.daemon_jobs import topic_of
+from minutebook.bot.features.agents.actions import daemons, runs
+from minutebook.bot.features.agents.formats import RELAYED, Borrow, Lent
+from minutebook.bot.features.agents.jobs import topic_of
+from minutebook.bot.features.agents.reads import access_daemon, key_of, notes_of
+from minutebook.bot.features.agents.rules import HEARTBEAT
 from minutebook.bot.formats.text import clean, one_line
-from minutebook.bot.loans import RELAYED, Borrow, Lent
-from minutebook.bot.reads.daemons import access_daemon
-from minutebook.bot.reads.home_notes import key_of, notes_of
-from minutebook.bot.rules.daemons import HEARTBEAT
 from minutebook.bot.services import Services
 from minutebook.storage.records.daemons import Daemon, Stage
 from minutebook.storage.relay import LOOK
@@ -89,10 +88,10 @@ class Line:
                         runs.record_result, *self._as, report.key, report.outcome, report.status, report.output
                     )
                 case protocol.Holding():
-                    if erased := await store.write(home_notes.release_notes, *self._as, report.notes):
+                    if erased := await store.write(daemons.release_notes, *self._as, report.notes):
                         await self._send(protocol.Erase(notes=erased))
                 case protocol.HandBack():
-                    await store.write(home_notes.take_back_notes, *self._as, report.notes)
+                    await store.write(daemons.take_back_notes, *self._as, report.notes)
                     await self._send(protocol.Erase(notes=list(report.notes)))
                 # A daemon can speak on no topic but that of a loan that it was asked for.
                 case Lent() if report.loan in self._loans:

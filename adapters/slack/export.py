@@ -14,8 +14,8 @@ from typing import Any
 
 from minutebook.adapters.slack.directory import name_of, role_of
 from minutebook.adapters.slack.export_text import Names, read_message
+from minutebook.bot.features.importing.formats.history import PastChannel, PastMessage
 from minutebook.bot.formats.decoding import NotText, decode
-from minutebook.bot.history import PastChannel, PastMessage
 from minutebook.bot.ports.platform import Member
 
 # Each list of conversations, and whether those in it are open to the whole workspace.

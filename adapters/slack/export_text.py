@@ -7,7 +7,7 @@ from typing import Any
 
 from minutebook.adapters.slack.content import content_of
 from minutebook.adapters.slack.messages import as_seen, is_from_an_app, is_spoken, moment, thread_of, whole
-from minutebook.bot.history import PastMessage
+from minutebook.bot.features.importing.formats.history import PastMessage
 from minutebook.bot.ports.platform import Member
 from minutebook.storage.records.places import Role
 

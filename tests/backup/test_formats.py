@@ -11,9 +11,9 @@ from minutebook.adapters.check.records import check_records
 from minutebook.adapters.cli.pack_output import printed
 from minutebook.adapters.cli.settings import Settings
 from minutebook.adapters.scheduler.clock import SystemClock
+from minutebook.bot.features.work.reads import board_of
 from minutebook.bot.jobs import Job
 from minutebook.bot.reads.facts import knowledge_of
-from minutebook.bot.reads.work import board_of
 from minutebook.storage.store import Store
 
 ARCHIVES = sorted((Path(__file__).parent / "formats").glob("*.tar.gz"))

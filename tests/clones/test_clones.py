@@ -3,11 +3,11 @@ from datetime import timedelta
 import pytest
 
 from minutebook.bot.events import ChannelChanged
-from minutebook.bot.formats.handoffs import State, read_handoff
+from minutebook.bot.features.clones.rules import cards
+from minutebook.bot.features.work.formats.handoffs import State, read_handoff
+from minutebook.bot.features.work.rules.permissions import Act
 from minutebook.bot.ports.model import Completion, Failure, ModelFailed
 from minutebook.bot.reply import Refused
-from minutebook.bot.rules import clone_cards
-from minutebook.bot.rules.permissions import Act
 from tests.clones.conftest import ASK, reached, release
 
 ONE = "@Alex clones start Redis"
@@ -107,10 +107,10 @@ async def test_the_limit_counts_clones_at_work_and_cancelling_frees_them(chat, s
     assert "at most 4 for a person at once (MINUTEBOOK_CLONES)" in refusal.text.replace("`", "")
 
     card = stored(chat)[0].card
-    clone_cards.require(card, Act.SEARCH)
+    cards.require(card, Act.SEARCH)
     for action in (Act.RUN, Act.PROPOSE, Act.WORK, Act.HANDOFF):
         with pytest.raises(Refused):
-            clone_cards.require(card, action)
+            cards.require(card, action)
 
     await chat.carol.clicks(progress, "Cancel", wait=False)
     assert "Only whoever asked" in chat.private(chat.carol)

@@ -1,7 +1,7 @@
 import pytest
 
-from minutebook.bot.formats.clones import Wish, read_wish
-from minutebook.bot.rules.clone_merge import Finding, merge
+from minutebook.bot.features.clones.formats import Wish, read_wish
+from minutebook.bot.features.clones.rules.merging import Finding, merge
 from minutebook.storage.records.clones import Point
 
 THREE = ("Redis", "Postgres", "SQLite")

@@ -3,7 +3,7 @@
 import pytest
 
 from minutebook.adapters.model.client import ChatModel, Server
-from minutebook.bot.persona.listening import compare, jot, opinions
+from minutebook.bot.features.blackboard.persona import compare, jot, opinions
 from minutebook.bot.ports.model import Completion, ModelFailed
 from minutebook.bot.reads.failures import recorded_failures
 from tests.kit.listener import board, finding, settle_on_postgres, skip, start_listening

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from minutebook.bot.actions import daemons, runs, tokens
+from minutebook.bot.features.agents.actions import daemons, runs, tokens
 from minutebook.storage.records.daemons import Outcome, Stage
 from tests.kit.daemons import SECRET, set_listener
 

@@ -1,7 +1,7 @@
 import pytest
 
-from minutebook.bot.formats.shell import read_command, suggestion_in
-from minutebook.bot.reads.daemons import CutOff
+from minutebook.bot.features.agents.formats import read_command, suggestion_in
+from minutebook.bot.features.agents.reads import CutOff
 from minutebook.storage.records.places import Role
 from tests.daemon.paired import pair
 

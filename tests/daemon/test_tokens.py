@@ -1,8 +1,8 @@
 import pytest
 
-from minutebook.bot.actions import tokens
+from minutebook.bot.features.agents.actions import tokens
+from minutebook.bot.features.agents.reads import BadToken, access_bearer
 from minutebook.bot.ports.platform import Unavailable
-from minutebook.bot.reads.tokens import BadToken, access_bearer
 from minutebook.storage.records.tokens import Use
 from tests.kit.daemons import SECRET, set_listener
 

@@ -17,7 +17,9 @@ from minutebook.bot import commands
 from minutebook.bot.commands import grammar
 from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import command
-from minutebook.bot.formats import facts, pack, relays, skills, work_items
+from minutebook.bot.features.tell import formats
+from minutebook.bot.features.work.formats import items
+from minutebook.bot.formats import facts, pack, skills
 from minutebook.bot.hooks import COMMANDS
 from minutebook.bot.reply import Reply
 from minutebook.storage import migrations
@@ -112,7 +114,7 @@ def test_lines_to_type_are_understood(block, run):
 def test_chat_commands_parse(block):
     for message in [block.text] if block.text.startswith("handoff") else block.text.splitlines():
         message = message.removeprefix("@Alex ").replace("LINK-TO-A-MESSAGE", "https://acme.slack.com/archives/C1/p1")
-        assert grammar.parse(message) or relays.read_errand(message), message
+        assert grammar.parse(message) or formats.read_errand(message), message
 
 
 def test_shell_examples_succeed(run, home, monkeypatch):
@@ -157,7 +159,7 @@ def test_files_are_shown_as_they_are_written(block):
     elif text.startswith("---"):
         written = skills.write_skill(skills.read_skill(re.search(r"name: (.+)", text)[1], text))
     elif item := re.match(r"# W(\d+)", text):
-        written = work_items.write_item(work_items.read_item(int(item[1]), text))
+        written = items.write_item(items.read_item(int(item[1]), text))
     else:
         pytest.fail("No reader is known for this example. Name one here.")
     assert written == text

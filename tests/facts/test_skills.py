@@ -2,7 +2,7 @@
 
 import yaml
 
-from minutebook.bot.actions.runs import share_run
+from minutebook.bot.features.agents.actions.runs import share_run
 from minutebook.bot.reads.projects import person_in
 from minutebook.storage.records.daemons import Outcome, Run, Stage
 from minutebook.storage.records.places import Role, Visibility

@@ -1,13 +1,13 @@
 import pytest
 
-from minutebook.bot.formats.decision_records import (
+from minutebook.bot.features.importing.formats.decision_records import (
     as_decision,
     looks_like_record,
     read_record,
     with_supersessions,
 )
-from minutebook.bot.formats.found import Left
-from minutebook.bot.formats.statuses import Standing
+from minutebook.bot.features.importing.formats.found import Left
+from minutebook.bot.features.importing.formats.statuses import Standing
 
 BODY = "## Context\n\nWe need a store.\n\n## Decision\n\nWe will use\nPostgres.\n\n## Consequences\n\nBackups.\n"
 FORMS = {

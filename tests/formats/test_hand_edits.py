@@ -1,7 +1,7 @@
 """Facts and work items, after a person has edited or pasted them."""
 
+from minutebook.bot.features.work.formats.items import read_item
 from minutebook.bot.formats.facts import read_facts
-from minutebook.bot.formats.work_items import read_item
 
 
 def test_a_fact_pasted_from_a_web_page_is_read():

@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from minutebook.bot.formats.handwritten import read_handwritten
+from minutebook.bot.features.importing.formats.handwritten import read_handwritten
 from minutebook.bot.formats.pack import write_pack
 from minutebook.storage.records.pack import Item, ItemChange, Kind, Pack, Pending, Who
 

@@ -4,7 +4,7 @@ from datetime import date
 
 import pytest
 
-from minutebook.bot.formats.handwritten import read_handwritten
+from minutebook.bot.features.importing.formats.handwritten import read_handwritten
 from minutebook.bot.formats.questions import Asked, read_question
 
 TODAY, DUE = date(2026, 12, 16), date(2027, 1, 15)

@@ -2,8 +2,12 @@
 
 import pytest
 
-from minutebook.bot.formats.decision_records import looks_like_record, read_record, with_supersessions
-from minutebook.bot.formats.statuses import Standing
+from minutebook.bot.features.importing.formats.decision_records import (
+    looks_like_record,
+    read_record,
+    with_supersessions,
+)
+from minutebook.bot.features.importing.formats.statuses import Standing
 
 STATUSES = {
     Standing.ACCEPTED: "ACCEPTÉ|Acceptee|Validée|Aceptada|Aprovado|Accettato|Geaccepteerd|Beschlossen|Принято|承認済み"

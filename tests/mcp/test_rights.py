@@ -3,7 +3,7 @@
 from functools import partial
 
 from minutebook.adapters.mcp.live import run_for
-from minutebook.bot.actions.agent_drafts import MOST_DRAFTS
+from minutebook.bot.features.agents.actions.tokens import MOST_DRAFTS
 from tests.daemon.test_tokens import secret_for
 from tests.mcp.agent import CARD, Agent
 

@@ -8,9 +8,10 @@ import pytest
 from minutebook.adapters.backup.archive import write_backup
 from minutebook.adapters.cli.project_work import connect
 from minutebook.adapters.cli.repository_health import damage, stuck
+from minutebook.bot.features.work import workers
 from minutebook.bot.formats import knowledge
 from minutebook.bot.reads.facts import knowledge_of
-from minutebook.bot.workers import repository_facts, repository_pack, repository_work
+from minutebook.bot.workers import repository_facts, repository_pack
 from minutebook.storage.queries.upstream import save_upstream, upstream_of
 from tests.repository.team import Team, git
 
@@ -68,7 +69,7 @@ async def test_a_pass_that_raises_comes_round_again(chat, team, monkeypatch):
 
 @pytest.mark.parametrize(
     ("module", "name"),
-    [(repository_work, "catch_up"), (repository_facts, "exchange"), (repository_pack, "propose_edits")],
+    [(workers, "catch_up"), (repository_facts, "exchange"), (repository_pack, "propose_edits")],
 )
 async def test_a_part_that_keeps_raising_holds_up_no_revision(chat, team, monkeypatch, module, name):
     with monkeypatch.context() as patch:

@@ -3,8 +3,8 @@ from datetime import UTC, datetime
 
 import pytest
 
-from minutebook.bot.formats.found import Found, Origin, Taken
-from minutebook.bot.rules.importing import plan_import
+from minutebook.bot.features.importing.formats.found import Found, Origin, Taken
+from minutebook.bot.features.importing.rules import plan_import
 from minutebook.storage.records.pack import Item, ItemChange, Kind, Pack, Policy, PurposeChange, Revision, Who
 from minutebook.storage.records.review import Proposal
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from minutebook.bot.formats.relays import read_errand
+from minutebook.bot.features.tell.formats import read_errand
 from minutebook.bot.ports.platform import Place, Unavailable
 
 

@@ -4,16 +4,16 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from minutebook.bot.features.work.formats.board import FILE_BYTES, FOLDER, STATUS_FILE, Board, write_status
+from minutebook.bot.features.work.formats.items import Field, Stretch, last_stretch, log_entries, read_item
+from minutebook.bot.features.work.formats.labelled import Unreadable, is_nothing
+from minutebook.bot.features.work.formats.permissions import Permissions, read_permissions
+from minutebook.bot.features.work.rules.deciding import decide
+from minutebook.bot.features.work.rules.hands import Hand
+from minutebook.bot.features.work.rules.requests import GiveCard, OpenItem, UpdateItem
 from minutebook.bot.formats import layout
-from minutebook.bot.formats.board import FILE_BYTES, FOLDER, STATUS_FILE, Board, write_status
 from minutebook.bot.formats.commonmark import parser
-from minutebook.bot.formats.labelled import Unreadable, is_nothing
-from minutebook.bot.formats.permissions import Permissions, read_permissions
 from minutebook.bot.formats.text import clean
-from minutebook.bot.formats.work_items import Field, Stretch, last_stretch, log_entries, read_item
-from minutebook.bot.rules.hands import Hand
-from minutebook.bot.rules.work import decide
-from minutebook.bot.rules.work_requests import GiveCard, OpenItem, UpdateItem
 from minutebook.storage.git.checkout import read_files, write_files
 from minutebook.storage.records.pack import Who
 

@@ -1,12 +1,12 @@
 import pytest
 
-from minutebook.bot.actions.work import perform
-from minutebook.bot.formats.handoffs import State
-from minutebook.bot.formats.work_items import Field
+from minutebook.bot.features.work.actions import perform
+from minutebook.bot.features.work.formats.handoffs import State
+from minutebook.bot.features.work.formats.items import Field
+from minutebook.bot.features.work.rules.requests import AnswerCard, ClaimPaths, GiveCard, OpenItem, UpdateItem
 from minutebook.bot.reads.projects import person_in
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules.actors import Agent
-from minutebook.bot.rules.work_requests import AnswerCard, ClaimPaths, GiveCard, OpenItem, UpdateItem
 from tests.conversations.test_sides import join
 from tests.work.conftest import CARD, ask
 

@@ -11,13 +11,13 @@ from posixpath import normpath
 import pytest
 
 from minutebook.adapters.mcp.files import Clone, FileDesk
-from minutebook.bot.formats.board import Board
-from minutebook.bot.formats.handoffs import State
+from minutebook.bot.features.work.formats.board import Board
+from minutebook.bot.features.work.formats.handoffs import State
+from minutebook.bot.features.work.rules.deciding import decide
+from minutebook.bot.features.work.rules.hands import Hand
+from minutebook.bot.features.work.rules.permissions import covers, overlap
+from minutebook.bot.features.work.rules.requests import AnswerCard, ClaimPaths, GiveCard
 from minutebook.bot.reply import Refused
-from minutebook.bot.rules.hands import Hand
-from minutebook.bot.rules.permissions import covers, overlap
-from minutebook.bot.rules.work import decide
-from minutebook.bot.rules.work_requests import AnswerCard, ClaimPaths, GiveCard
 from minutebook.storage.records.pack import Who
 
 NOW = datetime(2030, 1, 1, tzinfo=UTC)

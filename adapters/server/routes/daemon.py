@@ -13,10 +13,8 @@ from starlette.websockets import WebSocket, WebSocketDisconnect, WebSocketState
 from minutebook.adapters.daemon import protocol
 from minutebook.adapters.server.daemon_line import Line, branch_name
 from minutebook.adapters.server.site import Site, bearer_secret
-from minutebook.bot.actions import daemons, tokens
-from minutebook.bot.reads.daemons import CutOff
-from minutebook.bot.reads.home_notes import notes_of
-from minutebook.bot.reads.tokens import BadToken, Bearer, access_bearer
+from minutebook.bot.features.agents.actions import daemons, tokens
+from minutebook.bot.features.agents.reads import BadToken, Bearer, CutOff, access_bearer, notes_of
 from minutebook.bot.services import Services
 from minutebook.storage.records.tokens import Use
 from minutebook.storage.store import StoreUnavailable

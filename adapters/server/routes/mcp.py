@@ -16,8 +16,8 @@ from starlette.types import Receive, Scope, Send
 from minutebook.adapters.mcp import BAD_TOKEN, NOT_INSTALLED, PATH, installed
 from minutebook.adapters.mcp.live import run_for
 from minutebook.adapters.server.site import Site, bearer_secret
+from minutebook.bot.features.agents.reads import BadToken, access_bearer
 from minutebook.bot.formats.addresses import listener_url
-from minutebook.bot.reads.tokens import BadToken, access_bearer
 from minutebook.storage.records.tokens import Use
 from minutebook.storage.store import StoreUnavailable
 

@@ -1,0 +1,338 @@
+"""Keeping what the listeners notice, and offering drafts of it. A person decides what becomes of those."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+
+from minutebook.bot import hooks
+from minutebook.bot.actions.drafts import add_draft
+from minutebook.bot.actions.posting import new_key, post
+from minutebook.bot.actions.queues import log, queue, rank_at, set_timer
+from minutebook.bot.events import ChannelChanged
+from minutebook.bot.features.blackboard import wording
+from minutebook.bot.features.blackboard.reads import (
+    batches,
+    contradicted,
+    is_suggestion,
+    sources_to_confirm,
+    still_heard,
+)
+from minutebook.bot.features.blackboard.rules import (
+    JUDGE_EVERY,
+    LIFETIMES,
+    SURE,
+    TEXT_CHARACTERS,
+    noticed_at,
+    plainly_an_opinion,
+    repeats,
+    summarise,
+)
+from minutebook.bot.formats.credentials import redact
+from minutebook.bot.formats.text import clean, one_line
+from minutebook.bot.jobs import Job, Received
+from minutebook.bot.origin import Origin
+from minutebook.bot.reads.drafts import wider_readers
+from minutebook.bot.reads.projects import project_id_of
+from minutebook.bot.rules.actors import System
+from minutebook.bot.rules.topics import closeness, item_terms
+from minutebook.bot.wording import drafts as draft_wording
+from minutebook.storage.queries.blackboard import Moved
+from minutebook.storage.queries.upstream import upstream_of
+from minutebook.storage.records.blackboard import Finding, Offer, Source, Type
+from minutebook.storage.records.git import Commit
+from minutebook.storage.records.pack import Item, ItemChange, Kind
+from minutebook.storage.records.places import Channel
+from minutebook.storage.records.projects import Project
+from minutebook.storage.records.talk import Message
+from minutebook.storage.tx import Tx
+
+# A thread is offered a draft once it has been silent for a little, and before people have moved on.
+_SILENCE, _STALE = timedelta(minutes=2), timedelta(hours=6)
+# Where people do not use threads, each message is one, and "once a thread" would be no limit.
+_BETWEEN_OFFERS = timedelta(minutes=30)
+_MOST_COMMITS = 20
+# Marks that belong to no installation. Each holds the id of the last message dealt with.
+_HEARD, _JUDGED = "listener:heard", "listener:judged"
+_MOST_MESSAGES = 500
+_SHORTEST_PAUSE = timedelta(seconds=1)
+
+
+def offer_in_threads(tx: Tx) -> None:
+    """Whatever is passed over here is left for the digest."""
+    for kind in (Type.CONFLICT, Type.CANDIDATE):
+        for finding in reversed(tx.findings.where(source=Source.CHANNEL, type=kind, offered=False)):
+            if finding.confidence >= SURE and finding.thread_id:
+                _offer_in_thread(tx, finding, finding.thread_id)
+
+
+def _offer_in_thread(tx: Tx, finding: Finding, thread_id: int) -> None:
+    thread = tx.threads.get(thread_id)
+    if thread.quiet or not _SILENCE <= tx.now - thread.last_at <= _STALE or tx.offers.find(thread_id=thread.id):
+        return
+    channel = tx.channels.get(thread.channel_id)
+    if tx.messages.count(thread_id=thread.id) == 1 and tx.offers.any_since(channel.id, tx.now - _BETWEEN_OFFERS):
+        return
+    if not (channel.present and finding.project_id and finding.project_id == project_id_of(tx, channel)):
+        return
+    project, last = tx.projects.get(finding.project_id), tx.messages.get(max(tx.citations.of(finding)))
+    if last.account_id and is_suggestion(tx, finding, project):
+        person_id = tx.accounts.get(last.account_id).person_id
+        offer = offer_draft(tx, finding, project, person_id, Origin(channel, tx.now, thread.external_id))
+        tx.offers.update(offer, thread_id=thread.id)
+
+
+def offer_draft(tx: Tx, finding: Finding, project: Project, person_id: int, origin: Origin) -> Offer:
+    channel, thread, decision = origin.channel, origin.reply_thread, contradicted(tx, finding, project)
+    after = replace(decision, text=finding.text) if decision else Item(Kind.DECISION, 0, finding.text)
+    origin = Origin(channel, tx.now, thread)
+    draft = add_draft(tx, person_id, project, [ItemChange(decision, after)], origin, by_model=True)
+    shown, key = draft_wording.shown(draft, wider_readers(tx, project, channel)), new_key()
+    post(tx, channel, thread, wording.offered(shown, decision), key=key)
+    tx.findings.revise(finding, offered=True)
+    log(tx, System(), "DraftOffered", project.id, finding=finding.id, draft=draft.id)
+    return tx.offers.add(Offer(channel.id, None, tx.now, key, thread, draft.id, finding.id))
+
+
+@hooks.messages_erased
+def take_back_orphans(tx: Tx) -> None:
+    """A draft and its post go with their finding. A proposal that someone made of one is theirs, and stays."""
+    for offer in tx.offers.orphaned():
+        tx.drafts.delete(id=offer.draft_id)
+        for entry in tx.outbox.unfinished(subject=offer.key):
+            tx.outbox.cancel(entry)
+        post(tx, tx.channels.get(offer.channel_id), offer.thread, None, key=offer.key)
+        tx.offers.update(offer, key="")
+        tx.scrub = True
+
+
+@dataclass(frozen=True)
+class ExpireFindings(Job):
+    """It has a lane of its own, so that it never waits for a model."""
+
+
+def note_talk(tx: Tx, source: Source, kind: Type, text: str, confidence: float, messages: Sequence[Message]) -> None:
+    """Raises `Moved` if the messages no longer read as they did when the model was shown them."""
+    now = still_heard(tx, [message.id for message in messages])
+    if [message.text for message in now] != [message.text for message in messages]:
+        raise Moved
+    last = messages[-1]
+    project_id = project_id_of(tx, tx.channels.get(last.channel_id))
+    if source is Source.SESSION and (session_id := tx.threads.get(last.thread_id).session_id):
+        project_id = tx.sessions.get(session_id).project_id
+    finding = Finding(source, kind, text, confidence, project_id, messages[0].at, tx.now + LIFETIMES[kind])
+    finding = replace(finding, channel_id=last.channel_id, thread_id=last.thread_id)
+    cited = {message.id for message in messages}
+    if source is Source.SESSION:
+        _add(tx, replace(finding, consolidated=True), cited)
+    elif not _merged(tx, finding, cited):
+        _add(tx, finding, cited)
+
+
+def _merged(tx: Tx, new: Finding, cited: set[int]) -> bool:
+    """Only within a channel, so that a finding never has two audiences."""
+    for old in tx.findings.where(channel_id=new.channel_id, project_id=new.project_id, source=Source.CHANNEL):
+        if old.type is Type.SUMMARY:
+            continue
+        if repeats(old.text, new.text) and (new.type is Type.OBSERVATION or old.type is not Type.OBSERVATION):
+            # Talk about a candidate does not make it surer, or last longer. Settling it again does.
+            if (new.type is Type.OBSERVATION) == (old.type is Type.OBSERVATION):
+                tx.citations.cite(old, cited)
+                tx.findings.revise(old, confidence=max(old.confidence, new.confidence), expires_at=new.expires_at)
+            return True
+        same_talk = old.thread_id == new.thread_id or cited & tx.citations.of(old)
+        if same_talk and not old.offered and closeness(item_terms(new.text), old.text) >= 0.5:
+            # The conversation has moved on, and its last word stands.
+            tx.findings.delete(id=old.id)
+    return False
+
+
+def note_commits(tx: Tx, project: Project, branch: str, commits: Sequence[Commit]) -> None:
+    branch = "" if branch == upstream_of(tx, project.id).branch else branch
+    known = tx.findings.where(project_id=project.id, source=Source.COMMIT, branch=branch)
+    heard = {commit for finding in known for commit in finding.commits}
+    for commit in commits[-_MOST_COMMITS:]:
+        text = one_line(redact(clean(f"{commit.author} committed: {commit.subject}")), TEXT_CHARACTERS)
+        # A merge has no paths of its own.
+        if commit.id not in heard and commit.paths and not plainly_an_opinion(text):
+            expires_at = tx.now + LIFETIMES[Type.OBSERVATION]
+            finding = Finding(Source.COMMIT, Type.OBSERVATION, text, 1.0, project.id, commit.at, expires_at)
+            _add(tx, replace(finding, branch=branch, commits=(commit.id,)), ())
+
+
+def _add(tx: Tx, finding: Finding, cited: Collection[int]) -> None:
+    finding = tx.findings.add(finding)
+    tx.citations.cite(finding, cited)
+    log(tx, System(), "FindingAdded", finding.project_id, finding=finding.id, source=finding.source, type=finding.type)
+    _schedule_expiry(tx)
+
+
+def mark_consolidated(tx: Tx, finding: Finding, against: Item | None = None, revision: int | None = None) -> None:
+    if against is None:
+        tx.findings.revise(finding, consolidated=True)
+        return
+    conflict = {"type": Type.CONFLICT, "against": against.number, "revision": revision}
+    tx.findings.revise(finding, consolidated=True, expires_at=tx.now + LIFETIMES[Type.CONFLICT], **conflict)
+    log(tx, System(), "ConflictNoticed", finding.project_id, finding=finding.id, decision=against.number)
+
+
+def drop(tx: Tx, finding: Finding) -> None:
+    if not tx.findings.delete(id=finding.id, version=finding.version):
+        raise Moved
+    take_back_orphans(tx)
+
+
+def pass_judgement(tx: Tx, findings: Sequence[Finding], opinions: Collection[int]) -> None:
+    """`opinions` are positions in `findings`."""
+    for at, finding in enumerate(findings):
+        if at in opinions:
+            drop(tx, finding)
+            log(tx, System(), "OpinionRemoved", finding.project_id, finding=finding.id)
+            tx.scrub = True
+        else:
+            tx.findings.revise(finding, judged=True)
+    log(tx, System(), "BlackboardJudged", read=len(findings), removed=len(opinions))
+
+
+def expire(tx: Tx) -> None:
+    """What has run out leaves one summary for each place and day. A summary that runs out leaves nothing."""
+    groups: dict[tuple[object, ...], list[Finding]] = defaultdict(list)
+    for finding in (expired := tx.findings.expired(tx.now)):
+        if finding.type is not Type.SUMMARY:
+            groups[_place(finding), noticed_at(finding).date()].append(finding)
+    for findings in groups.values():
+        _summarise(tx, findings, noticed_at(findings[0]).date())
+    for finding in expired:
+        # An offer that merely grew old stays in its thread.
+        tx.offers.update_where({"finding_id": finding.id}, key="")
+        tx.findings.delete(id=finding.id)
+    if expired:
+        log(tx, System(), "FindingsExpired", count=len(expired))
+    _schedule_expiry(tx)
+
+
+def _place(finding: Finding) -> tuple[object, ...]:
+    thread_id = finding.thread_id if finding.source is Source.SESSION else None
+    return finding.source, finding.project_id, finding.channel_id, thread_id, finding.branch
+
+
+def _summarise(tx: Tx, findings: Sequence[Finding], day: date) -> None:
+    first = findings[0]
+    summaries = tx.findings.where(type=Type.SUMMARY, project_id=first.project_id, channel_id=first.channel_id)
+    old = next((s for s in summaries if _place(s) == _place(first) and noticed_at(s).date() == day), None)
+    text, taken = summarise(old.text if old else "", findings)
+    if not taken:
+        return
+    parts = [*taken, old] if old else taken
+    summary = tx.findings.add(
+        Finding(
+            source=first.source,
+            type=Type.SUMMARY,
+            text=text,
+            confidence=min(each.confidence for each in parts),
+            project_id=first.project_id,
+            since=min(each.since for each in parts),
+            expires_at=noticed_at(first) + LIFETIMES[Type.SUMMARY],
+            channel_id=first.channel_id,
+            thread_id=first.thread_id if first.source is Source.SESSION else None,
+            branch=first.branch,
+            commits=tuple(commit for each in parts for commit in each.commits),
+            consolidated=True,
+            judged=all(each.judged for each in parts),
+        )
+    )
+    tx.citations.cite(summary, (message_id for each in parts for message_id in tx.citations.of(each)))
+    if old:
+        tx.findings.delete(id=old.id)
+
+
+def _schedule_expiry(tx: Tx) -> None:
+    if due_at := tx.findings.next_expiry():
+        set_timer(tx, "expire-findings", due_at, ExpireFindings())
+
+
+@hooks.stopped_listening
+def erase_findings(tx: Tx, channel: Channel) -> None:
+    if tx.findings.delete(channel_id=channel.id):
+        take_back_orphans(tx)
+        tx.scrub = True
+
+
+@dataclass(frozen=True)
+class ListenerJob(Job):
+    """One lane, so that the small model has one call at a time and a slow one is never lapped."""
+
+    @property
+    def lane(self) -> str:
+        return "listener"
+
+
+@dataclass(frozen=True)
+class Listen(ListenerJob):
+    """Begin a round."""
+
+
+@dataclass(frozen=True)
+class Hear(ListenerJob):
+    source: Source
+    message_ids: tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class Judge(ListenerJob):
+    pass
+
+
+@dataclass(frozen=True)
+class Consolidate(ListenerJob):
+    """End a round."""
+
+
+def listen_after(tx: Tx, pause: timedelta) -> None:
+    set_timer(tx, "listen", tx.now + max(pause, _SHORTEST_PAUSE), Listen())
+
+
+def stop_listening(tx: Tx) -> None:
+    """Should a small model be named later, it starts with what is said from then on."""
+    tx.timers.delete(key="listen")
+    for name in (_HEARD, _JUDGED):
+        tx.marks.set("", name, None)
+
+
+def begin_round(tx: Tx, pause: timedelta) -> None:
+    listen_after(tx, pause)
+    _confirm_sources(tx)
+    last_id = tx.history.last_id()
+    heard, judged = (_position(tx, name, last_id) for name in (_HEARD, _JUDGED))
+    # Older talk, as from an import or a long outage, would have expired by now.
+    new = tx.history.after(heard, tx.now - LIFETIMES[Type.OBSERVATION], _MOST_MESSAGES)
+    if last_id > heard:
+        tx.marks.set("", _HEARD, str(new[-1].id if len(new) == _MOST_MESSAGES else last_id))
+    for source, batch in batches(tx, new):
+        queue(tx, Hear(source, tuple(message.id for message in batch)))
+    if tx.history.count_after(judged) >= JUDGE_EVERY:
+        tx.marks.set("", _JUDGED, str(last_id))
+        queue(tx, Judge())
+    if new or tx.findings.count(consolidated=False):
+        queue(tx, Consolidate())
+    else:
+        end_round(tx)
+
+
+def _confirm_sources(tx: Tx) -> None:
+    """A new list of readers can settle a proposal, so the channel's own lane reads and stores it."""
+    for channel in sources_to_confirm(tx):
+        key = f"listener:{channel.id}:{channel.checked_at}"
+        event = ChannelChanged(key=key, channel=channel.external_id, at=tx.now)
+        queue(tx, Received.of(channel.installation, event), once=key, rank=rank_at(tx.now))
+
+
+def end_round(tx: Tx) -> None:
+    take_back_orphans(tx)
+    offer_in_threads(tx)
+
+
+def _position(tx: Tx, name: str, start: int) -> int:
+    if (value := tx.marks.value("", name)) is None:
+        tx.marks.set("", name, value := str(start))
+    return int(value)
