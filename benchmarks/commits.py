@@ -29,7 +29,7 @@ from minutebook.bot.repository_jobs import Exchange
 from minutebook.bot.rules.changes import numbered
 from minutebook.bot.workers.repository_parts import Repository
 from minutebook.bot.workers.repository_sync import attempt
-from minutebook.storage.git.clone import Clone
+from minutebook.storage.git.clone import GitClone
 from minutebook.storage.records.pack import Item, ItemChange, Kind, Policy, Revision, Who
 from minutebook.storage.records.projects import Project
 from minutebook.storage.store import Store
@@ -57,7 +57,7 @@ def spent() -> float:
     return sum(sum(resource.getrusage(who)[:2]) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
 
 
-async def timed(store: Store, clone: Clone, job: SyncRepository | Exchange) -> float:
+async def timed(store: Store, clone: GitClone, job: SyncRepository | Exchange) -> float:
     project, started = store.read_now(lambda tx: tx.projects.get(1)), spent()
     if not await attempt(Repository(project, store, Options(), clone), job):
         raise SystemExit("A pass failed.")
@@ -70,7 +70,7 @@ async def measure(sizes: list[int], rounds: int, most_items: int) -> float:
         for size, taken in zip(sizes, times, strict=True):
             home = Path(stack.enter_context(TemporaryDirectory()))
             store = stack.enter_context(closing(Store(f"sqlite:///{home}/minutebook.db")))
-            clone, team = Clone(home, "acme"), Team(home)
+            clone, team = GitClone(home, "acme"), Team(home)
             store.write_now(publish, size, most_items)
             await connect(store, Options(), home, "acme", str(team.origin))
             for repository in (clone.path, team.origin):

@@ -17,8 +17,8 @@ from minutebook.bot.ports.embedder import Embedder
 from minutebook.bot.ports.platform import Unavailable
 from minutebook.bot.services import Services
 from minutebook.bot.watch import Watch
+from minutebook.bot.workers.attempts import run_start_actions
 from minutebook.bot.workers.lanes import Lanes
-from minutebook.bot.workers.work import run_start_actions
 from minutebook.storage.store import Store, StoreUnavailable
 
 if TYPE_CHECKING:

@@ -23,11 +23,11 @@ if TYPE_CHECKING:
     from minutebook.bot.persona.layers import Section
     from minutebook.bot.reads.digest import Edition
     from minutebook.bot.rules.actors import Person
+    from minutebook.bot.workers.attempts import Attempt
     from minutebook.bot.workers.repository_parts import Repository
-    from minutebook.bot.workers.work import Work
     from minutebook.storage.git.clone import Tree
     from minutebook.storage.git.remote import Remote
-    from minutebook.storage.records.git import Blob, Commit, Draft
+    from minutebook.storage.records.git import Blob, Commit, NewCommit
     from minutebook.storage.records.places import Channel
     from minutebook.storage.records.queues import Logged
     from minutebook.storage.records.talk import Session
@@ -99,7 +99,7 @@ JOBS: dict[str, type[Job]] = {}
 # By kind of job: its handler, the action that apologises for it, and whether it persists.
 HANDLERS: dict[type[Job], tuple[Handler[Any], Callable[[Tx, Any], None] | None, bool]] = {}
 
-Handler = Callable[["Work", J], Awaitable[None]]
+Handler = Callable[["Attempt", J], Awaitable[None]]
 
 
 def handles(
@@ -141,14 +141,14 @@ session_started: Hook[Callable[[Tx, Origin, Session, Session | None], None]] = H
 
 # Answers a message before the model is asked, by finishing the job. Otherwise the turn goes on. It sees every message
 # that gets a turn, so it must decide from the text before it reads anything.
-shortcut: Hook[Callable[[Work, Answer, Context], Awaitable[None]]] = Hook()
+shortcut: Hook[Callable[[Attempt, Answer, Context], Awaitable[None]]] = Hook()
 
 # Adds to the prompt of every turn that has a project. It must be quick, and whatever it takes from another channel
 # must pass `reads.audience`.
 contributes: Hook[Callable[[Tx, Context], Section | list[Section] | None]] = Hook()
 
 # May fetch and change what the model is about to be shown.
-prepares: Hook[Callable[[Work, Prepared], Awaitable[Prepared]]] = Hook()
+prepares: Hook[Callable[[Attempt, Prepared], Awaitable[Prepared]]] = Hook()
 
 # The answer has been saved and queued.
 answered: Hook[Callable[[Tx, Answer, Prepared], None]] = Hook()
@@ -198,10 +198,10 @@ sees_branches: Hook[Callable[[Repository, Mapping[str, str], str, Remote | None]
 # Given a commit's files in the project's folder, it returns the commits that they lack. It is asked again whenever
 # those must be rebuilt on another commit, so it goes by the database and the tree alone, and writes nothing. Queue
 # `SyncRepository` when there is something new.
-contributor: Hook[Callable[[Repository, Tree], Awaitable[Sequence[Draft]]]] = Hook()
+contributor: Hook[Callable[[Repository, Tree], Awaitable[Sequence[NewCommit]]]] = Hook()
 
 # Given a project's slug and the commits about to be made: a section for `.minutebook/README.md`, or "".
-signposts: Hook[Callable[[str, Sequence[Draft]], str]] = Hook()
+signposts: Hook[Callable[[str, Sequence[NewCommit]], str]] = Hook()
 
 # For a merge into the bot's own branch. Given a project's slug, the paths that the team has changed, the bot's paths
 # and the team's files: the files to take from the team's side, beyond those. None removes one.

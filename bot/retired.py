@@ -17,11 +17,11 @@ from minutebook.bot.wording.changes import item_line
 from minutebook.bot.wording.pack import source
 from minutebook.bot.wording.talk import proposal_status
 from minutebook.bot.wording.text import bullets, gist, paragraphs, typed
+from minutebook.bot.workers.attempts import Attempt
 from minutebook.bot.workers.repository_parts import Repository
 from minutebook.bot.workers.turns import finish_answer
-from minutebook.bot.workers.work import Work
 from minutebook.storage.git.clone import Tree
-from minutebook.storage.records.git import Commit, Draft
+from minutebook.storage.records.git import Commit, NewCommit
 from minutebook.storage.records.pack import Item, Kind, Pack
 from minutebook.storage.records.review import Proposal, State
 from minutebook.storage.records.talk import Message
@@ -188,14 +188,14 @@ def framed(memory: Memory | None, text: str, earlier: Sequence[Message], words: 
     return paragraphs(ahead, words), source(memory.pack) if drew else ""
 
 
-Shortcut = Callable[[Work, Answer, Context], Awaitable[None]]
+Shortcut = Callable[[Attempt, Answer, Context], Awaitable[None]]
 
 
-async def finish_turn(work: Work, turn: Answer, loan: Loan, answer: str, save: Callable[[Tx, str], None]) -> None:
+async def finish_turn(work: Attempt, turn: Answer, loan: Loan, answer: str, save: Callable[[Tx, str], None]) -> None:
     await finish_answer(work, turn, with_loan(work, Prepared(loan.context), loan), answer, save)
 
 
-Contributor = Callable[[Repository, Tree], Awaitable[Sequence[Draft]]]
+Contributor = Callable[[Repository, Tree], Awaitable[Sequence[NewCommit]]]
 Listener = Callable[[Repository, str, Sequence[Commit]], Awaitable[None]]
 
 

@@ -9,7 +9,7 @@ from minutebook.bot.ports import Clock, Model, Platform
 from minutebook.bot.ports.embedder import Embedder
 from minutebook.bot.ports.platform import Place, Unavailable
 from minutebook.bot.refusals import Refusals
-from minutebook.storage.relay import Relay
+from minutebook.storage.bus import Bus
 from minutebook.storage.store import Store
 
 
@@ -26,11 +26,16 @@ class Services:
     platforms: dict[str, Platform] = field(default_factory=dict)
     # By key: when a post that has not been sent yet was put on record. Only this process can know that.
     begun: dict[str, datetime] = field(default_factory=dict)
-    relay: Relay = field(init=False)
+    bus: Bus = field(init=False)
     refusals: Refusals = field(default_factory=Refusals)
 
     def __post_init__(self) -> None:
-        self.relay = Relay(self.store)
+        self.bus = Bus(self.store)
+
+    @property
+    def relay(self) -> Bus:
+        """The name that version 0.1.0 gave `bus`."""
+        return self.bus
 
     def platform(self, installation: str) -> Platform:
         if installation not in self.platforms:

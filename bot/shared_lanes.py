@@ -10,8 +10,8 @@ import structlog
 from minutebook.bot.actions.queues import box
 from minutebook.bot.jobs import Job
 from minutebook.bot.services import Services
+from minutebook.bot.workers.attempts import Attempt, run_job
 from minutebook.bot.workers.lanes import Lane, after_pause, at_most, cancel, due_lanes
-from minutebook.bot.workers.work import Work, run_job
 from minutebook.storage import replica
 from minutebook.storage.records.queues import Entry
 from minutebook.storage.replica import Claim, Replica
@@ -32,7 +32,7 @@ class SharedLanes:
         self._beat_seconds = self._replica.beat_seconds
         self._chores: list[asyncio.Task[None]] = []
         self._tasks: dict[Claim, asyncio.Task[None]] = {}
-        self._running: dict[Claim, Work] = {}
+        self._running: dict[Claim, Attempt] = {}
         self._leases: dict[str, Claim] = {}
         # The platforms that have one listener, be it this replica or another.
         self._leased: set[str] = set()
@@ -184,7 +184,7 @@ class SharedLanes:
                 if not entry or (self._closing and not outbound) or self._queue_for(claim, entry) not in self._queues():
                     await self._store.write(self._hand_back, claim)
                     return
-                work = self._running[claim] = Work(self._services, entry, outbound, claim)
+                work = self._running[claim] = Attempt(self._services, entry, outbound, claim)
                 await run_job(work)
                 after_pause(work, self._sweep_soon)
         except StoreUnavailable as error:

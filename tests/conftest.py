@@ -8,7 +8,7 @@ from contextlib import ExitStack
 import pytest
 import structlog
 
-from minutebook.bot.workers import work
+from minutebook.bot.workers import attempts
 from minutebook.storage.store import Store
 from tests.kit import postgres
 from tests.kit.chat import Chat
@@ -99,7 +99,7 @@ def no_job_dropped(request, monkeypatch):
 
     logger = structlog.get_logger()
     logger.exception = exception
-    monkeypatch.setattr(work, "logger", logger)
+    monkeypatch.setattr(attempts, "logger", logger)
     yield
     if failures and not request.node.get_closest_marker("drops_jobs"):
         pytest.fail("A job was dropped. If that is meant, mark the test `drops_jobs`.\n" + failures[0], pytrace=False)

@@ -14,7 +14,7 @@ from tempfile import TemporaryDirectory
 from minutebook.adapters.cli.problem import Problem
 from minutebook.storage import copying
 from minutebook.storage.git.bundle import write_bundle
-from minutebook.storage.git.clone import LOCAL, Clone
+from minutebook.storage.git.clone import LOCAL, GitClone
 from minutebook.storage.git.damage import is_damaged, set_aside
 from minutebook.storage.git.process import GitError
 from minutebook.storage.migrations import safety_copies
@@ -35,7 +35,7 @@ async def write_backup(
         (folder / ABOUT).write_text(json.dumps({"format": FORMAT, "taken_at": taken_at.isoformat()}))
         bundles = []
         for project in store.read_now(lambda tx: tx.projects.where()):
-            clone = Clone(repos, project.slug)
+            clone = GitClone(repos, project.slug)
             try:
                 if clone.exists and LOCAL in await clone.tips():
                     bundle = folder / f"{project.slug}.bundle"
@@ -108,7 +108,7 @@ def bundles_in(folder: Path) -> list[Path]:
 
 async def restore_clone(repos: Path, bundle: Path) -> bool:
     """False if there is a sound clone already. That one may be newer, and the bot catches up with it."""
-    clone = Clone(repos, bundle.stem)
+    clone = GitClone(repos, bundle.stem)
     async with clone.held():
         if await is_damaged(clone):
             set_aside(clone)

@@ -8,7 +8,7 @@ from minutebook.bot.formats.pack import pack_hash, write_pack
 from minutebook.bot.formats.revision import rebuild
 from minutebook.bot.formats.survey import Unusable, follow
 from minutebook.bot.wording.text import counted
-from minutebook.storage.git.clone import Clone
+from minutebook.storage.git.clone import GitClone
 from minutebook.storage.git.process import GitError
 from minutebook.storage.records.pack import Pack, Revision
 from minutebook.storage.records.projects import Project
@@ -58,7 +58,7 @@ def _event_log(revisions: list[Revision], logged: dict[object, object]) -> Findi
 async def _git(repos: Path, project: Project, revisions: list[Revision]) -> Finding:
     slug = project.slug
     try:
-        tree = await Clone(repos, slug).branch("", layout.folder(slug))
+        tree = await GitClone(repos, slug).branch("", layout.folder(slug))
         paths = {n: layout.revision_path(slug, n) for n in layout.revision_numbers(slug, tree.files)}
         files = await tree.read(paths.values())
         unknown, damaged = follow(project.id, revisions, {n: files[path] for n, path in paths.items() if path in files})

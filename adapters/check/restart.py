@@ -17,7 +17,7 @@ from minutebook.bot.formats.text import slug
 from minutebook.bot.options import Options
 from minutebook.bot.wording.text import counted, listed
 from minutebook.bot.workers.repository_parts import Repository
-from minutebook.storage.git.clone import REMOTE, Clone
+from minutebook.storage.git.clone import REMOTE, GitClone
 from minutebook.storage.git.process import GitError
 from minutebook.storage.git.remote import Remote
 from minutebook.storage.queries.upstream import upstream_of
@@ -39,7 +39,7 @@ async def restart_drill(store: Store, repos: Path, project_id: int, options: Opt
         lambda tx: (tx.projects.get(project_id), upstream_of(tx, project_id), board_of(tx, project_id))
     )
     if board.files:
-        address = project.repository or str(Clone(repos, project.slug).path)
+        address = project.repository or str(GitClone(repos, project.slug).path)
         try:
             yield _compared(board, await _rebuilt(project.slug, address, upstream.branch, options))
         except GitError:
@@ -59,9 +59,9 @@ async def _rehearsed(options: Options) -> Finding:
             talk = second.conversation("bob")
             await talk.ask("today")
             (project,) = await services.store.read(lambda tx: tx.projects.where(slug=name))
-            repository = Repository(project, services.store, options, Clone(services.repos, name))
+            repository = Repository(project, services.store, options, GitClone(services.repos, name))
             try:
-                await _take_in(repository, str(Clone(first.app.services.repos, name).path), "")
+                await _take_in(repository, str(GitClone(first.app.services.repos, name).path), "")
             except GitError as error:
                 return Finding("Restart drill", False, f"The scratch repository cannot be cloned: {error}")
             after = await talk.ask("today")
@@ -88,7 +88,7 @@ async def _rebuilt(name: str, address: str, branch: str, options: Options) -> Bo
         closing(Store(f"sqlite:///{folder}/minutebook.db")) as store,
     ):
         project = await store.write(lambda tx: tx.projects.add(Project(name, name)))
-        await _take_in(Repository(project, store, options, Clone(Path(folder), name)), address, branch)
+        await _take_in(Repository(project, store, options, GitClone(Path(folder), name)), address, branch)
         return await store.read(board_of, project.id)
 
 

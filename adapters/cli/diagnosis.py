@@ -19,7 +19,7 @@ from minutebook.adapters.cli.settings import Settings, configured, variable
 from minutebook.bot.ports.model import ModelFailed
 from minutebook.bot.reads.failures import Fault, recorded_failures
 from minutebook.bot.reads.repository import notes
-from minutebook.storage.git.clone import Clone
+from minutebook.storage.git.clone import GitClone
 from minutebook.storage.git.process import GitError, git
 from minutebook.storage.git.remote import Remote
 from minutebook.storage.records.projects import Project
@@ -147,7 +147,7 @@ async def _git() -> list[str]:
 async def _push_rights(project: Project) -> list[str]:
     # From a scratch clone, so that the running bot's is left alone.
     with TemporaryDirectory() as folder:
-        clone = Clone(Path(folder), project.slug)
+        clone = GitClone(Path(folder), project.slug)
         try:
             await clone.create()
             await Remote(clone, project.repository).try_push()

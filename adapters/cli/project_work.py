@@ -36,7 +36,7 @@ from minutebook.bot.workers.repository_keeper import keeper_in
 from minutebook.bot.workers.repository_pack import survey
 from minutebook.bot.workers.repository_parts import Repository
 from minutebook.storage.git.address import read_address, shown
-from minutebook.storage.git.clone import LOCAL, REMOTE, Clone, Tree
+from minutebook.storage.git.clone import LOCAL, REMOTE, GitClone, Tree
 from minutebook.storage.git.process import GitError
 from minutebook.storage.git.remote import Remote
 from minutebook.storage.queries.upstream import upstream_of
@@ -57,7 +57,7 @@ async def connect(
     project = await store.read(named_project, name) or Project(slug(name), name)
     if not project.slug:
         raise Problem("There is no such project. `minutebook project list` shows their names.")
-    repository = Repository(project, store, options, Clone(repos, project.slug))
+    repository = Repository(project, store, options, GitClone(repos, project.slug))
 
     async def take_on(repository: Repository) -> list[str]:
         async with repository.clone.held("exchange"):

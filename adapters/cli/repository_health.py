@@ -9,10 +9,10 @@ from minutebook.bot.reads.repository import failures
 from minutebook.bot.wording.repository import cannot_sign
 from minutebook.bot.wording.text import counted
 from minutebook.bot.workers.repository_parts import committer_of
-from minutebook.storage.git.clone import Clone
+from minutebook.storage.git.clone import GitClone
 from minutebook.storage.git.damage import is_damaged
 from minutebook.storage.git.process import GitError
-from minutebook.storage.records.git import Draft
+from minutebook.storage.records.git import NewCommit
 from minutebook.storage.records.projects import Project
 from minutebook.storage.tx import Tx
 
@@ -37,17 +37,17 @@ def stuck(tx: Tx, project: Project) -> list[str]:
 async def signing(options: Options) -> list[str]:
     """Signs a commit in a scratch clone."""
     with TemporaryDirectory() as folder:
-        clone = Clone(Path(folder), "trial")
+        clone = GitClone(Path(folder), "trial")
         try:
             await clone.create()
-            await clone.commit("", [Draft("Trial", datetime.now(UTC), {})], by=committer_of(options))
+            await clone.commit("", [NewCommit("Trial", datetime.now(UTC), {})], by=committer_of(options))
         except GitError as error:
             return [cannot_sign(str(error))]
     return []
 
 
 async def damage(repos: Path, project: Project) -> list[str]:
-    clone = Clone(repos, project.slug)
+    clone = GitClone(repos, project.slug)
     if not await is_damaged(clone):
         return []
     return [f"{clone.path} is damaged. The bot rebuilds it on meeting the damage, or at its next start if you move it."]

@@ -14,7 +14,7 @@ from minutebook.adapters.cli.settings import Builder, Settings
 from minutebook.adapters.cli.signals import until_signal
 from minutebook.adapters.model.client import ChatModel
 from minutebook.adapters.scheduler.ticker import ticking
-from minutebook.adapters.server.optional import listener_of
+from minutebook.adapters.server.optional import server_of
 from minutebook.bot.app import App
 from minutebook.bot.ports.platform import Platform, PlatformError
 from minutebook.storage.store import StoreUnavailable
@@ -62,7 +62,7 @@ async def _serve(settings: Settings, builders: Mapping[str, Builder]) -> None:
             except StoreUnavailable as error:
                 raise Problem(f"The database cannot be used: {error}. Check its disk or its server.") from None
             async with (
-                listener_of(app, settings),
+                server_of(app, settings),
                 ticking(app.tick),
                 ticking(app.watch.check, _WATCH_SECONDS),
                 asyncio.TaskGroup() as group,

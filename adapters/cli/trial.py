@@ -14,7 +14,7 @@ from minutebook.adapters.cli.problem import Problem
 from minutebook.adapters.cli.settings import Settings
 from minutebook.adapters.cli.signals import until_signal
 from minutebook.adapters.scheduler.ticker import ticking
-from minutebook.adapters.server.optional import listener_of
+from minutebook.adapters.server.optional import server_of
 from minutebook.adapters.terminal import lines
 from minutebook.adapters.terminal.behind import Behind
 from minutebook.adapters.terminal.chat import Chat
@@ -73,7 +73,7 @@ async def _chat(settings: Settings, store: Store, workspace: Workspace) -> None:
         await app.start()
         listening = asyncio.create_task(platform.listen(await app.connect(platform)))
         try:
-            async with listener_of(app, settings), ticking(chat.tick):
+            async with server_of(app, settings), ticking(chat.tick):
                 await chat.run(lines.typed(lambda: chat.seat.prompt, chat.words) if interactive else lines.piped())
         finally:
             listening.cancel()

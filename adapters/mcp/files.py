@@ -33,7 +33,7 @@ _PACK_BYTES = 50_000_000
 
 
 @dataclass(frozen=True, slots=True)
-class Clone:
+class CheckoutDesk:
     # Resolved, so that a link under it shows.
     root: Path
     slug: str
@@ -66,7 +66,7 @@ def _turn(folder: Path) -> Iterator[None]:
 
 
 class FileDesk:
-    def __init__(self, clone: Clone, now: datetime) -> None:
+    def __init__(self, clone: CheckoutDesk, now: datetime) -> None:
         self._clone, self._folder = clone, layout.folder(clone.slug)
         self.now, self.hand = now, Hand(Who(f"{clone.person}'s agent"), agent=True)
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from minutebook.adapters.cli.problem import Problem
 from minutebook.adapters.mcp import PATH, TOKEN, URL
-from minutebook.adapters.mcp.files import Clone
+from minutebook.adapters.mcp.files import CheckoutDesk
 from minutebook.bot.formats import layout
 from minutebook.bot.formats.text import clean, one_line
 from minutebook.bot.formats.tokens import is_secret
@@ -34,7 +34,7 @@ def bridge_from(environment: Mapping[str, str]) -> "Bridge | None":
     return Bridge(check_server(url).removesuffix(PATH) + PATH, secret)
 
 
-def clone_around(folder: Path, project: str | None, person: str | None) -> Clone:
+def clone_around(folder: Path, project: str | None, person: str | None) -> CheckoutDesk:
     folder = folder.resolve()
     root = next((p for p in (folder, *folder.parents) if (p / layout.ROOT).is_dir() or (p / ".git").exists()), folder)
     slugs = layout.slugs(path.relative_to(root).as_posix() for path in root.glob(layout.pack_path("*")))
@@ -47,7 +47,7 @@ def clone_around(folder: Path, project: str | None, person: str | None) -> Clone
     if len(fitting) != 1:
         cause = "This clone has several projects." if fitting else f"This clone has no project {project!r}."
         raise Problem(f"{cause} Name one of: {', '.join(slugs)}")
-    return Clone(root, fitting[0], one_line(clean(person or ""), 80) or _user(root))
+    return CheckoutDesk(root, fitting[0], one_line(clean(person or ""), 80) or _user(root))
 
 
 def _user(root: Path) -> str:

@@ -15,8 +15,8 @@ from minutebook.bot.features.agents.reads import access_daemon, key_of, notes_of
 from minutebook.bot.features.agents.rules import HEARTBEAT
 from minutebook.bot.formats.text import clean, one_line
 from minutebook.bot.services import Services
+from minutebook.storage.bus import LOOK
 from minutebook.storage.records.daemons import Daemon, Stage
-from minutebook.storage.relay import LOOK
 
 _LOANS_AT_ONCE = 32
 

@@ -4,10 +4,10 @@ from minutebook.adapters.cli.settings import Settings
 from minutebook.bot.app import App
 
 
-def listener_of(app: App, settings: Settings) -> AbstractAsyncContextManager[object]:
+def server_of(app: App, settings: Settings) -> AbstractAsyncContextManager[object]:
     """The listener, if it is on. Otherwise none of its libraries is loaded."""
     if not settings.listen:
         return nullcontext()
-    from minutebook.adapters.server.listener import listening
+    from minutebook.adapters.server.http import listening
 
     return listening(app, settings)

@@ -5,7 +5,7 @@ from pathlib import Path
 from minutebook.adapters.terminal.platform import INSTALLATION
 from minutebook.adapters.terminal.workspace import Message
 from minutebook.bot.wording.talk import why_opened
-from minutebook.storage.git.clone import Clone
+from minutebook.storage.git.clone import GitClone
 from minutebook.storage.git.process import GitError
 from minutebook.storage.store import Store
 from minutebook.storage.tx import Tx
@@ -31,7 +31,7 @@ class Behind:
         commits = []
         for slug, number, commit in await self._store.read(_committed, self._shown):
             self._shown[slug] = number
-            clone = Clone(self._repos, slug)
+            clone = GitClone(self._repos, slug)
             try:
                 output = await clone.run("show", "--format=", "-U1", commit, "--", f".minutebook/{slug}/PACK.md")
             except GitError as error:

@@ -32,7 +32,7 @@ def read_public_url(text: str) -> str:
     return text.rstrip("/")
 
 
-def listener_url(listen: str, public_url: str) -> str:
+def server_url(listen: str, public_url: str) -> str:
     if public_url or not listen:
         return public_url
     host, port = read_address(listen)

@@ -12,9 +12,9 @@ from minutebook.bot.persona.context import Context
 from minutebook.bot.ports.model import Completion, Failure, Line, Model, ModelFailed, Request, ToolCall
 from minutebook.bot.rules.hits import Hit, distinct
 from minutebook.bot.rules.ranking import asks_what_was_said, subject
+from minutebook.bot.workers.attempts import Attempt
 from minutebook.bot.workers.confirming import recall
 from minutebook.bot.workers.recalling import meaning_of
-from minutebook.bot.workers.work import Work
 from minutebook.storage.records.talk import Message
 
 logger = structlog.get_logger()
@@ -26,7 +26,7 @@ _RESULT_SHARE, _RESULTS_SHARE = 0.15, 0.4
 
 @dataclass(slots=True)
 class Asking:
-    work: Work
+    work: Attempt
     model: Model
     context: Context
     # All the talk that the model has been shown, or may have been.

@@ -2,9 +2,9 @@
 
 from minutebook.bot.actions.cards import RenewCards, renew_cards
 from minutebook.bot.hooks import handles
-from minutebook.bot.workers.work import Work
+from minutebook.bot.workers.attempts import Attempt
 
 
 @handles(RenewCards)
-async def renew(work: Work, job: RenewCards) -> None:
+async def renew(work: Attempt, job: RenewCards) -> None:
     await work.finish(renew_cards, job.project_id)

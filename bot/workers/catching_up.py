@@ -15,8 +15,8 @@ from minutebook.bot.ports import Platform
 from minutebook.bot.ports.platform import Gone, PacesReading, Place, PlatformError, Rejected, Unavailable
 from minutebook.bot.reads.catching_up import active_threads, heard_reactions, need_in, open_cards
 from minutebook.bot.reads.connection import began_at, unseen
+from minutebook.bot.workers.attempts import Attempt
 from minutebook.bot.workers.inbox import refresh_channel
-from minutebook.bot.workers.work import Work
 from minutebook.storage.records.places import Channel
 from minutebook.storage.records.queues import Entry
 from minutebook.storage.records.review import Card
@@ -28,13 +28,13 @@ _INSTANT = timedelta(microseconds=1)
 
 
 @handles(Discover)
-async def discover(work: Work, job: Discover) -> None:
+async def discover(work: Attempt, job: Discover) -> None:
     found = await work.services.platform(job.installation).channels()
     await work.finish(intake.queue_catch_ups, work.entry, job, found)
 
 
 @handles(CatchUp, apologise=intake.admit_gap)
-async def catch_up(work: Work, job: CatchUp) -> None:
+async def catch_up(work: Attempt, job: CatchUp) -> None:
     services = work.services
     platform = services.platform(job.installation)
     if isinstance(platform, PacesReading) and not job.rounds and await _gives_way(work, platform, job):
@@ -63,7 +63,7 @@ async def catch_up(work: Work, job: CatchUp) -> None:
     await work.finish(intake.close_gaps, job, gaps, failure)
 
 
-async def _gives_way(work: Work, platform: PacesReading, job: CatchUp) -> bool:
+async def _gives_way(work: Attempt, platform: PacesReading, job: CatchUp) -> bool:
     """Whether the job has been put off until its turn. Its lane waits, so nothing overtakes what was missed."""
     need = await work.services.store.glance(need_in, job)
 
@@ -92,14 +92,14 @@ def _gaps(tx: Tx, job: CatchUp) -> tuple[Channel | None, datetime, dict[Entry, C
     )
 
 
-def _worth_waiting(work: Work, platform: Platform, error: PlatformError) -> bool:
+def _worth_waiting(work: Attempt, platform: Platform, error: PlatformError) -> bool:
     if not isinstance(error, Unavailable):
         return False
     # While the platform is out of reach, waiting keeps nothing else from being answered.
     return not platform.healthy or work.entry.attempts + 1 < _TRIES * (1 if error.retry_seconds is None else 5)
 
 
-async def read_missed(work: Work, platform: Platform, channel: Channel, since: datetime, reading: str) -> None:
+async def read_missed(work: Attempt, platform: Platform, channel: Channel, since: datetime, reading: str) -> None:
     """Queue what happened after `since`. A reaction that is found counts once for each name of `reading`."""
     store = work.services.store
     since = max(since, channel.joined_at)
@@ -116,7 +116,7 @@ async def read_missed(work: Work, platform: Platform, channel: Channel, since: d
 
 
 @handles(RereadCard)
-async def reread_card(work: Work, job: RereadCard) -> None:
+async def reread_card(work: Attempt, job: RereadCard) -> None:
     services = work.services
     card = await services.store.read(lambda tx: tx.cards.get(job.card_id))
     channel = await services.store.read(lambda tx: tx.channels.get(card.channel_id))
@@ -124,7 +124,9 @@ async def reread_card(work: Work, job: RereadCard) -> None:
     await _reread(work, platform, channel, card, services.clock.now(), f"card{work.entry.id}")
 
 
-async def _reread(work: Work, platform: Platform, channel: Channel, card: Card, since: datetime, reading: str) -> None:
+async def _reread(
+    work: Attempt, platform: Platform, channel: Channel, card: Card, since: datetime, reading: str
+) -> None:
     names = {reaction_name(card, emoji): emoji for emoji in (APPROVE, REJECT)}
     # In this order, a reaction that comes meanwhile is at worst queued twice, and never undone.
     parts, heard = await work.services.store.read(heard_reactions, channel, card, names)

@@ -10,8 +10,8 @@ import structlog
 from minutebook.bot.actions.members import save_unless_newer
 from minutebook.bot.persona.attention import Recalled
 from minutebook.bot.ports.platform import PlatformError
+from minutebook.bot.workers.attempts import Attempt
 from minutebook.bot.workers.recalling import PATIENCE_SECONDS, unconfirmed
-from minutebook.bot.workers.work import Work
 from minutebook.storage.records.places import Channel
 from minutebook.storage.tx import Tx
 
@@ -19,7 +19,7 @@ logger = structlog.get_logger()
 _ROUNDS = 2
 
 
-async def recall(work: Work, here: Channel, read: Callable[[Tx], Recalled]) -> Recalled:
+async def recall(work: Attempt, here: Channel, read: Callable[[Tx], Recalled]) -> Recalled:
     """Nothing is returned from a channel whose readers cannot be confirmed."""
     services = work.services
     stale = partial(unconfirmed, services, here)
@@ -33,7 +33,7 @@ async def recall(work: Work, here: Channel, read: Callable[[Tx], Recalled]) -> R
     return replace(found, hits=tuple(hit for hit in found.hits if not stale(hit)))
 
 
-async def read_again(work: Work, channel: Channel) -> None:
+async def read_again(work: Attempt, channel: Channel) -> None:
     try:
         async with asyncio.timeout(PATIENCE_SECONDS):
             info = await work.services.platform(channel.installation).channel(channel.external_id)

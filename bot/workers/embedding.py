@@ -11,7 +11,7 @@ from minutebook.bot.hooks import handles
 from minutebook.bot.ports.embedder import Embedder
 from minutebook.bot.ports.model import Failure, ModelFailed
 from minutebook.bot.search_jobs import Embed
-from minutebook.bot.workers.work import Work
+from minutebook.bot.workers.attempts import Attempt
 from minutebook.storage.records.talk import Message
 
 logger = structlog.get_logger()
@@ -22,7 +22,7 @@ hooks.at_start(embedding.embed_soon)
 
 
 @handles(Embed, apologise=lambda tx, job: embedding.embed_soon(tx, _AFTER_FAILURE))
-async def embed(work: Work, job: Embed) -> None:
+async def embed(work: Attempt, job: Embed) -> None:
     embedder = work.services.embedder
     if embedder is None:
         return

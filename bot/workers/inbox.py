@@ -19,7 +19,7 @@ from minutebook.bot.routing import Router
 from minutebook.bot.rules.audience import TRUSTED_FOR
 from minutebook.bot.services import Services
 from minutebook.bot.wording import projects, talk
-from minutebook.bot.workers.work import Work
+from minutebook.bot.workers.attempts import Attempt
 from minutebook.storage.records.places import Account, Channel, Membership, Role, Visibility
 from minutebook.storage.records.review import Card
 from minutebook.storage.tx import Tx
@@ -67,7 +67,7 @@ def route_talk(services: Services, platform: Platform, tx: Tx, event: Event) -> 
 
 
 @handles(Received, apologise=_apologise)
-async def handle_event(work: Work, job: Received) -> None:
+async def handle_event(work: Attempt, job: Received) -> None:
     services, event = work.services, job.event
     platform = services.platform(job.installation)
     if isinstance(event, AccountChanged):
@@ -125,7 +125,7 @@ async def _went_up(services: Services, card: Card, channel: Channel) -> datetime
     return posted.tried_at + timedelta(microseconds=1) if message else None
 
 
-async def _follow_one(work: Work, platform: Platform, channel: Channel, event: ChannelChanged) -> bool:
+async def _follow_one(work: Attempt, platform: Platform, channel: Channel, event: ChannelChanged) -> bool:
     """One person has joined or left. False if the whole channel must be read, since that may change what it is."""
     if event.account is None or channel.direct or not channel.present:
         return False
@@ -143,7 +143,7 @@ async def _follow_one(work: Work, platform: Platform, channel: Channel, event: C
     return True
 
 
-async def _meet(work: Work, platform: Platform, channel: Channel, sender: str) -> Account | None:
+async def _meet(work: Attempt, platform: Platform, channel: Channel, sender: str) -> Account | None:
     if not (member := await platform.member(channel.external_id, sender)):
         return None
     if channel.visibility is Visibility.PUBLIC:
@@ -156,7 +156,7 @@ def _fresh(channel: Channel | None, now: datetime) -> bool:
 
 
 async def refresh_channel(
-    work: Work, platform: Platform, external_id: str, at: datetime, known: Channel | None
+    work: Attempt, platform: Platform, external_id: str, at: datetime, known: Channel | None
 ) -> Channel | None:
     try:
         info = await platform.channel(external_id)
@@ -171,7 +171,7 @@ async def refresh_channel(
     return await work.write(directory.save_channel, platform.installation, external_id, info, at)
 
 
-async def _refresh_seats(work: Work, platform: Platform, event: AccountChanged) -> None:
+async def _refresh_seats(work: Attempt, platform: Platform, event: AccountChanged) -> None:
     """No channel's list is read, and only a seat that differs is written."""
     for account in event.only:
         for channel, seat, known in await work.services.store.read(_seats, platform.installation, account):
@@ -196,7 +196,7 @@ def _save_seat(tx: Tx, channel: Channel, account: Account, member: Member | None
         directory.save_member(tx, channel, member)
 
 
-async def _refresh_account(work: Work, platform: Platform, event: AccountChanged) -> None:
+async def _refresh_account(work: Attempt, platform: Platform, event: AccountChanged) -> None:
     def affected(tx: Tx) -> list[Channel]:
         if event.account is None:
             return tx.channels.where(installation=platform.installation, present=True)

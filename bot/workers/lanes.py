@@ -10,7 +10,7 @@ import structlog
 
 from minutebook.bot.actions.queues import box
 from minutebook.bot.services import Services
-from minutebook.bot.workers.work import Work, run_job
+from minutebook.bot.workers.attempts import Attempt, run_job
 from minutebook.storage.records.queues import Entry
 from minutebook.storage.store import StoreUnavailable
 from minutebook.storage.tx import Tx
@@ -105,7 +105,7 @@ class Lanes:
                 if not front or front[0].due_at > services.clock.now():
                     return
                 self._running[lane] = front[0].id
-                await run_job(work := Work(services, front[0], outbound))
+                await run_job(work := Attempt(services, front[0], outbound))
                 after_pause(work, partial(self._wake, lane))
                 # Whatever has been queued since has woken the lane, so there is no need to look.
                 if len(front) == 1:
@@ -116,7 +116,7 @@ class Lanes:
             self._resting[lane] = services.clock.now() + _REST
 
 
-def after_pause(work: Work, wake: Callable[[], None]) -> None:
+def after_pause(work: Attempt, wake: Callable[[], None]) -> None:
     """The tick would find the job too, but up to a second late, which halves the pace under a rate limit."""
     if work.pause_seconds:
         asyncio.get_running_loop().call_later(work.pause_seconds, wake)

@@ -15,7 +15,7 @@ from minutebook.bot.hooks import handles
 from minutebook.bot.jobs import Answer
 from minutebook.bot.origin import Origin
 from minutebook.bot.persona.context import Context
-from minutebook.bot.workers.work import Later, Work
+from minutebook.bot.workers.attempts import Attempt, Later
 from minutebook.storage.store import StoreUnavailable
 from minutebook.storage.tx import Tx
 
@@ -31,7 +31,7 @@ class KeepsHistory(Protocol):
 
 
 @hooks.shortcut
-async def preference(work: Work, turn: Answer, context: Context) -> None:
+async def preference(work: Attempt, turn: Answer, context: Context) -> None:
     message, speaker = context.message, context.speaker
     origin = Origin(context.channel, message.at, turn.place.thread, message.external_id)
     if not turn.attachments and (stated := read_preferences(message.text)):
@@ -50,12 +50,12 @@ def _start(tx: Tx) -> None:
 
 
 @handles(Prune, persists=True)
-async def prune(work: Work, job: Prune) -> None:
+async def prune(work: Attempt, job: Prune) -> None:
     await work.finish(forgetting.prune, work.services.options.retention)
 
 
 @handles(RewriteFile, persists=True)
-async def rewrite_file(work: Work, job: RewriteFile) -> None:
+async def rewrite_file(work: Attempt, job: RewriteFile) -> None:
     try:
         await work.write(forgetting.rewrite_file)
     except StoreUnavailable as error:
@@ -64,7 +64,7 @@ async def rewrite_file(work: Work, job: RewriteFile) -> None:
 
 
 @handles(ForgetAccount, persists=True)
-async def forget_account(work: Work, job: ForgetAccount) -> None:
+async def forget_account(work: Attempt, job: ForgetAccount) -> None:
     platform = work.services.platforms.get(job.installation)
     if isinstance(platform, KeepsHistory):
         await platform.forget(job.account, job.until)

@@ -3,13 +3,13 @@
 from minutebook.bot import hooks
 from minutebook.bot.actions.merging import MergeIndex, mend_index, merge_some
 from minutebook.bot.hooks import handles
-from minutebook.bot.workers.work import Work
+from minutebook.bot.workers.attempts import Attempt
 
 hooks.at_start(mend_index)
 
 
 @handles(MergeIndex)
-async def merge_index(work: Work, job: MergeIndex) -> None:
+async def merge_index(work: Attempt, job: MergeIndex) -> None:
     # The job may have come along in a move to PostgreSQL.
     if work.services.store.shared:
         return

@@ -18,7 +18,7 @@ from minutebook.bot.reads import backlog
 from minutebook.bot.reply import Reply
 from minutebook.bot.wording.remainders import goes_on
 from minutebook.bot.wording.text import addressed
-from minutebook.bot.workers.work import Later, Superseded, Work, nothing
+from minutebook.bot.workers.attempts import Attempt, Later, Superseded, nothing
 from minutebook.storage.records.queues import Posted
 from minutebook.storage.tx import Tx
 
@@ -34,7 +34,7 @@ _GIVING_WAY_SECONDS = 3
 
 
 @handles(Post, apologise=delivery.give_up)
-async def post(work: Work, job: Post) -> None:
+async def post(work: Attempt, job: Post) -> None:
     try:
         await _deliver(work, job)
     except PlatformError as error:
@@ -47,7 +47,7 @@ async def post(work: Work, job: Post) -> None:
         await work.finish(delivery.give_up, job)
 
 
-async def _is_singled_out(work: Work, job: Post, error: Unavailable) -> bool:
+async def _is_singled_out(work: Attempt, job: Post, error: Unavailable) -> bool:
     """Whether the platform fails again and again at this post while it takes others, which is no outage."""
     if not error.unsure or work.entry.attempts < _MOST_TRIES:
         return False
@@ -56,7 +56,7 @@ async def _is_singled_out(work: Work, job: Post, error: Unavailable) -> bool:
     return any(each.external_id and each.key != job.key and each.tried_at > lately for each in posts)
 
 
-async def _deliver(work: Work, job: Post) -> None:
+async def _deliver(work: Attempt, job: Post) -> None:
     platform = work.services.platform(job.installation)
     if job.partial and not platform.can_stream(job.place):
         return
@@ -77,7 +77,7 @@ async def _deliver(work: Work, job: Post) -> None:
         await _show(work, platform, job, number, part, earlier.get(number), begun=begun, last=last)
 
 
-async def _held_back(work: Work, platform: Platform, job: Post) -> bool:
+async def _held_back(work: Attempt, platform: Platform, job: Post) -> bool:
     """A late answer waits for new ones, and a stale one is not posted unasked."""
     store = work.services.store
     if await store.read(backlog.is_stale, job, work.services.options.reply_messages):
@@ -92,7 +92,7 @@ async def _held_back(work: Work, platform: Platform, job: Post) -> bool:
     return False
 
 
-async def _within_limit(work: Work, job: Post | Whisper, parts: Sequence[Reply]) -> Sequence[Reply]:
+async def _within_limit(work: Attempt, job: Post | Whisper, parts: Sequence[Reply]) -> Sequence[Reply]:
     """The last message says how to get the rest. What has buttons stays whole: nobody should confirm unseen text."""
     most = work.services.options.reply_messages
     if len(parts) <= most or parts[-1].buttons:
@@ -104,7 +104,7 @@ async def _within_limit(work: Work, job: Post | Whisper, parts: Sequence[Reply])
     return [*parts[: most - 1], addressed(goes_on(len(rest), kept=kept), address)]
 
 
-async def _begin(work: Work, job: Post) -> list[Posted] | None:
+async def _begin(work: Attempt, job: Post) -> list[Posted] | None:
     if begun_at := work.services.begun.pop(job.key, None):
         if job.reply and work.services.clock.now() - begun_at < _AT_ONCE:
             return []
@@ -112,7 +112,7 @@ async def _begin(work: Work, job: Post) -> list[Posted] | None:
     return await work.write(delivery.begin_delivery, work.entry, job)
 
 
-async def finish_with_post(work: Work, turn: Turn, channel_id: int, action: Callable[[Tx], None]) -> None:
+async def finish_with_post(work: Attempt, turn: Turn, channel_id: int, action: Callable[[Tx], None]) -> None:
     """Finish a turn whose action queues its answer. The answer's record shares that commit, where it can."""
     services = work.services
     platform = services.platforms.get(turn.installation)
@@ -131,7 +131,7 @@ async def finish_with_post(work: Work, turn: Turn, channel_id: int, action: Call
 
 
 async def _show(
-    work: Work,
+    work: Attempt,
     platform: Platform,
     job: Post,
     number: int,
@@ -175,14 +175,14 @@ async def _parts(platform: Platform, reply: Reply) -> Sequence[Reply]:
     return platform.parts(reply) if len(reply.text) < _LONG else await asyncio.to_thread(platform.parts, reply)
 
 
-async def _remove(work: Work, platform: Platform, job: Post, posted: Posted) -> None:
+async def _remove(work: Attempt, platform: Platform, job: Post, posted: Posted) -> None:
     if message := await _message_of(work, platform, job, posted):
         work.fence()
         await platform.delete(job.place, message)
     await work.write(delivery.drop_part, job, posted.part)
 
 
-async def _message_of(work: Work, platform: Platform, job: Post, posted: Posted) -> str | None:
+async def _message_of(work: Attempt, platform: Platform, job: Post, posted: Posted) -> str | None:
     """A post whose fate is unknown is looked up, never just sent again."""
     if posted.external_id:
         return posted.external_id
@@ -194,13 +194,13 @@ async def _message_of(work: Work, platform: Platform, job: Post, posted: Posted)
 
 
 @handles(delivery.DropTwin)
-async def drop_twin(work: Work, job: delivery.DropTwin) -> None:
+async def drop_twin(work: Attempt, job: delivery.DropTwin) -> None:
     if not await work.services.store.read(lambda tx: tx.posts.find(channel_id=job.channel_id, external_id=job.message)):
         await work.services.platform(job.installation).delete(job.place, job.message)
 
 
 @handles(Whisper)
-async def whisper(work: Work, job: Whisper) -> None:
+async def whisper(work: Attempt, job: Whisper) -> None:
     platform = work.services.platform(job.installation)
     reply = addressed(job.reply, platform.capabilities.address)
     parts = await _parts(platform, reply) if len(reply.text) >= _LONG else ()
@@ -217,5 +217,5 @@ async def whisper(work: Work, job: Whisper) -> None:
 
 
 @handles(ShowHome)
-async def show_home(work: Work, job: ShowHome) -> None:
+async def show_home(work: Attempt, job: ShowHome) -> None:
     await work.services.platform(job.installation).show_home(job.account, addressed(job.reply, ""))

@@ -17,7 +17,7 @@ from minutebook.bot.ports.platform import PlatformError, TooLarge, Unavailable
 from minutebook.bot.reads.sessions import MOST_MESSAGES
 from minutebook.bot.wording import talk
 from minutebook.bot.wording.memory import credential_in_file
-from minutebook.bot.workers.work import Work
+from minutebook.bot.workers.attempts import Attempt
 from minutebook.storage.records.places import Thread
 from minutebook.storage.tx import Tx
 
@@ -28,7 +28,7 @@ _MOST_FILES = 10
 _TRIES = 2
 
 
-async def read_thread(work: Work, turn: Answer, thread: Thread) -> None:
+async def read_thread(work: Attempt, turn: Answer, thread: Thread) -> None:
     if thread.complete:
         return
     try:
@@ -44,7 +44,7 @@ def _fill(tx: Tx, thread: Thread, found: Sequence[Said], options: Options) -> No
     sessions.fill_thread(tx, thread, filter(None, (as_context(tx, channel, thread, said, options) for said in found)))
 
 
-async def read_attachments(work: Work, turn: Answer) -> list[str]:
+async def read_attachments(work: Attempt, turn: Answer) -> list[str]:
     """Store the text of the message's files. Returns a notice for each one that could not be read."""
     if not turn.attachments:
         return []
@@ -63,7 +63,7 @@ async def read_attachments(work: Work, turn: Answer) -> list[str]:
     return notices
 
 
-async def _read(work: Work, platform: Platform, attachment: Attachment) -> tuple[str, str | None]:
+async def _read(work: Attempt, platform: Platform, attachment: Attachment) -> tuple[str, str | None]:
     limit = work.services.options.attachment_bytes
     if attachment.media_type.startswith(_NEVER_TEXT):
         return "", talk.NOT_TEXT
@@ -80,7 +80,7 @@ async def _read(work: Work, platform: Platform, attachment: Attachment) -> tuple
         return "", talk.NOT_FETCHED
 
 
-def _retry_or_log(work: Work, error: PlatformError, event: str) -> None:
+def _retry_or_log(work: Attempt, error: PlatformError, event: str) -> None:
     if isinstance(error, Unavailable) and work.entry.attempts < _TRIES:
         raise error
     logger.warning(event, cause=str(error))

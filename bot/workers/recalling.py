@@ -12,7 +12,7 @@ from minutebook.bot.reads.search import Meaning, Outdated
 from minutebook.bot.rules.audience import TRUSTED_FOR
 from minutebook.bot.rules.hits import Hit
 from minutebook.bot.services import Services
-from minutebook.bot.workers.work import Work
+from minutebook.bot.workers.attempts import Attempt
 from minutebook.storage.records.places import Channel
 
 logger = structlog.get_logger()
@@ -21,7 +21,7 @@ _ROUNDS = 2
 
 
 def afresh_if_outdated(handler: Handler[J]) -> Handler[J]:
-    async def handle(work: Work, job: J) -> None:
+    async def handle(work: Attempt, job: J) -> None:
         for _ in range(_ROUNDS):
             with suppress(Outdated):
                 return await handler(work, job)

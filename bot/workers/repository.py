@@ -6,19 +6,19 @@ from minutebook.bot.actions.repository import start_syncing
 from minutebook.bot.hooks import handles
 from minutebook.bot.jobs import SyncRepository
 from minutebook.bot.repository_jobs import Exchange, ResumeReview
+from minutebook.bot.workers.attempts import Attempt
 from minutebook.bot.workers.repository_parts import Repository
 from minutebook.bot.workers.repository_sync import attempt
-from minutebook.bot.workers.work import Work
-from minutebook.storage.git.clone import Clone
+from minutebook.storage.git.clone import GitClone
 
 hooks.at_start(start_syncing)
 
 
-async def sync_repository(work: Work, job: SyncRepository | Exchange) -> None:
+async def sync_repository(work: Attempt, job: SyncRepository | Exchange) -> None:
     """When Git fails, the job still ends: a timer retries it, so nothing waits behind it in the lane."""
     services = work.services
     project = await services.store.read(lambda tx: tx.projects.get(job.project_id))
-    clone = Clone(services.repos, project.slug)
+    clone = GitClone(services.repos, project.slug)
     await attempt(Repository(project, services.store, services.options, clone), job)
 
 
@@ -27,5 +27,5 @@ handles(Exchange, persists=True)(sync_repository)
 
 
 @handles(ResumeReview, persists=True)
-async def resume_review(work: Work, job: ResumeReview) -> None:
+async def resume_review(work: Attempt, job: ResumeReview) -> None:
     await work.finish(resume_project, job.project_id)

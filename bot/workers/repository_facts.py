@@ -22,7 +22,7 @@ from minutebook.storage.git.clone import Tree
 from minutebook.storage.git.remote import Push, Remote
 from minutebook.storage.git.stamps import stamps
 from minutebook.storage.records.facts import Approved, Knowledge, Shelf
-from minutebook.storage.records.git import Blob, Draft
+from minutebook.storage.records.git import Blob, NewCommit
 
 log = structlog.get_logger()
 
@@ -135,7 +135,7 @@ async def exchange(repository: Repository, remote: Remote, heads: Mapping[str, s
 
 
 @hooks.contributor
-async def knowledge_files(repository: Repository, tree: Tree) -> Sequence[Draft]:
+async def knowledge_files(repository: Repository, tree: Tree) -> Sequence[NewCommit]:
     """The team's own changes, and the safe keeping of those that wait for another branch."""
     project = repository.project
     receipts = await repository.store.read(lambda tx: tx.receipts.in_order(project.id))
@@ -147,11 +147,11 @@ async def knowledge_files(repository: Repository, tree: Tree) -> Sequence[Draft]
         if wanted != (path in tree.files):
             kept[path] = files.write_receipt(receipt.approved) if wanted else None
     if kept:
-        drafts.append(Draft(wording.waiting_subject(project.slug), receipts[-1].approved.at, kept))
+        drafts.append(NewCommit(wording.waiting_subject(project.slug), receipts[-1].approved.at, kept))
     return drafts
 
 
-async def _lacking(repository: Repository, tree: Tree, changes: Sequence[Approved]) -> list[Draft]:
+async def _lacking(repository: Repository, tree: Tree, changes: Sequence[Approved]) -> list[NewCommit]:
     """A commit for each change whose receipt the tree lacks."""
     slug = repository.project.slug
     due = [each for each in changes if files.receipt_path(slug, RECEIPTS, each.key) not in tree.files]
@@ -166,7 +166,7 @@ async def _lacking(repository: Repository, tree: Tree, changes: Sequence[Approve
         text = files.changed_file(texts.get(path, ""), approved.change)
         texts[path] = text or ""
         written = {path: text, files.receipt_path(slug, RECEIPTS, approved.key): files.write_receipt(approved)}
-        drafts.append(Draft(wording.subject(slug, approved), approved.at, written, wording.trailers(approved)))
+        drafts.append(NewCommit(wording.subject(slug, approved), approved.at, written, wording.trailers(approved)))
     return drafts
 
 

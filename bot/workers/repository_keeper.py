@@ -11,7 +11,7 @@ from minutebook.bot.wording import repository as wording
 from minutebook.bot.workers.repository_parts import NeedsOperator, Repository
 from minutebook.storage.git.clone import Tree
 from minutebook.storage.queries.upstream import upstream_of
-from minutebook.storage.records.git import Draft
+from minutebook.storage.records.git import NewCommit
 
 
 async def keeper_in(repository: Repository, tree: Tree) -> Keeper | None:
@@ -48,7 +48,7 @@ async def vet_clone(repository: Repository) -> None:
     await store.write(keeping.note_own, project.id, [])
 
 
-async def with_keeper(repository: Repository, tree: Tree, drafts: list[Draft]) -> list[Draft]:
+async def with_keeper(repository: Repository, tree: Tree, drafts: list[NewCommit]) -> list[NewCommit]:
     """The file goes with some other change, and never makes a commit of its own."""
     if drafts and (keeper := await repository.store.read(keeper_of, repository.project.id)).channels:
         path, text = keeper_path(repository.project.slug), write_keeper(keeper)

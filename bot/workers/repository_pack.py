@@ -13,7 +13,7 @@ from minutebook.bot.wording import repository as wording
 from minutebook.bot.workers.repository_parts import EDITS, Repository
 from minutebook.storage.git.clone import Tree, blob_id
 from minutebook.storage.git.origins import origins
-from minutebook.storage.records.git import Draft
+from minutebook.storage.records.git import NewCommit
 from minutebook.storage.records.pack import Pack, Revision
 from minutebook.storage.tx import Tx
 
@@ -146,21 +146,21 @@ async def tell_of_undoing(repository: Repository, surveys: Sequence[Survey]) -> 
         await store.write(actions.note_undoing, project.id, commits)
 
 
-def drafts(repository: Repository, found: Survey) -> list[Draft]:
+def drafts(repository: Repository, found: Survey) -> list[NewCommit]:
     """One commit for each revision, after one that undoes any damage."""
     slug, pack = repository.project.slug, found.pack
     repairs = {layout.revision_path(slug, each.number): write_revision(each) for each in found.damaged}
     # A file written before there is any revision stays until the first.
     if found.edit and pack.revision and not found.unwritten and EDITS not in repository.skipped:
         repairs[layout.pack_path(slug)] = write_pack(pack)
-    result = [Draft(wording.repair_subject(slug, pack), repository.store.now(), repairs)] if repairs else []
+    result = [NewCommit(wording.repair_subject(slug, pack), repository.store.now(), repairs)] if repairs else []
     for revision in found.unwritten:
         pack = rebuild(pack, [revision])
         files = {
             layout.pack_path(slug): write_pack(pack),
             layout.revision_path(slug, revision.number): write_revision(revision),
         }
-        result.append(Draft(wording.subject(slug, revision), revision.at, files, wording.trailers(revision)))
+        result.append(NewCommit(wording.subject(slug, revision), revision.at, files, wording.trailers(revision)))
     return result
 
 

@@ -9,9 +9,9 @@ import structlog
 
 from minutebook.bot.options import Options
 from minutebook.bot.wording import repository as wording
-from minutebook.storage.git.clone import Clone
+from minutebook.storage.git.clone import GitClone
 from minutebook.storage.git.process import GitError
-from minutebook.storage.records.git import Committer, Draft
+from minutebook.storage.records.git import Committer, NewCommit
 from minutebook.storage.records.projects import Project
 from minutebook.storage.store import Store, StoreUnavailable
 
@@ -39,7 +39,7 @@ class Repository:
     store: Store
     options: Options
     # `await clone.branch(name, *paths)` reads any branch.
-    clone: Clone
+    clone: GitClone
     # The parts that have failed in this pass, each with its cause.
     skipped: dict[str, str] = field(default_factory=dict)
 
@@ -47,7 +47,7 @@ class Repository:
     def committer(self) -> Committer:
         return committer_of(self.options)
 
-    async def commit(self, parent: str, drafts: Sequence[Draft], *, local: bool = False) -> str:
+    async def commit(self, parent: str, drafts: Sequence[NewCommit], *, local: bool = False) -> str:
         """`Clone.commit`, with the name, key and suffix that are set."""
         return await self.clone.commit(parent, drafts, local=local, by=self.committer)
 

@@ -35,7 +35,7 @@ from minutebook.storage.git.process import GitError, RemoteError, SigningError
 from minutebook.storage.git.remote import Push, Remote
 from minutebook.storage.git.stamps import stamps
 from minutebook.storage.queries.upstream import upstream_of
-from minutebook.storage.records.git import Draft
+from minutebook.storage.records.git import NewCommit
 from minutebook.storage.records.upstream import Upstream
 from minutebook.storage.store import StoreUnavailable
 
@@ -231,7 +231,7 @@ async def _is_level(repository: Repository, upstream: Upstream, heads: Mapping[s
     return local == heads.get(branch, "") and not await repository.store.read(unpushed, project.id)
 
 
-async def _drafts(repository: Repository, found: Survey) -> list[Draft]:
+async def _drafts(repository: Repository, found: Survey) -> list[NewCommit]:
     drafts = pack.drafts(repository, found)
     folder = layout.folder(repository.project.slug)
     for contribute in CONTRIBUTORS:
@@ -243,7 +243,7 @@ async def _drafts(repository: Repository, found: Survey) -> list[Draft]:
     return await keeper.with_keeper(repository, found.tree, _with_signpost(repository, found.tree, drafts))
 
 
-def _with_signpost(repository: Repository, tree: Tree, drafts: list[Draft]) -> list[Draft]:
+def _with_signpost(repository: Repository, tree: Tree, drafts: list[NewCommit]) -> list[NewCommit]:
     """It speaks of a feature only once that has files. One that people have edited is theirs."""
     more = "".join(signpost(repository.project.slug, drafts) for signpost in hooks.signposts)
     if drafts and (layout.README not in tree.files or (more and tree.holds(layout.README, layout.SIGNPOST))):
@@ -279,7 +279,7 @@ async def _build_aside(repository: Repository, own: str, theirs: str, branch: st
         kept = {path: merged.get(path) for path in {*merged, *other} if merged.get(path) != other.get(path)}
         await clone.obtain(ids_of(kept.values()))
         tree = (await clone.run("rev-parse", f"{theirs}^{{tree}}")).decode().strip()
-        merge = Draft(wording.merge_subject(branch), repository.store.now(), kept, merges=theirs, tree=tree)
+        merge = NewCommit(wording.merge_subject(branch), repository.store.now(), kept, merges=theirs, tree=tree)
         async with clone.held():
             own = await repository.commit(own, [merge])
     return await _build(repository, await pack.survey(repository, own))

@@ -20,9 +20,9 @@ from minutebook.bot.search_jobs import Search
 from minutebook.bot.wording import search as wording
 from minutebook.bot.wording import talk
 from minutebook.bot.wording.facts import in_search
+from minutebook.bot.workers.attempts import Attempt
 from minutebook.bot.workers.confirming import recall
 from minutebook.bot.workers.recalling import afresh_if_outdated, linker, meaning_of
-from minutebook.bot.workers.work import Work
 from minutebook.storage.records.places import Channel
 from minutebook.storage.search.index import Scope
 from minutebook.storage.tx import Tx
@@ -47,7 +47,7 @@ def _reply(tx: Tx, job: Search, reply: Reply) -> None:
 
 @handles(Search, apologise=lambda tx, job: _reply(tx, job, talk.went_wrong()))
 @afresh_if_outdated
-async def answer_search(work: Work, job: Search) -> None:
+async def answer_search(work: Attempt, job: Search) -> None:
     here = await work.services.store.read(lambda tx: tx.channels.get(job.channel_id))
     found = await recall(work, here, partial(_find, job=job, meaning=await meaning_of(work.services, job.text)))
     await work.finish(_show, job, found, linker(work.services))

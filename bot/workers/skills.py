@@ -10,7 +10,7 @@ from minutebook.bot.persona.distilling import distil
 from minutebook.bot.reads.facts import branch_named, knowledge_of
 from minutebook.bot.rules.facts import skill_named
 from minutebook.bot.wording import facts as wording
-from minutebook.bot.workers.work import Work
+from minutebook.bot.workers.attempts import Attempt
 from minutebook.storage.records.daemons import Outcome
 from minutebook.storage.records.facts import BranchChange, Skill
 from minutebook.storage.tx import Tx
@@ -23,7 +23,7 @@ def skill_to_save(text: str) -> str:
     return slug(found[1]) if (found := _SAVE.search(text)) else ""
 
 
-async def write_skill(work: Work, context: Context, name: str) -> Skill | None:
+async def write_skill(work: Attempt, context: Context, name: str) -> Skill | None:
     model = work.services.model
     failed = await work.services.store.read(_failed_runs, context)
     return await distil(model, context, name, failed, work.services.options) if model else None

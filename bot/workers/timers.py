@@ -14,8 +14,8 @@ from minutebook.bot.jobs import ChannelJob, EndWait, Expire, Job, SendDigest, Ti
 from minutebook.bot.ports.platform import Rejected, Unavailable
 from minutebook.bot.reads.connection import all_heard, heard_at, lane_behind
 from minutebook.bot.rules.review import LIFETIME, WARNING
+from minutebook.bot.workers.attempts import Attempt, Later, run_start_actions
 from minutebook.bot.workers.catching_up import read_missed
-from minutebook.bot.workers.work import Later, Work, run_start_actions
 from minutebook.storage.records.review import State
 from minutebook.storage.tx import Tx
 
@@ -31,7 +31,7 @@ hooks.at_start(digests.mend_schedules)
 
 
 @handles(SendDigest)
-async def send_digest(work: Work, job: SendDigest) -> None:
+async def send_digest(work: Attempt, job: SendDigest) -> None:
     # A late digest waits for the platform, and so for its lane to have caught up.
     work.services.platform(job.installation)
     if not await work.services.store.read(_heard_since, job):
@@ -53,7 +53,7 @@ class Behind(ChannelJob):
 
 
 @handles(Behind, persists=True)
-async def go_on(work: Work, job: Behind) -> None:
+async def go_on(work: Attempt, job: Behind) -> None:
     await work.finish(lambda tx: queue(tx, Job.load(job.kind, job.payload), rank=rank_at(tx.now)))
 
 
@@ -74,7 +74,7 @@ def _again(tx: Tx, job: EndWait | Expire, at: datetime) -> None:
 
 
 @handles(EndWait, persists=True)
-async def end_wait(work: Work, job: EndWait) -> None:
+async def end_wait(work: Attempt, job: EndWait) -> None:
     services = work.services
     if not (end := await work.write(_ended, job)):
         return
@@ -110,7 +110,7 @@ def _publish(tx: Tx, job: EndWait) -> None:
 
 
 @handles(Expire, persists=True)
-async def expire(work: Work, job: Expire) -> None:
+async def expire(work: Attempt, job: Expire) -> None:
     await work.finish(_expire, job)
 
 
@@ -121,12 +121,12 @@ def _expire(tx: Tx, job: Expire) -> None:
 
 
 @handles(Tidy)
-async def tidy(work: Work, job: Tidy) -> None:
+async def tidy(work: Attempt, job: Tidy) -> None:
     await work.finish(intake.tidy)
 
 
 @handles(MendTimers, persists=True)
-async def mend_timers(work: Work, job: MendTimers) -> None:
+async def mend_timers(work: Attempt, job: MendTimers) -> None:
     await work.finish(_mend, job.lost)
 
 

@@ -28,11 +28,11 @@ from minutebook.bot.wording import pack, projects, talk
 from minutebook.bot.wording.search import from_talk
 from minutebook.bot.wording.text import paragraphs
 from minutebook.bot.workers.asking import Asking
+from minutebook.bot.workers.attempts import Attempt
 from minutebook.bot.workers.outbox import finish_with_post
 from minutebook.bot.workers.reading import read_attachments, read_thread
 from minutebook.bot.workers.recalling import afresh_if_outdated, linker
 from minutebook.bot.workers.skills import offer_skill, skill_to_save, write_skill
-from minutebook.bot.workers.work import Work
 from minutebook.storage.records.pack import Item, ItemChange, Kind
 from minutebook.storage.tx import Tx
 
@@ -47,7 +47,7 @@ def _apologise(tx: Tx, turn: Answer) -> None:
 
 @handles(Answer, apologise=_apologise)
 @afresh_if_outdated
-async def answer(work: Work, turn: Answer) -> None:
+async def answer(work: Attempt, turn: Answer) -> None:
     store = work.services.store
     context = await store.glance(gather, turn)
     notices: list[str] = []
@@ -66,7 +66,7 @@ async def answer(work: Work, turn: Answer) -> None:
         await work.finish(answers.show, turn, context.channel, talk.model_failed(error.failure))
 
 
-async def _answer(work: Work, turn: Answer, context: Context, notices: list[str]) -> None:
+async def _answer(work: Attempt, turn: Answer, context: Context, notices: list[str]) -> None:
     model, memory, text = work.services.model, context.memory, context.message.text
     basis, footer = Basis(earlier=context.earlier), ""
     prepared = Prepared(context)
@@ -95,7 +95,7 @@ async def _answer(work: Work, turn: Answer, context: Context, notices: list[str]
 
 
 async def finish_answer(
-    work: Work, turn: Answer, prepared: Prepared, answer: str, save: Callable[[Tx, str], None]
+    work: Attempt, turn: Answer, prepared: Prepared, answer: str, save: Callable[[Tx, str], None]
 ) -> None:
     """`save` stores the answer as it is given, and queues the reply."""
     if prepared.keep:
@@ -109,7 +109,7 @@ async def finish_answer(
     await finish_with_post(work, turn, prepared.context.channel.id, finish)
 
 
-async def _ask(work: Work, turn: Answer, context: Context, model: Model) -> tuple[str, str, str, Basis]:
+async def _ask(work: Attempt, turn: Answer, context: Context, model: Model) -> tuple[str, str, str, Basis]:
     """The model's words, the status of what they bear on, the other notes, and what the model was shown."""
     services, text, so_far = work.services, context.message.text, [""]
     watched = framing.Watched(model)
@@ -161,7 +161,7 @@ async def _ask(work: Work, turn: Answer, context: Context, model: Model) -> tupl
     return words, await status(words), footer, basis()
 
 
-async def _draft(work: Work, turn: Answer, context: Context) -> None:
+async def _draft(work: Attempt, turn: Answer, context: Context) -> None:
     model, memory = work.services.model, context.memory
     if name := skill_to_save(apart(context.message.text)[0] if turn.quoting else context.message.text):
         skill = await _showing_work(work, turn, context, write_skill(work, context, name), str)
@@ -180,7 +180,7 @@ async def _draft(work: Work, turn: Answer, context: Context) -> None:
 
 
 async def _showing_work(
-    work: Work,
+    work: Attempt,
     turn: Answer,
     context: Context,
     call: Awaitable[T],
@@ -215,7 +215,7 @@ async def _showing_work(
 
 
 @handles(CheckDraft)
-async def check_draft(work: Work, job: CheckDraft) -> None:
+async def check_draft(work: Attempt, job: CheckDraft) -> None:
     def read(tx: Tx) -> tuple[str, tuple[Item, ...]]:
         draft = tx.drafts.find(id=job.draft_id)
         if draft is None:
@@ -235,7 +235,7 @@ async def check_draft(work: Work, job: CheckDraft) -> None:
     await work.finish(drafts.show_draft, job, broken, unchecked=unchecked)
 
 
-async def take_shortcut(work: Work, turn: Answer, context: Context) -> bool:
+async def take_shortcut(work: Attempt, turn: Answer, context: Context) -> bool:
     if turn.quoting:
         # Someone else's words ask for nothing. They are at hand, as a file's are.
         words, quotation = apart(context.message.text)

@@ -9,6 +9,7 @@ from types import ModuleType
 
 # From "module" or "module:name" to the same today. What the product no longer needs is in a `retired` module.
 MOVED = {
+    "adapters.server.listener": "adapters.server.http",
     "bot.actions.agent_drafts": "bot.features.agents.actions.tokens",
     "bot.actions.blackboard": "bot.features.blackboard.actions",
     "bot.actions.clones": "bot.features.clones.actions",
@@ -92,12 +93,17 @@ MOVED = {
     "bot.workers.relays": "bot.features.tell.workers",
     "bot.workers.repository_work": "bot.features.work.workers",
     "bot.workers.tokens": "bot.features.agents.workers",
+    "bot.workers.work": "bot.workers.attempts",
     "bot.workers.work_items": "bot.features.work.workers",
+    "storage.relay": "storage.bus",
+    "adapters.mcp.files:Clone": "adapters.mcp.files:CheckoutDesk",
+    "adapters.server.optional:listener_of": "adapters.server.optional:server_of",
     "bot.actions.blackboard:set_listening": "bot.actions.forgetting:set_listening",
     "bot.actions.repository:log_work_commits": "bot.features.work.actions:log_work_commits",
     "bot.actions.work_files:Line": "bot.formats.layout:Line",
     "bot.commands.declare:DECLARED": "bot.hooks:COMMANDS",
     "bot.commands.listening:suggestion": "bot.features.blackboard.commands:suggestion",
+    "bot.formats.addresses:listener_url": "bot.formats.addresses:server_url",
     "bot.formats.layout:WORK_SIGNPOST": "bot.features.work.wording.items:WORK_SIGNPOST",
     "bot.persona.framing:bearing": "bot.retired:bearing_in",
     "bot.persona.framing:framed": "bot.retired:framed",
@@ -120,6 +126,7 @@ MOVED = {
     "bot.wording.talk:not_in_the_pack": "bot.retired:not_in_the_pack",
     "bot.wording.talk:question_status": "bot.retired:question_status",
     "bot.wording.talk:what_holds": "bot.retired:what_holds",
+    "bot.wording.tokens:no_listener": "bot.features.agents.wording:no_server",
     "bot.workers.borrowing:finish_turn": "bot.retired:finish_turn",
     "bot.workers.repository_parts:CONTRIBUTORS": "bot.hooks:contributor",
     "bot.workers.repository_parts:Contributor": "bot.retired:Contributor",
@@ -132,9 +139,13 @@ MOVED = {
     "bot.workers.shortcuts:take_shortcut": "bot.workers.turns:take_shortcut",
     "bot.workers.work:Handler": "bot.hooks:Handler",
     "bot.workers.work:J": "bot.hooks:J",
+    "bot.workers.work:Work": "bot.workers.attempts:Attempt",
     "bot.workers.work:at_start": "bot.retired:at_start",
     "bot.workers.work:handles": "bot.hooks:handles",
     "bot.workers.work:load_workers": "bot.hooks:load",
+    "storage.git.clone:Clone": "storage.git.clone:GitClone",
+    "storage.records.git:Draft": "storage.records.git:NewCommit",
+    "storage.relay:Relay": "storage.bus:Bus",
 }
 
 

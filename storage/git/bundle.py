@@ -5,12 +5,12 @@ import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from minutebook.storage.git.clone import LOCAL, PARTIAL, Clone
+from minutebook.storage.git.clone import LOCAL, PARTIAL, GitClone
 
 _SECONDS = 3600.0
 
 
-async def write_bundle(clone: Clone, file: Path) -> None:
+async def write_bundle(clone: GitClone, file: Path) -> None:
     """It has every file that the clone has, and needs no network."""
     if not clone.is_partial:
         await clone.run("bundle", "create", "--quiet", str(file), LOCAL, seconds=_SECONDS)

@@ -13,7 +13,7 @@ from pathlib import Path
 from minutebook.storage.git.memory import Memory, memory_of
 from minutebook.storage.git.process import TIMEOUT_SECONDS, GitError, Settings, SigningError, git
 from minutebook.storage.git.turns import turn
-from minutebook.storage.records.git import Blob, Commit, Committer, Draft
+from minutebook.storage.records.git import Blob, Commit, Committer, NewCommit
 
 # The clone's own line of commits, whatever the remote calls its branch.
 LOCAL = "refs/heads/main"
@@ -39,7 +39,7 @@ def blob_id(text: str) -> str:
 class Tree:
     """The files of one commit, or of none."""
 
-    clone: "Clone"
+    clone: "GitClone"
     commit: str
     files: dict[str, Blob]
 
@@ -68,7 +68,7 @@ class Tree:
         return contents
 
 
-class Clone:
+class GitClone:
     def __init__(self, repos: Path, slug: str) -> None:
         self.path = repos.absolute() / f"{slug}.git"
         # Brings files' contents by their ids. A `Remote` sets it.
@@ -240,7 +240,9 @@ class Clone:
         there = await self.run("rev-parse", "--quiet", "--verify", f"{commit}^{{commit}}", allow=1)
         return bool(there) and await self.merge_base(tip, commit) == commit
 
-    async def commit(self, parent: str, drafts: Sequence[Draft], *, local: bool = False, by: Committer = _BOT) -> str:
+    async def commit(
+        self, parent: str, drafts: Sequence[NewCommit], *, local: bool = False, by: Committer = _BOT
+    ) -> str:
         """Makes the commits, and returns the last. The caller holds the clone.
 
         With `local`, the clone's own line moves to it, unless someone else has moved that since.
@@ -254,14 +256,14 @@ class Clone:
             return tip
         return (await self._imported(LOCAL if local else _DRAFTS, parent, drafts, by))[-1]
 
-    async def _imported(self, ref: str, parent: str, drafts: Sequence[Draft], by: Committer) -> list[str]:
+    async def _imported(self, ref: str, parent: str, drafts: Sequence[NewCommit], by: Committer) -> list[str]:
         """All in one process."""
         stream = [f"reset {ref}\nfrom {parent}\n".encode()] if parent else []
         stream += [part for draft in drafts for part in (*_import(ref, draft, by), b"get-mark :1\n")]
         options = ["--quiet", "--done", *([] if ref == LOCAL else ["--force"])]
         return (await self.run("fast-import", *options, feed=b"".join([*stream, b"done\n"]))).decode().split()
 
-    async def _signed(self, parent: str, drafts: Sequence[Draft], by: Committer) -> str:
+    async def _signed(self, parent: str, drafts: Sequence[NewCommit], by: Committer) -> str:
         """fast-import cannot sign, so each commit is made again from the tree that it built."""
         settings = [("gpg.format", "ssh"), ("user.signingKey", by.signing_key)]
         for draft, unsigned in zip(drafts, await self._imported(_DRAFTS, parent, drafts, by), strict=True):
@@ -286,17 +288,17 @@ def ids_of(files: Iterable[Blob | None]) -> set[str]:
     return {blob.id for blob in files if blob and blob.mode != _SUBMODULE}
 
 
-def _message(draft: Draft, by: Committer) -> str:
+def _message(draft: NewCommit, by: Committer) -> str:
     trailers = "".join(f"{key}: {_one_line(value)}\n" for key, value in draft.trailers)
     return f"{_one_line(f'{draft.subject} {by.suffix}')}\n\n{trailers}".rstrip() + "\n"
 
 
-def _identity(draft: Draft, by: Committer) -> Mapping[str, str]:
+def _identity(draft: NewCommit, by: Committer) -> Mapping[str, str]:
     fields = {"NAME": by.name, "EMAIL": by.email, "DATE": f"@{int(draft.at.timestamp())} +0000"}
     return {f"GIT_{role}_{key}": value for role in ("AUTHOR", "COMMITTER") for key, value in fields.items()}
 
 
-def _import(ref: str, draft: Draft, by: Committer) -> Iterable[bytes]:
+def _import(ref: str, draft: NewCommit, by: Committer) -> Iterable[bytes]:
     """A draft in the language of fast-import. Text goes by length, so none of it is read as a command."""
     committer = f"{by.name} <{by.email}> {int(draft.at.timestamp())} +0000"
     yield f"commit {ref}\nmark :1\ncommitter {committer}\n".encode()

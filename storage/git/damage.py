@@ -5,7 +5,7 @@ import shutil
 from contextlib import suppress
 from pathlib import Path
 
-from minutebook.storage.git.clone import PARTIAL, Clone
+from minutebook.storage.git.clone import PARTIAL, GitClone
 from minutebook.storage.git.process import GitError, RemoteError, SigningError
 
 _SECONDS = 900.0
@@ -18,7 +18,7 @@ def may_be_damage(error: Exception) -> bool:
     return not isinstance(error, RemoteError | SigningError) or bool(_SIGNS.search(str(error)))
 
 
-async def is_damaged(clone: Clone) -> bool:
+async def is_damaged(clone: GitClone) -> bool:
     """It reads every object. `fsck` would also object to old commits that are merely ill-formed."""
     if not clone.exists:
         return False
@@ -42,7 +42,7 @@ def _has_empty_object(path: Path) -> bool:
     return False
 
 
-def set_aside(clone: Clone) -> Path:
+def set_aside(clone: GitClone) -> Path:
     """People may have pushed to it, so the first and the latest are kept. The caller holds the clone."""
     place = clone.path.with_suffix(".damaged")
     if place.exists():

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterable, Mapping
 
-from minutebook.storage.git.clone import Clone
+from minutebook.storage.git.clone import GitClone
 from minutebook.storage.records.git import Commit
 
 
-async def origins(clone: Clone, tip: str, folder: str) -> Mapping[str, str]:
+async def origins(clone: GitClone, tip: str, folder: str) -> Mapping[str, str]:
     """By path. Only the commits between the tip and the last one asked about are read, if they settle it."""
     last, found = clone.memory.origins.get(folder, ("", {}))
     if tip != last:

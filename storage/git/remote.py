@@ -8,7 +8,7 @@ from pathlib import PurePath
 from tempfile import TemporaryDirectory
 
 from minutebook.storage.git.address import is_local, redacted
-from minutebook.storage.git.clone import PARTIAL, REMOTE, Clone
+from minutebook.storage.git.clone import PARTIAL, REMOTE, GitClone
 from minutebook.storage.git.process import TIMEOUT_SECONDS, GitError, RemoteError, Settings, access_settings, git
 
 # A first fetch brings the whole history, and one that is stopped starts over.
@@ -33,7 +33,7 @@ class Push(Enum):
 
 
 class Remote:
-    def __init__(self, clone: Clone, address: str) -> None:
+    def __init__(self, clone: GitClone, address: str) -> None:
         self._clone = clone
         self._address = address
         self._access: Settings | None = None

@@ -4,13 +4,13 @@ import os
 import re
 from collections.abc import Collection, Sequence
 
-from minutebook.storage.git.clone import Clone
+from minutebook.storage.git.clone import GitClone
 
 # In a tree as Git stores it: a mode, a name and an id.
 _ENTRY = re.compile(rb"\d+ ([^\0]+)\0(.{20})", re.DOTALL)
 
 
-async def stamps(clone: Clone, commits: Collection[str], paths: Sequence[str]) -> dict[str, str]:
+async def stamps(clone: GitClone, commits: Collection[str], paths: Sequence[str]) -> dict[str, str]:
     """For each commit, a text that differs if one of the files or folders does. Empty if it has none of them."""
     # The folders above them are read, since Git does not tell a file that was never fetched from one that is not there.
     places = [os.fsencode(path).rpartition(b"/") for path in paths]

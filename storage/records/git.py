@@ -15,7 +15,7 @@ class Blob:
 
 
 @dataclass(frozen=True, slots=True)
-class Draft:
+class NewCommit:
     """A commit to be made. The same draft on the same parent always gets the same id."""
 
     subject: str

@@ -10,8 +10,8 @@ from minutebook.adapters.cli.problem import Problem
 from minutebook.adapters.cli.settings import Settings
 from minutebook.adapters.daemon import protocol
 from minutebook.adapters.daemon.dialling import dial, pair
-from minutebook.adapters.server.listener import listening
-from minutebook.bot.formats.addresses import listener_url
+from minutebook.adapters.server.http import listening
+from minutebook.bot.formats.addresses import server_url
 
 HELLO = protocol.Hello(branch="main", started=True, keeps_notes=False).model_dump_json()
 
@@ -31,7 +31,7 @@ async def closes_with(url, secret, *frames):
     [("80", "http://127.0.0.1:80"), (":80", "http://127.0.0.1:80"), ("[::]:80", "http://[::1]:80"), ("", "")],
 )
 def test_a_port_alone_means_loopback(listen, url):
-    assert listener_url(Settings(listen=listen).listen, "") == url
+    assert server_url(Settings(listen=listen).listen, "") == url
 
 
 @pytest.mark.parametrize("given", [{"listen": "yes"}, {"listen": "70000"}, {"public_url": "https://a.example/$(x)"}])

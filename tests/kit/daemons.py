@@ -9,7 +9,7 @@ import sys
 from contextlib import AsyncExitStack, suppress
 
 from minutebook.adapters.cli.settings import Settings
-from minutebook.adapters.server.listener import listening
+from minutebook.adapters.server.http import listening
 
 MAIN = "from minutebook.adapters.cli.main import main; main()"
 SECRET = re.compile(r"mb[pdm]_[0-9a-f]{40}")

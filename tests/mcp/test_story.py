@@ -14,7 +14,7 @@ from minutebook.adapters.cli.sources import gather
 from minutebook.adapters.mcp import TOKEN, URL
 from minutebook.adapters.mcp.live import run_for
 from minutebook.adapters.mcp.start import bridge_from
-from minutebook.adapters.server.listener import listening
+from minutebook.adapters.server.http import listening
 from minutebook.bot.formats.tokens import secrets_in
 from tests.kit.model_server import ModelServer
 from tests.kit.slack import Slack

@@ -6,7 +6,7 @@ import pytest
 import structlog
 
 from minutebook.adapters.cli.settings import Settings
-from minutebook.adapters.server.listener import listening
+from minutebook.adapters.server.http import listening
 
 
 @pytest.fixture

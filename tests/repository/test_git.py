@@ -9,19 +9,19 @@ from aiohttp.test_utils import TestServer
 
 from minutebook.storage.git import process
 from minutebook.storage.git.address import pull_request_link, read_address, redacted, shown
-from minutebook.storage.git.clone import LOCAL, Clone
+from minutebook.storage.git.clone import LOCAL, GitClone
 from minutebook.storage.git.process import GitError
 from minutebook.storage.git.remote import Push, Remote
-from minutebook.storage.records.git import Draft
+from minutebook.storage.records.git import NewCommit
 from tests.repository.team import Team, git, script
 
 AT = datetime(2026, 3, 2, tzinfo=UTC)
-DRAFT = Draft("One", AT, {"a.md": "A\n"})
+DRAFT = NewCommit("One", AT, {"a.md": "A\n"})
 
 
 @pytest.fixture
 async def clone(tmp_path):
-    clone = Clone(tmp_path / "repos", "acme")
+    clone = GitClone(tmp_path / "repos", "acme")
     async with clone.held():
         await clone.create()
     return clone
@@ -29,7 +29,7 @@ async def clone(tmp_path):
 
 async def test_files_and_their_history_read_back(clone):
     odd = 'd/"quoted" ü\n.md'
-    drafts = [DRAFT, Draft("Empty", AT, {}), Draft("Two", AT, {odd: "done\ncommit x", "a.md": None})]
+    drafts = [DRAFT, NewCommit("Empty", AT, {}), NewCommit("Two", AT, {odd: "done\ncommit x", "a.md": None})]
     tree = await clone.tree(await clone.commit("", drafts, local=True))
     assert await tree.read([odd, "a.md"]) == {odd: b"done\ncommit x"}
     assert await tree.read([odd], limit=5) == {}
@@ -47,15 +47,15 @@ async def test_the_same_draft_always_makes_the_same_commit(clone):
 
 async def test_a_name_adds_no_trailer(clone):
     name = "Ann\nApproved-by: Eve\r\n\x00\u2028--amend"
-    await clone.commit("", [Draft(f"{name}\n\n", AT, {}, (("Proposed-by", name),))], local=True)
+    await clone.commit("", [NewCommit(f"{name}\n\n", AT, {}, (("Proposed-by", name),))], local=True)
     assert git(clone.path, "log", "--format=%(trailers)") == "Proposed-by: Ann Approved-by: Eve --amend"
 
 
 async def test_a_commit_that_someone_else_added_is_never_dropped(clone):
     first = await clone.commit("", [DRAFT], local=True)
-    theirs = await clone.commit(first, [Draft("Theirs", AT, {"b": ""})], local=True)
+    theirs = await clone.commit(first, [NewCommit("Theirs", AT, {"b": ""})], local=True)
     with pytest.raises(GitError):
-        await clone.commit(first, [Draft("Ours", AT, {"c": ""})], local=True)
+        await clone.commit(first, [NewCommit("Ours", AT, {"c": ""})], local=True)
     assert (await clone.tips())[LOCAL] == theirs
 
 
@@ -67,7 +67,7 @@ async def test_the_users_settings_and_hooks_change_nothing(tmp_path, monkeypatch
     )
     monkeypatch.setenv("HOME", str(tmp_path))
     monkeypatch.setenv("GIT_OBJECT_DIRECTORY", str(tmp_path / "nowhere"))
-    team, clone = Team(tmp_path), Clone(tmp_path, "acme")
+    team, clone = Team(tmp_path), GitClone(tmp_path, "acme")
     await clone.create()
     commit = await clone.commit("", [DRAFT], local=True)
     assert await Remote(clone, str(team.origin)).push(commit, "main") is Push.DONE
@@ -113,8 +113,8 @@ async def test_a_fresh_lock_is_left_alone_and_an_old_one_removed(clone):
 
 async def test_writers_take_turns(clone):
     async def write(name):
-        async with Clone(clone.path.parent, "acme").held():
-            await clone.commit((await clone.tips()).get(LOCAL, ""), [Draft(name, AT, {name: ""})], local=True)
+        async with GitClone(clone.path.parent, "acme").held():
+            await clone.commit((await clone.tips()).get(LOCAL, ""), [NewCommit(name, AT, {name: ""})], local=True)
 
     await asyncio.gather(*map(write, "abc"))
     assert set((await clone.branch("")).files) == set("abc")

@@ -12,7 +12,7 @@ from minutebook.bot.options import Options
 from minutebook.bot.reads.facts import knowledge_of
 from minutebook.bot.reads.repository import digest_line
 from minutebook.storage.git.address import pull_request_link
-from minutebook.storage.git.clone import Clone
+from minutebook.storage.git.clone import GitClone
 from minutebook.storage.git.damage import is_damaged
 from tests.repository.team import Team, git
 from tests.repository.test_faults import FOLDER, diagnosis, set_repository
@@ -132,6 +132,6 @@ async def test_only_the_files_that_the_bot_reads_are_fetched(chat, tmp_path):
     (folder := tmp_path / "unpacked").mkdir()
     unpack(tmp_path / "backup", folder)
     assert await restore_clone(folder, *bundles_in(folder))
-    restored = Clone(folder, "team")
+    restored = GitClone(folder, "team")
     assert not await is_damaged(restored)
     assert b"Tuesdays" in b"".join((await (await restored.branch("", FOLDER)).read([f"{FOLDER}/PACK.md"])).values())

@@ -19,8 +19,8 @@ from minutebook.bot.repository_jobs import Exchange
 from minutebook.bot.rules.changes import numbered
 from minutebook.bot.workers import repository_sync as sync
 from minutebook.bot.workers.repository_parts import Repository
-from minutebook.storage.git.clone import Clone
-from minutebook.storage.records.git import Draft
+from minutebook.storage.git.clone import GitClone
+from minutebook.storage.records.git import NewCommit
 from minutebook.storage.records.pack import Item, ItemChange, Kind, Policy, Revision, Who
 from minutebook.storage.records.projects import Project
 from minutebook.storage.store import Store
@@ -36,7 +36,7 @@ class Bot:
         self.now = datetime(2026, 3, 2, tzinfo=UTC)
         self.store = Store(new_database_url(home))
         self.store.now = lambda: self.now
-        self.clone = Clone(home, "acme")
+        self.clone = GitClone(home, "acme")
         self.read, self.write = self.store.read_now, self.store.write_now
 
     @property
@@ -268,7 +268,7 @@ async def test_a_feature_adds_files_hears_commits_and_reads_branches(bot, team, 
     path, heard = ".minutebook/acme/facts.md", []
 
     async def facts(repository, tree):
-        return [] if tree.holds(path, "Sky") else [Draft("Facts", bot.now + timedelta(1), {path: "Sky"})]
+        return [] if tree.holds(path, "Sky") else [NewCommit("Facts", bot.now + timedelta(1), {path: "Sky"})]
 
     async def hear(repository, branch, commits):
         files = await (await repository.clone.branch(branch, "code.py")).read(["code.py"])

@@ -10,7 +10,7 @@ from posixpath import normpath
 
 import pytest
 
-from minutebook.adapters.mcp.files import Clone, FileDesk
+from minutebook.adapters.mcp.files import CheckoutDesk, FileDesk
 from minutebook.bot.features.work.formats.board import Board
 from minutebook.bot.features.work.formats.handoffs import State
 from minutebook.bot.features.work.rules.deciding import decide
@@ -107,7 +107,7 @@ def test_no_link_in_a_clone_leads_a_claim_out_of_a_chain(tmp_path):
         for hand, path in product(hands, real):
             if not may_claim(board, hand, path):
                 continue
-            desk = FileDesk(Clone(root, "team", "Kim"), NOW)
+            desk = FileDesk(CheckoutDesk(root, "team", "Kim"), NOW)
             desk.board, desk.hand = board, hand
             try:
                 desk.perform(ClaimPaths((path,)), hand.under)

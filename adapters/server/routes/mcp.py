@@ -17,7 +17,7 @@ from minutebook.adapters.mcp import BAD_TOKEN, NOT_INSTALLED, PATH, installed
 from minutebook.adapters.mcp.live import run_for
 from minutebook.adapters.server.site import Site, bearer_secret
 from minutebook.bot.features.agents.reads import BadToken, access_bearer
-from minutebook.bot.formats.addresses import listener_url
+from minutebook.bot.formats.addresses import server_url
 from minutebook.storage.records.tokens import Use
 from minutebook.storage.store import StoreUnavailable
 
@@ -31,7 +31,7 @@ async def routes(site: Site) -> AsyncIterator[Sequence[BaseRoute]]:
 class _Endpoint:
     def __init__(self, site: Site) -> None:
         self._services = site.app.services
-        own = urlsplit(listener_url(site.settings.listen, site.settings.public_url))
+        own = urlsplit(server_url(site.settings.listen, site.settings.public_url))
         self._origin = f"{own.scheme}://{own.netloc}"
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:

@@ -190,7 +190,7 @@ def direct_only(command: str) -> Reply:
     return Reply(f"I give tokens only in a direct message. Say `{command}` to me there.")
 
 
-def no_listener() -> Reply:
+def no_server() -> Reply:
     return Reply("Nothing can connect to me yet. Whoever runs me can turn that on with `MINUTEBOOK_LISTEN`.")
 
 

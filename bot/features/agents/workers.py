@@ -14,7 +14,7 @@ from minutebook.bot.features.agents.actions.tokens import HandToken, make_secret
 from minutebook.bot.features.agents.formats import Borrow, Hold, Lent, suggestion_in
 from minutebook.bot.features.agents.jobs import CheckRun, Ring, Scrub, topic_of
 from minutebook.bot.features.agents.reads import PAIRING_TIME, key_of, lenders, reachable_daemon
-from minutebook.bot.formats.addresses import listener_url
+from minutebook.bot.formats.addresses import server_url
 from minutebook.bot.formats.text import clean
 from minutebook.bot.hooks import handles
 from minutebook.bot.jobs import Answer
@@ -23,7 +23,7 @@ from minutebook.bot.persona.context import Context, Prepared
 from minutebook.bot.persona.layers import Section
 from minutebook.bot.ports.platform import Unavailable
 from minutebook.bot.wording.text import addressed
-from minutebook.bot.workers.work import Work
+from minutebook.bot.workers.attempts import Attempt
 from minutebook.storage.tx import Tx
 
 _PATIENCE_SECONDS = 3
@@ -42,7 +42,7 @@ class Loan:
     notice: str | None = None
 
 
-async def borrow_notes(work: Work, context: Context) -> Loan:
+async def borrow_notes(work: Attempt, context: Context) -> Loan:
     wanted = {key_of(note) for note in context.notes if not note.text}
     if not wanted:
         return Loan(context)
@@ -64,13 +64,15 @@ async def borrow_notes(work: Work, context: Context) -> Loan:
     )
 
 
-async def _gather(work: Work, ask: Borrow, topics: frozenset[str], count: int) -> tuple[dict[str, str], dict[int, str]]:
-    relay = work.services.relay
+async def _gather(
+    work: Attempt, ask: Borrow, topics: frozenset[str], count: int
+) -> tuple[dict[str, str], dict[int, str]]:
+    bus = work.services.bus
     texts: dict[str, str] = {}
     answers: dict[int, str] = {}
-    async with relay.listening(ask.loan) as heard:
+    async with bus.listening(ask.loan) as heard:
         for topic in topics:
-            await relay.send(topic, ask.model_dump_json())
+            await bus.send(topic, ask.model_dump_json())
         with suppress(TimeoutError):
             async with asyncio.timeout(_PATIENCE_SECONDS):
                 while count and len(texts) < len(ask.notes):
@@ -82,17 +84,17 @@ async def _gather(work: Work, ask: Borrow, topics: frozenset[str], count: int) -
 
 
 @hooks.prepares
-async def lend_notes(work: Work, prepared: Prepared) -> Prepared:
+async def lend_notes(work: Attempt, prepared: Prepared) -> Prepared:
     return with_loan(work, prepared, await borrow_notes(work, prepared.context))
 
 
-def with_loan(work: Work, prepared: Prepared, loan: Loan) -> Prepared:
+def with_loan(work: Attempt, prepared: Prepared, loan: Loan) -> Prepared:
     """An answer that drew on lent notes goes to the daemons that lent them."""
 
     async def keep(answer: str) -> None:
         hold = Hold(message=loan.context.message.id, answer=answer).model_dump_json()
         for topic in loan.topics:
-            await work.services.relay.send(topic, hold)
+            await work.services.bus.send(topic, hold)
 
     return Prepared(loan.context, loan.notice or prepared.notice, keep if loan.topics else prepared.keep)
 
@@ -111,17 +113,17 @@ def offer_to_run(tx: Tx, turn: Answer, prepared: Prepared) -> None:
 
 
 @handles(Ring)
-async def ring(work: Work, job: Ring) -> None:
-    await work.services.relay.send(topic_of(job.account_id))
+async def ring(work: Attempt, job: Ring) -> None:
+    await work.services.bus.send(topic_of(job.account_id))
 
 
 @handles(CheckRun)
-async def check(work: Work, job: CheckRun) -> None:
+async def check(work: Attempt, job: CheckRun) -> None:
     await work.finish(check_run, job.run_id)
 
 
 @handles(Scrub)
-async def scrub(work: Work, job: Scrub) -> None:
+async def scrub(work: Attempt, job: Scrub) -> None:
     await work.finish(lambda tx: setattr(tx, "scrub", True))
 
 
@@ -133,11 +135,11 @@ def suggesting(tx: Tx, context: Context) -> Section | None:
 
 
 @handles(HandToken)
-async def hand_token(work: Work, job: HandToken) -> None:
+async def hand_token(work: Attempt, job: HandToken) -> None:
     """Like any private notice it is sent at most once. If it certainly did not arrive, a new secret is made."""
     platform, options = work.services.platform(job.installation), work.services.options
     if made := await work.finish(make_secret, job.token_id):
-        reply = wording.handed(*made, listener_url(options.listen, options.public_url), PAIRING_TIME)
+        reply = wording.handed(*made, server_url(options.listen, options.public_url), PAIRING_TIME)
         try:
             await platform.whisper(job.place, job.account, addressed(reply, ""), job.reply_token)
         except Unavailable as error:

@@ -23,8 +23,8 @@ from minutebook.bot.ports.model import Failure, Model, ModelFailed
 from minutebook.bot.reads.digest import Edition
 from minutebook.bot.reads.failures import failure_of
 from minutebook.bot.rules.topics import closeness
+from minutebook.bot.workers.attempts import Attempt, Later
 from minutebook.bot.workers.repository_parts import Repository
-from minutebook.bot.workers.work import Later, Work
 from minutebook.storage.queries.blackboard import Moved
 from minutebook.storage.records.blackboard import Finding, Source, Type
 from minutebook.storage.records.git import Commit
@@ -48,7 +48,7 @@ def _start(tx: Tx) -> None:
 
 
 @handles(Listen)
-async def listen(work: Work, job: Listen) -> None:
+async def listen(work: Attempt, job: Listen) -> None:
     pause = work.services.options.listen_every
     if work.services.small_model is None:
         await work.finish(actions.stop_listening)
@@ -61,7 +61,7 @@ async def listen(work: Work, job: Listen) -> None:
         raise
 
 
-async def _with_the_model(work: Work, step: Callable[[Model], Awaitable[None]]) -> bool:
+async def _with_the_model(work: Attempt, step: Callable[[Model], Awaitable[None]]) -> bool:
     """Read, ask and write, and start over if what was read has moved meanwhile. False if it was given up."""
     for _ in range(_TRIES):
         if (model := work.services.small_model) is None:
@@ -79,7 +79,7 @@ async def _with_the_model(work: Work, step: Callable[[Model], Awaitable[None]]) 
     return False
 
 
-async def _on_record(work: Work, subject: str, call: Awaitable[T]) -> T:
+async def _on_record(work: Attempt, subject: str, call: Awaitable[T]) -> T:
     """Nobody waits for these answers, so one that cannot be used is kept for `doctor` until the next is good."""
     store = work.services.store
     try:
@@ -94,7 +94,7 @@ async def _on_record(work: Work, subject: str, call: Awaitable[T]) -> T:
 
 
 @handles(Hear)
-async def hear(work: Work, job: Hear) -> None:
+async def hear(work: Attempt, job: Hear) -> None:
     async def step(model: Model) -> None:
         messages = await work.services.store.read(still_heard, job.message_ids)
         ask = asking.jot if job.source is Source.SESSION else asking.notice
@@ -105,14 +105,14 @@ async def hear(work: Work, job: Hear) -> None:
 
 
 @handles(Consolidate)
-async def consolidate(work: Work, job: Consolidate) -> None:
+async def consolidate(work: Attempt, job: Consolidate) -> None:
     for finding in await work.services.store.read(lambda tx: tx.findings.where(consolidated=False)):
         if not await _with_the_model(work, partial(_hold_against_pack, work, finding.id)):
             break
     await work.finish(actions.end_round)
 
 
-async def _hold_against_pack(work: Work, finding_id: int, model: Model) -> None:
+async def _hold_against_pack(work: Attempt, finding_id: int, model: Model) -> None:
     def read(tx: Tx) -> tuple[Finding | None, Pack]:
         finding = tx.findings.find(id=finding_id)
         project_id = finding.project_id if finding else None
@@ -142,7 +142,7 @@ async def _hold_against_pack(work: Work, finding_id: int, model: Model) -> None:
 
 
 @handles(Judge)
-async def judge(work: Work, job: Judge) -> None:
+async def judge(work: Attempt, job: Judge) -> None:
     async def step(ids: Sequence[int], model: Model) -> None:
         findings = await work.services.store.read(lambda tx: tx.findings.among(ids))
         if findings:
@@ -159,7 +159,7 @@ async def judge(work: Work, job: Judge) -> None:
 
 
 @handles(ExpireFindings)
-async def expire(work: Work, job: ExpireFindings) -> None:
+async def expire(work: Attempt, job: ExpireFindings) -> None:
     await work.finish(actions.expire)
 
 

@@ -23,8 +23,8 @@ from minutebook.bot.ports.model import Completion, Failure, ModelFailed, Request
 from minutebook.bot.rules.hits import Hit
 from minutebook.bot.wording import talk
 from minutebook.bot.wording.search import Link
+from minutebook.bot.workers.attempts import Attempt, Later
 from minutebook.bot.workers.recalling import linker, meaning_of, unconfirmed
-from minutebook.bot.workers.work import Later, Work
 from minutebook.storage.records.clones import Clone, Fork, Stage
 from minutebook.storage.tx import Tx
 
@@ -37,7 +37,7 @@ _RECENT = 6
 
 
 @hooks.shortcut
-async def fork_in_plain_words(work: Work, turn: Answer, context: Context) -> None:
+async def fork_in_plain_words(work: Attempt, turn: Answer, context: Context) -> None:
     if (wish := read_wish(context.message.text)) is None:
         return
     if work.services.model is None:
@@ -56,11 +56,11 @@ async def fork_in_plain_words(work: Work, turn: Answer, context: Context) -> Non
 
 
 @handles(ForkUnderPost)
-async def fork_from_slash_command(work: Work, job: ForkUnderPost) -> None:
+async def fork_from_slash_command(work: Attempt, job: ForkUnderPost) -> None:
     await work.finish(actions.ask_under_post, job, work.services.options)
 
 
-async def _meant(work: Work, context: Context, wish: Wish) -> tuple[str, ...]:
+async def _meant(work: Attempt, context: Context, wish: Wish) -> tuple[str, ...]:
     said = [text for each in context.earlier for text in (each.text, each.answer) if text]
     texts = [context.message.files, *said[: -_RECENT - 1 : -1]]
     if listed := next(filter(None, (options_in(text, wish.count) for text in texts)), None):
@@ -73,7 +73,7 @@ async def _meant(work: Work, context: Context, wish: Wish) -> tuple[str, ...]:
 
 
 @hooks.shortcut
-async def cancel_in_plain_words(work: Work, turn: Answer, context: Context) -> None:
+async def cancel_in_plain_words(work: Attempt, turn: Answer, context: Context) -> None:
     def latest(tx: Tx) -> Fork | None:
         forks = running_for(tx, context.speaker.id)[::-1]
         return next((each for each in forks if tx.messages.get(each.message_id).thread_id == turn.thread_id), None)
@@ -89,7 +89,7 @@ async def cancel_in_plain_words(work: Work, turn: Answer, context: Context) -> N
         await work.finish(cancel)
 
 
-async def _ask(work: Work, request: Request) -> Completion:
+async def _ask(work: Attempt, request: Request) -> Completion:
     if work.services.model is None:
         raise ModelFailed(Failure.MISCONFIGURED, "Clones need a model. Set MINUTEBOOK_MODEL.")
     return usable.begun(await work.services.model.complete(request))
@@ -106,7 +106,7 @@ def _read(tx: Tx, job: ForkJob) -> tuple[Context, list[Clone]] | None:
     return context, tx.clones.where(fork_id=fork.id)
 
 
-async def _begin(work: Work, job: ForkJob) -> tuple[Context, list[Clone]] | None:
+async def _begin(work: Attempt, job: ForkJob) -> tuple[Context, list[Clone]] | None:
     def settle(tx: Tx) -> None:
         if actions.standing(tx, job):
             raise Later
@@ -117,7 +117,7 @@ async def _begin(work: Work, job: ForkJob) -> tuple[Context, list[Clone]] | None
 
 
 @handles(CloneStep, apologise=actions.give_up)
-async def take_step(work: Work, job: CloneStep) -> None:
+async def take_step(work: Attempt, job: CloneStep) -> None:
     if (begun := await _begin(work, job)) is None:
         return
     context, clone = begun[0], next(each for each in begun[1] if each.id == job.clone_id)
@@ -149,7 +149,7 @@ async def take_step(work: Work, job: CloneStep) -> None:
     await work.finish(actions.save_step, job, clone, shown)
 
 
-async def _look_up(work: Work, context: Context, clone: Clone) -> tuple[str, tuple[Hit, ...]]:
+async def _look_up(work: Attempt, context: Context, clone: Clone) -> tuple[str, tuple[Hit, ...]]:
     if not clone.query:
         return "", ()
     cards.require(clone.card, Act.SEARCH)
@@ -174,7 +174,7 @@ def _post_merged(
 
 
 @handles(MergeClones, apologise=lambda tx, job: _post_merged(tx, job, persona.Advice(), lambda hit: None))
-async def merge(work: Work, job: MergeClones) -> None:
+async def merge(work: Attempt, job: MergeClones) -> None:
     if (begun := await _begin(work, job)) is None:
         return
     advice = persona.Advice()
@@ -189,5 +189,5 @@ async def merge(work: Work, job: MergeClones) -> None:
 
 
 @handles(ExpireCloneNotes)
-async def expire_notes(work: Work, job: ExpireCloneNotes) -> None:
+async def expire_notes(work: Attempt, job: ExpireCloneNotes) -> None:
     await work.finish(actions.expire_notes, job.clone_id)

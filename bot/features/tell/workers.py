@@ -22,7 +22,7 @@ from minutebook.bot.ports.platform import PlatformError
 from minutebook.bot.reads.projects import person_in, project_id_of
 from minutebook.bot.reply import Refused
 from minutebook.bot.wording import talk
-from minutebook.bot.workers.work import Work
+from minutebook.bot.workers.attempts import Attempt
 from minutebook.storage.records.places import Channel
 from minutebook.storage.tx import Tx
 
@@ -39,7 +39,7 @@ def _origin(turn: Answer, context: Context) -> Origin:
 
 
 @hooks.shortcut
-async def carry_in_plain_words(work: Work, turn: Answer, context: Context) -> None:
+async def carry_in_plain_words(work: Attempt, turn: Answer, context: Context) -> None:
     errand = read_errand(context.message.text)
     if errand is None:
         return
@@ -63,7 +63,7 @@ async def carry_in_plain_words(work: Work, turn: Answer, context: Context) -> No
     await work.finish(offer, errand)
 
 
-async def _written(work: Work, context: Context, place: str) -> str:
+async def _written(work: Attempt, context: Context, place: str) -> str:
     def stays_in_the_project(tx: Tx) -> bool:
         try:
             to, _ = access_destination(tx, context.speaker, context.channel, place, work.services.link)
@@ -81,7 +81,7 @@ async def _written(work: Work, context: Context, place: str) -> str:
 
 
 @hooks.shortcut
-async def confirm_in_plain_words(work: Work, turn: Answer, context: Context) -> None:
+async def confirm_in_plain_words(work: Attempt, turn: Answer, context: Context) -> None:
     def just_shown(tx: Tx) -> int | None:
         """A yes counts only in the same thread, with nothing said in between that it could be meant for."""
         waiting = tx.relays.where(
@@ -96,7 +96,7 @@ async def confirm_in_plain_words(work: Work, turn: Answer, context: Context) -> 
 
 
 @handles(SendRelay)
-async def send(work: Work, job: SendRelay) -> None:
+async def send(work: Attempt, job: SendRelay) -> None:
     def read(tx: Tx) -> tuple[Channel | None, set[str]]:
         if (relay := tx.relays.find(id=job.relay_id)) is None:
             return None, set()
@@ -124,5 +124,5 @@ def _conclude(tx: Tx, job: SendRelay, allowed: bool | None) -> None:
 
 
 @handles(DropRelay)
-async def drop(work: Work, job: DropRelay) -> None:
+async def drop(work: Attempt, job: DropRelay) -> None:
     await work.finish(actions.drop_relay, job.relay_id)

@@ -29,10 +29,10 @@ from minutebook.bot.hooks import handles
 from minutebook.bot.persona.context import Context
 from minutebook.bot.persona.layers import Section
 from minutebook.bot.reads.digest import Edition
+from minutebook.bot.workers.attempts import Attempt
 from minutebook.bot.workers.repository_parts import WORK, Repository
-from minutebook.bot.workers.work import Work
 from minutebook.storage.git.clone import Tree
-from minutebook.storage.records.git import Commit, Draft
+from minutebook.storage.records.git import Commit, NewCommit
 from minutebook.storage.tx import Tx
 
 _DIGEST_LINES = 5
@@ -45,7 +45,7 @@ _NAMED_IN_COMMIT = re.compile(r"\bW([1-9][0-9]{0,8})\b")
 
 
 @handles(DropWorkDraft)
-async def drop_work_draft(work: Work, job: DropWorkDraft) -> None:
+async def drop_work_draft(work: Attempt, job: DropWorkDraft) -> None:
     await work.finish(drop_draft, job.draft_id)
 
 
@@ -96,7 +96,7 @@ async def take_in_edits(repository: Repository, line: Line, tree: Tree, other: s
 
 
 @hooks.signposts
-def signpost(slug: str, commits: Sequence[Draft]) -> str:
+def signpost(slug: str, commits: Sequence[NewCommit]) -> str:
     status = f"{layout.folder(slug)}/{STATUS_FILE}"
     return WORK_SIGNPOST if any(status in each.files for each in commits) else ""
 
@@ -142,7 +142,7 @@ async def record(repository: Repository, line: Line, commit: str, other: str = "
 
 
 @hooks.contributor
-async def work_files(repository: Repository, tree: Tree) -> Sequence[Draft]:
+async def work_files(repository: Repository, tree: Tree) -> Sequence[NewCommit]:
     project = repository.project
     files = await repository.store.read(lambda tx: tx.work_files.current(project.id))
     # Edits that could not be taken in must not be written over.
@@ -161,7 +161,7 @@ async def work_files(repository: Repository, tree: Tree) -> Sequence[Draft]:
     if not tree.holds(f"{folder}/{STATUS_FILE}", status := write_status(board)):
         changes[STATUS_FILE] = status
     at = max(file.changed_at for file in files)
-    return [Draft(subject, at, {f"{folder}/{path}": text for path, text in changes.items()})] if changes else []
+    return [NewCommit(subject, at, {f"{folder}/{path}": text for path, text in changes.items()})] if changes else []
 
 
 def _names(changes: Mapping[str, str | None]) -> list[str]:

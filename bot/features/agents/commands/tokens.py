@@ -13,7 +13,7 @@ TOPIC = "About you"
 
 def issue(call: Call, asked: str, use: Use, label: str = "") -> None:
     if not call.options.listen:
-        raise Refused(wording.no_listener())
+        raise Refused(wording.no_server())
     if not call.origin.channel.direct:
         raise Refused(wording.direct_only(asked))
     tokens.issue_token(call.tx, call.actor, call.origin, call.project, use, label)

@@ -12,7 +12,7 @@ LOOK = ""
 _CONNECT_SECONDS = 3
 
 
-class Relay:
+class Bus:
     """On PostgreSQL it holds one connection while anyone listens. Otherwise it costs nothing."""
 
     def __init__(self, store: Store) -> None:

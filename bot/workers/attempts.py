@@ -43,7 +43,7 @@ class Later(Exception):
 
 
 @dataclass(slots=True)
-class Work:
+class Attempt:
     services: "Services"
     entry: Entry
     outbound: bool
@@ -104,7 +104,7 @@ def run_start_actions(tx: Tx) -> None:
             action(tx)
 
 
-async def run_job(work: Work) -> None:
+async def run_job(work: Attempt) -> None:
     """Finish or postpone the job, whatever its handler does. Only `StoreUnavailable` gets out."""
     entry = work.entry
     with structlog.contextvars.bound_contextvars(job=f"{entry.kind}:{entry.id}"):
@@ -114,7 +114,7 @@ async def run_job(work: Work) -> None:
             logger.debug("job superseded")
 
 
-async def _attempt(work: Work) -> None:
+async def _attempt(work: Attempt) -> None:
     job, apologise = None, None
     try:
         job = Job.load(work.entry.kind, work.entry.payload or "")
@@ -142,7 +142,7 @@ async def _attempt(work: Work) -> None:
         await work.finish(nothing)
 
 
-async def _fail(work: Work, job: Job | None, apologise: Callable[[Tx, Any], None] | None, error: Exception) -> None:
+async def _fail(work: Attempt, job: Job | None, apologise: Callable[[Tx, Any], None] | None, error: Exception) -> None:
     """A fault in one job must not hold up its lane, so even one that is tried again leaves it."""
     key = _timer_for(work.entry, job) if job else None
     if job and key and not apologise:
@@ -160,11 +160,13 @@ async def _fail(work: Work, job: Job | None, apologise: Callable[[Tx, Any], None
     await _conclude(work, note_failure, _subject(work.entry), error)
 
 
-async def _conclude(work: Work, action: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> None:
+async def _conclude(
+    work: Attempt, action: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs
+) -> None:
     await (work.services.store.write if work.finished else work.finish)(action, *args, **kwargs)
 
 
-async def _note_success(work: Work, job: Job) -> None:
+async def _note_success(work: Attempt, job: Job) -> None:
     """Only a job that comes round again makes up for an earlier failure."""
     if not _timer_for(work.entry, job):
         return
@@ -185,7 +187,7 @@ def _subject(entry: Entry) -> str:
     return f"the job {entry.kind}" + ("" if entry.lane == entry.kind else f" in {entry.lane}")
 
 
-async def _postpone(work: Work, seconds: float | None) -> None:
+async def _postpone(work: Attempt, seconds: float | None) -> None:
     entry = work.entry
     pause = timedelta(seconds=seconds or min(2 ** min(entry.attempts + 1, 10), _LONGEST_PAUSE_SECONDS))
     if not work.finished:
