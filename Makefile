@@ -12,6 +12,7 @@ test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto $(ARGS)
 
 lint: .venv/installed-dev
+	@for link in adapters bot storage; do test -L src/minutebook/$$link || { echo "src/minutebook/$$link is not a link, so mypy would check almost nothing. Clone again with: git -c core.symlinks=true clone" >&2; exit 1; }; done
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy

@@ -12,7 +12,7 @@ from functools import cache
 from importlib import import_module, metadata
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
 
-from minutebook.bot.features import FEATURES
+from minutebook.bot.features import FEATURES, BadFeature
 
 if TYPE_CHECKING:
     from minutebook.bot.commands.declare import Declared
@@ -39,10 +39,6 @@ J = TypeVar("J", bound="Job")
 ENTRY_POINTS = "minutebook.features"
 _CORE, _BUILT_IN = "minutebook.bot", "minutebook.bot.features"
 _ROLES = ("commands", "actions", "workers")
-
-
-class BadFeature(Exception):
-    """The text is for the operator. Going on without the feature would leave what it stored unerased."""
 
 
 class Hook(Generic[F]):

@@ -60,10 +60,10 @@ class Options(BaseModel):
     )
     retention: Duration = Field(default=timedelta(), description="How long stored talk is kept. 0 keeps it for good.")
     listen: Annotated[str, AfterValidator(lambda text: text and str(read_address(text)))] = Field(
-        default="", description="Turns the listener on: a port on loopback, such as `8750`, or `HOST:PORT`."
+        default="", description="Turns the HTTP server on: a port on loopback, such as `8750`, or `HOST:PORT`."
     )
     public_url: Annotated[str, AfterValidator(lambda text: text and read_public_url(text))] = Field(
-        default="", description="The URL at which people's machines reach the listener, if it is not that address."
+        default="", description="The URL at which people's machines reach the HTTP server, if it is not that address."
     )
     git_name: Annotated[str, AfterValidator(_git_name)] = Field(
         default="minutebook", description="The name on the bot's commits."

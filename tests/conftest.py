@@ -8,6 +8,7 @@ from contextlib import ExitStack
 import pytest
 import structlog
 
+from minutebook.bot.features import FEATURES
 from minutebook.bot.workers import attempts
 from minutebook.storage.store import Store
 from tests.kit import postgres
@@ -16,7 +17,20 @@ from tests.kit.chat import Chat
 DATABASE = os.environ.get("TEST_DATABASE", "sqlite")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--without",
+        action="append",
+        default=[],
+        metavar="FEATURE",
+        help="take a feature, and those that need it, off the list",
+    )
+
+
 def pytest_configure(config):
+    for without in config.getoption("--without"):
+        for name in [without, *(name for name, needs in FEATURES.items() if without in needs)]:
+            FEATURES.pop(name, None)
     config.addinivalue_line("markers", "slow: it runs in CI, and with SLOW=1")
     config.addinivalue_line("markers", "drops_jobs: the test expects a job to fail and be dropped")
     config.addinivalue_line("markers", "sqlite_only: the test is about SQLite's files, and always runs on them")

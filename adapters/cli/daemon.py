@@ -11,7 +11,7 @@ from minutebook.adapters.cli.problem import Problem
 
 
 def daemon(
-    server: Annotated[str | None, typer.Option(metavar="URL", help="The bot's listener. Only for pairing.")] = None,
+    server: Annotated[str | None, typer.Option(metavar="URL", help="The bot's HTTP server. Only for pairing.")] = None,
     code: Annotated[str | None, typer.Option("--code", metavar="CODE", help="From `daemon pair` in chat.")] = None,
     allow: Annotated[
         list[str] | None, typer.Option(metavar="COMMAND", help="Add to the allow-list, until it stops. Repeatable.")

@@ -22,6 +22,7 @@ from minutebook.adapters.cli import (
     run,
 )
 from minutebook.adapters.cli.problem import Problem
+from minutebook.bot.features import BadFeature
 
 app = typer.Typer(
     add_completion=False,
@@ -77,5 +78,5 @@ def main() -> None:
         sys.stdout.reconfigure(errors="replace")
     try:
         app(prog_name="minutebook")
-    except Problem as problem:
+    except (Problem, BadFeature) as problem:
         sys.exit(str(problem))

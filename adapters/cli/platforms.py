@@ -48,7 +48,7 @@ class Declaration(Step[S]):
     # The path is a folder in the home that is the platform's own to make and use.
     build: Callable[[S, Path], Platform]
     # The fields that are set together or not at all, if those are not just the ones asked for. Given the
-    # settings, and whether the listener is on. Raises `ValueError` for a mix that cannot work.
+    # settings, and whether the HTTP server is on. Raises `ValueError` for a mix that cannot work.
     together: Callable[[S, bool], tuple[str, ...]] | None = None
     # What to do once the bot runs, as a clause. `{name}` is the persona's.
     then: str = ""

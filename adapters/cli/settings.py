@@ -107,7 +107,9 @@ class Settings(_OfPlatforms, Options):
     database_url: Annotated[str, AfterValidator(_database)] = Field(
         default="", repr=False, description="A PostgreSQL URL, for several replicas. Unset, SQLite is used."
     )
-    listen_certificate: str = Field(default="", description="A PEM certificate chain, for the listener to speak TLS.")
+    listen_certificate: str = Field(
+        default="", description="A PEM certificate chain, for the HTTP server to speak TLS."
+    )
     listen_key: str = Field(default="", description="Its private key, unless that is in the same file.")
     log_level: Annotated[Literal["debug", "info", "warning", "error"], _LOWER] = Field(
         default="info", description="`debug`, `info`, `warning` or `error`."

@@ -1,4 +1,4 @@
-"""Reaching the bot's listener: always outward, and encrypted unless it is on this machine."""
+"""Reaching the bot's HTTP server: always outward, and encrypted unless it is on this machine."""
 
 import ssl
 from urllib.parse import urlsplit
@@ -34,7 +34,7 @@ def check_server(server: str) -> str:
     if parts.scheme != "https" and not is_loopback(host):
         raise Problem(
             f"The connection to {host} would not be encrypted, so it is refused. "
-            "Use the listener's https:// URL, or a tunnel to a port on this machine."
+            "Use the HTTP server's https:// URL, or a tunnel to a port on this machine."
         )
     return server
 
@@ -79,5 +79,5 @@ async def pair(server: str, code: str, name: str) -> Pairing:
             raise Problem(f"That code has been used, revoked or has expired. {PAIR_AGAIN}") from None
         raise Problem(f"Cannot pair with {server}: {cause_of(error)}.") from None
     except ValueError:
-        raise Problem(f"{server} did not answer as a minutebook listener does. Check the URL.") from None
+        raise Problem(f"{server} did not answer as a minutebook server does. Check the URL.") from None
     return Pairing(server=server, token=paired.token, owner=paired.owner)

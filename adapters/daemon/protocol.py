@@ -1,4 +1,4 @@
-"""What a daemon and the listener say to each other: one JSON object a frame. A new field needs a default."""
+"""What a daemon and the HTTP server say to each other: one JSON object a frame. A new field needs a default."""
 
 from typing import Annotated, Literal
 
@@ -7,9 +7,9 @@ from pydantic import BaseModel, Field, TypeAdapter
 from minutebook.bot.features.agents.formats import Borrow, Hold, Lent
 from minutebook.storage.records.daemons import Outcome
 
-# The version is in the path, so that a listener can serve two while daemons are upgraded.
+# The version is in the path, so that an HTTP server can serve two while daemons are upgraded.
 PAIR_PATH, PATH = "/daemon/v1/pair", "/daemon/v1"
-# Why the listener closes a socket for good. With FORGOTTEN, none of the person's notes is left either.
+# Why the HTTP server closes a socket for good. With FORGOTTEN, none of the person's notes is left either.
 REVOKED, REPLACED, FORGOTTEN = 4401, 4409, 4410
 LARGEST_FRAME_BYTES = 8_000_000
 

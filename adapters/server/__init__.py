@@ -1,1 +1,1 @@
-"""The one optional listener. Nothing here is imported unless `MINUTEBOOK_LISTEN` is set."""
+"""The one optional HTTP server. Nothing here is imported unless `MINUTEBOOK_LISTEN` is set."""

@@ -28,7 +28,7 @@ _GRACE_SECONDS = 2
 class _Server(uvicorn.Server):
     @contextmanager
     def capture_signals(self) -> Iterator[None]:
-        """Signals are the process's to handle, which then stops the listener."""
+        """Signals are the process's to handle, which then stops the HTTP server."""
         yield
 
 
@@ -48,7 +48,7 @@ async def listening(app: App, settings: Settings) -> AsyncIterator[Address]:
         logger.info(f"Listening on {address}")
         if not (is_loopback(wanted.host) or settings.listen_certificate or settings.public_url.startswith("https:")):
             logger.warning(
-                "The listener is open to the network without encryption, so daemons will refuse it.",
+                "The HTTP server is open to the network without encryption, so daemons will refuse it.",
                 remedy="Set MINUTEBOOK_LISTEN_CERTIFICATE, or MINUTEBOOK_PUBLIC_URL to your proxy's https:// URL.",
             )
         try:
@@ -83,7 +83,7 @@ def _configure(application: Starlette, settings: Settings) -> uvicorn.Config:
         config.load()
     except OSError as error:
         raise Problem(
-            f"The listener's certificate cannot be used: {error.strerror}. "
+            f"The HTTP server's certificate cannot be used: {error.strerror}. "
             "MINUTEBOOK_LISTEN_CERTIFICATE and MINUTEBOOK_LISTEN_KEY must name PEM files that belong together."
         ) from None
     return config

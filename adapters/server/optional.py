@@ -5,7 +5,7 @@ from minutebook.bot.app import App
 
 
 def server_of(app: App, settings: Settings) -> AbstractAsyncContextManager[object]:
-    """The listener, if it is on. Otherwise none of its libraries is loaded."""
+    """The HTTP server, if it is on. Otherwise none of its libraries is loaded."""
     if not settings.listen:
         return nullcontext()
     from minutebook.adapters.server.http import listening

@@ -15,6 +15,6 @@ class Site:
 
 
 def bearer_secret(request: HTTPConnection) -> str:
-    """For `reads.tokens.access_bearer`. Only a header is read: URLs end up in logs, and browsers send cookies."""
+    """For `access_bearer`. Only a header is read: URLs end up in logs, and browsers send cookies."""
     scheme, _, secret = request.headers.get("authorization", "").partition(" ")
     return secret.strip() if scheme.lower() == "bearer" else ""

@@ -1,4 +1,4 @@
-"""HTTP mode: Slack posts to the listener what it would otherwise send over a socket."""
+"""HTTP mode: Slack posts to the HTTP server what it would otherwise send over a socket."""
 
 import asyncio
 import hmac

@@ -9,3 +9,7 @@ FEATURES: dict[str, tuple[str, ...]] = {
     "tell": (),
     "importing": (),
 }
+
+
+class BadFeature(Exception):
+    """The text is for the operator. Going on without the feature would leave what it stored unerased."""

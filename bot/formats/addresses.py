@@ -1,4 +1,4 @@
-"""Where the bot's listener listens."""
+"""Where the bot's HTTP server listens."""
 
 import ipaddress
 import re

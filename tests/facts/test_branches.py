@@ -5,8 +5,8 @@ import shutil
 import pytest
 
 from minutebook.bot.persona.prompt import tokens
-from tests.daemon.paired import pair
 from tests.facts.conftest import FACTS, SKILL, ask, attach, prompt_for, push_branch
+from tests.features.agents.paired import pair
 from tests.kit.chat import Chat
 from tests.repository.team import Team, git
 

@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.clones.conftest import Script
 from tests.faults.checks import assert_sound
 from tests.faults.crashes import Crashes
+from tests.features.clones.conftest import Script
 
 pytestmark = pytest.mark.slow
 

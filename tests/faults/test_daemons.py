@@ -2,9 +2,9 @@
 
 import pytest
 
-from tests.daemon.paired import pair
 from tests.faults.checks import assert_sound
 from tests.faults.crashes import Crashes
+from tests.features.agents.paired import pair
 
 pytestmark = pytest.mark.slow
 

@@ -5,8 +5,8 @@ import pytest
 from minutebook.adapters.cli.project_work import connect
 from tests.faults.checks import assert_sound
 from tests.faults.crashes import Crashes
+from tests.features.work.conftest import CARD, ITEM, ask
 from tests.repository.team import Team
-from tests.work.conftest import CARD, ITEM, ask
 
 pytestmark = pytest.mark.slow
 

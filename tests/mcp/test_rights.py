@@ -4,7 +4,7 @@ from functools import partial
 
 from minutebook.adapters.mcp.live import run_for
 from minutebook.bot.features.agents.actions.tokens import MOST_DRAFTS
-from tests.daemon.test_tokens import secret_for
+from tests.features.agents.test_tokens import secret_for
 from tests.mcp.agent import CARD, Agent
 
 

@@ -1,4 +1,4 @@
-"""Every module here adds routes to the listener, by defining this:
+"""Every module here adds routes to the HTTP server, by defining this:
 
     @asynccontextmanager
     async def routes(site: Site) -> AsyncIterator[Sequence[BaseRoute]]:

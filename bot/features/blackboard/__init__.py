@@ -1,0 +1,1 @@
+"""What the listeners notice in talk and commits."""

@@ -1,0 +1,1 @@
+"""Background researchers that work on parts of one request."""

@@ -1,0 +1,1 @@
+"""Taking in a team's packs, decision records and chat history."""

@@ -2,7 +2,7 @@ import pytest
 
 from minutebook.bot.commands.grammar import parse
 from minutebook.storage.records.places import Role
-from tests.work.conftest import ITEM, ask
+from tests.features.work.conftest import ITEM, ask
 
 
 def prompt(chat):

@@ -3,7 +3,7 @@ import pytest
 from minutebook.bot.features.agents.formats import read_command, suggestion_in
 from minutebook.bot.features.agents.reads import CutOff
 from minutebook.storage.records.places import Role
-from tests.daemon.paired import pair
+from tests.features.agents.paired import pair
 
 
 async def started(chat, daemon, command="make", under=None):

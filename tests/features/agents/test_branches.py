@@ -1,6 +1,6 @@
 from sqlalchemy import Engine, event
 
-from tests.daemon.paired import pair
+from tests.features.agents.paired import pair
 
 
 async def resets(chat, person, under=None):

@@ -7,8 +7,8 @@ from minutebook.adapters.check.restart import restart_drill
 from minutebook.adapters.cli.project_work import connect
 from minutebook.bot.workers import repository_sync
 from minutebook.storage.git.remote import Remote
+from tests.features.work.conftest import CARD, ask
 from tests.kit.chat import Chat
-from tests.work.conftest import CARD, ask
 
 
 @pytest.mark.parametrize("protected", [False, True])

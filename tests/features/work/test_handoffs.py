@@ -8,7 +8,7 @@ from minutebook.bot.reads.projects import person_in
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules.actors import Agent
 from tests.conversations.test_sides import join
-from tests.work.conftest import CARD, ask
+from tests.features.work.conftest import CARD, ask
 
 FIELDS = {"to": "tester", "task": "Test it", "basis": "H1", "done criteria": "green", "deadline": "2030-01-10"}
 

@@ -8,7 +8,7 @@ from minutebook.bot.features.work.formats.handoffs import State, read_handoff
 from minutebook.bot.features.work.rules.permissions import Act
 from minutebook.bot.ports.model import Completion, Failure, ModelFailed
 from minutebook.bot.reply import Refused
-from tests.clones.conftest import ASK, reached, release
+from tests.features.clones.conftest import ASK, reached, release
 
 ONE = "@Alex clones start Redis"
 

@@ -1,7 +1,7 @@
 import shutil
 
+from tests.features.work.conftest import CARD, ITEM, ask
 from tests.repository.team import PLAIN, git
-from tests.work.conftest import CARD, ITEM, ask
 
 WORK = ".minutebook/team/work"
 BY_HAND = """\

@@ -1,0 +1,3 @@
+from tests.memory.conftest import small
+
+__all__ = ["small"]

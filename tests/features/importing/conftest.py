@@ -1,0 +1,3 @@
+from tests.cli.conftest import home, minutebook
+
+__all__ = ["home", "minutebook"]
