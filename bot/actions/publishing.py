@@ -110,7 +110,7 @@ def _publish(tx: Tx, project: Project, proposal: Proposal, approvers: list[Who],
     held = unconfirmed(tx, project) if changes_policy(proposal) else set()
     changes, counters = rules.numbered(proposal.changes, project.counters)
     before = tx.revisions.pack(project)
-    pack = rules.apply(before, changes)
+    pack = rules.apply(before, changes, tx.now.date())
     hosts_first = sorted(tx.sides.where(project_id=project.id), key=lambda side: side.former_id is not None)
     founder = next((owner_of(tx, side) for side in hosts_first), None)
     owner = ", ".join(who.name for who in pack.policy.owners) or (founder.name if founder else before.owner)

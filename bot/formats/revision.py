@@ -11,12 +11,13 @@ from pydantic import TypeAdapter, ValidationError
 
 from minutebook.bot.formats.pack import write_changes
 from minutebook.bot.formats.pack_text import write_line
-from minutebook.bot.rules.changes import apply
+from minutebook.bot.rules.changes import apply_dated
 from minutebook.storage.records.pack import Pack, Revision
 
 FORMAT = 1
 # These mean something only in one database.
 _LOCAL = {"project_id", "id", "commit", "pushed"}
+_SIDES = ("before", "after")
 _FENCE = "\n```json\n"
 # JSON leaves these as they are, and some tools break lines at them.
 _UNSEEN = re.compile(r"[\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff]")
@@ -40,7 +41,14 @@ def write_revision(revision: Revision) -> str:
     # Databases differ in the zone and the order of keys that they give back. The file must not.
     at, counters = revision.at.astimezone(UTC), dict(sorted(revision.counters.items()))
     fields = _adapter().dump_python(replace(revision, at=at, counters=counters), mode="json", exclude=_LOCAL)
-    record = json.dumps({"format": FORMAT, **fields}, ensure_ascii=False, indent=2)
+    for item in (change[side] for change in fields["changes"] if change["type"] == "item" for side in _SIDES):
+        if item:
+            del item["added"]
+            # Format 1 has no records, and its files must come out as they always did.
+            if not (given := {name: value for name, value in item.pop("record").items() if value}):
+                continue
+            item["record"] = given
+    record = json.dumps({"format": fields.pop("format"), **fields}, ensure_ascii=False, indent=2)
     record = _UNSEEN.sub(lambda found: f"\\u{ord(found[0]):04x}", record)
     return f"""\
 # Revision r{revision.number}
@@ -87,6 +95,7 @@ def rebuild(pack: Pack, revisions: Sequence[Revision]) -> Pack:
     if not revisions:
         return pack
     last = revisions[-1]
-    items = apply(pack, [change for revision in revisions for change in revision.changes]).items
+    dated = ((change, each.at.astimezone(UTC).date()) for each in revisions for change in each.changes)
+    items = apply_dated(pack, dated).items
     day = last.at.astimezone(UTC).date()
-    return Pack(last.title, last.number, day, last.purpose, last.owner, items, last.policy)
+    return Pack(last.title, last.number, day, last.purpose, last.owner, items, last.policy, last.format)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
+from datetime import date
 
 from minutebook.storage.records.facts import BranchChange
 from minutebook.storage.records.pack import Change, Item, ItemChange, Kind, Pack, PolicyChange, PurposeChange
@@ -14,16 +15,19 @@ def in_order(items: Iterable[Item]) -> tuple[Item, ...]:
     return tuple(sorted(items, key=lambda item: (_PLACE[item.kind], not item.number, item.number)))
 
 
-def apply(pack: Pack, changes: Sequence[Change]) -> Pack:
-    """The pack's items, purpose and policy after changes that are already numbered."""
+def apply(pack: Pack, changes: Sequence[Change], on: date | None = None) -> Pack:
+    """The pack's items, purpose and policy after changes that are already numbered, and published `on` a day."""
+    return apply_dated(pack, ((change, on) for change in changes))
+
+
+def apply_dated(pack: Pack, changes: Iterable[tuple[Change, date | None]]) -> Pack:
     items = _by_id(pack)
-    for change in changes:
+    for change, on in changes:
         match change:
             case ItemChange(before, after):
-                if before:
-                    items.pop(before.id, None)
+                old = items.pop(before.id, None) if before else None
                 if after:
-                    items[after.id] = after
+                    items[after.id] = replace(after, added=old.added if old else on)
             case PurposeChange():
                 pack = replace(pack, purpose=change.after)
             case PolicyChange():

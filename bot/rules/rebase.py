@@ -12,9 +12,10 @@ from minutebook.storage.records.pack import (
     Policy,
     PolicyChange,
     PurposeChange,
+    Record,
 )
 
-T = TypeVar("T", Item, Policy)
+T = TypeVar("T", Item, Policy, Record)
 
 
 def rebase(pack: Pack, changes: Sequence[Change]) -> tuple[Change, ...]:
@@ -40,7 +41,11 @@ def _merge(present: T, before: T, after: T) -> T:
     """Only the fields that the proposal changed, so that it does not undo what others changed since."""
     for field in fields(present):
         now, old, new = (getattr(each, field.name) for each in (present, before, after))
-        if isinstance(new, tuple):
+        if not field.compare:
+            continue
+        if isinstance(new, Record):
+            new = _merge(now, old, new)
+        elif isinstance(new, tuple):
             kept = tuple(who for who in now if who in new or who not in old)
             new = kept + tuple(who for who in new if who not in old and who not in kept)
         elif new == old:

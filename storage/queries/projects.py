@@ -1,10 +1,11 @@
-from datetime import datetime
+from dataclasses import replace
+from datetime import UTC, datetime
 
 from sqlalchemy import bindparam, or_, select
 
 from minutebook.storage.queries import prepared
 from minutebook.storage.queries.rows import Rows, table_of
-from minutebook.storage.records.pack import Item, ItemChange, Kind, Pack, Revision
+from minutebook.storage.records.pack import Former, Item, ItemChange, Kind, Pack, Revision
 from minutebook.storage.records.projects import Bookmark, Digest, Project, Side
 from minutebook.storage.tables.projects import (
     BookmarkRow,
@@ -35,9 +36,11 @@ class Bookmarks(Rows[Bookmark], row=BookmarkRow, record=Bookmark):
 _items, _revisions = table_of(ItemRow), table_of(RevisionRow)
 _i, _r = _items.c, _revisions.c
 _HASH = select(_r.hash).where(_r.project_id == bindparam("project"), _r.number == bindparam("number"))
+_ITEMS = select(*(_i[name] for name in Item.__slots__))
 _KINDS = list(Kind)
 # By hash, which no rollback can make wrong. Every turn needs the pack, and it seldom changes.
 _packs: dict[str, Pack] = {}
+_former: dict[tuple[int, str], dict[int, Former]] = {}
 _PACKS_KEPT = 32
 
 
@@ -47,17 +50,21 @@ class Revisions(Rows[Revision], row=RevisionRow, record=Revision):
         for change in revision.changes:
             if not isinstance(change, ItemChange):
                 continue
+            added = revision.at.astimezone(UTC).date()
             if old := change.before:
-                self.connection.execute(
+                ended = self.connection.execute(
                     _items.update()
                     .where(_i.project_id == revision.project_id, _i.kind == old.kind)
                     .where(_i.number == old.number, _i.until.is_(None))
                     .values(until=revision.number)
+                    .returning(_i.added)
                 )
+                added = next(iter(ended.scalars().all()), added)
             if new := change.after:
                 values = {name: getattr(new, name) for name in Item.__slots__}
                 self.connection.execute(
-                    _items.insert(), values | {"project_id": revision.project_id, "since": revision.number}
+                    _items.insert(),
+                    values | {"project_id": revision.project_id, "since": revision.number, "added": added},
                 )
         return self.add(revision)
 
@@ -88,9 +95,36 @@ class Revisions(Rows[Revision], row=RevisionRow, record=Revision):
         those = self.selection().where(_r.project_id == project_id, _r.number.in_(numbers))
         return self.fetch(those.order_by(_r.number))
 
+    def former(self, project: Project) -> dict[int, Former]:
+        """By number: the decisions that have left the pack."""
+        if not project.revision:
+            return {}
+        (key,) = prepared.column(self.connection, _HASH, {"project": project.id, "number": project.revision})
+        if (found := _former.get((project.id, key))) is None:
+            if len(_former) >= _PACKS_KEPT:
+                _former.clear()
+            found = _former[project.id, key] = self._read_former(project)
+        return found
+
+    def _read_former(self, project: Project) -> dict[int, Former]:
+        standing = self.pack(project).section(Kind.DECISION)
+        still = {item.number for item in standing}
+        ended = (
+            _ITEMS.add_columns(_i.until, _r.at)
+            .join_from(_items, _revisions, (_r.project_id == _i.project_id) & (_r.number == _i.until))
+            .where(_i.project_id == project.id, _i.kind == Kind.DECISION, _i.until <= project.revision)
+            .order_by(_i.until)
+        )
+        rows = (row for row in self.connection.execute(ended) if row.number not in still)
+        last = {row.number: Former(Item(*row[:-2]), row.until, row.at.date()) for row in rows}
+        for item in sorted([*standing, *(each.item for each in last.values())], key=lambda item: item.number):
+            for number in last.keys() & item.record.replaces:
+                last[number] = replace(last[number], successors=(*last[number].successors, item.number))
+        return last
+
     def _build(self, project_id: int, number: int) -> Pack:
         (revision,) = self.where(project_id=project_id, number=number)
-        standing = select(_i.kind, _i.number, _i.text, _i.owner, _i.due, _i.criteria).where(
+        standing = _ITEMS.where(
             _i.project_id == project_id, _i.since <= number, or_(_i.until.is_(None), _i.until > number)
         )
         items = [Item(*row) for row in self.connection.execute(standing)]
@@ -102,4 +136,5 @@ class Revisions(Rows[Revision], row=RevisionRow, record=Revision):
             owner=revision.owner,
             items=tuple(sorted(items, key=lambda item: (_KINDS.index(item.kind), item.number))),
             policy=revision.policy,
+            format=revision.format,
         )

@@ -29,6 +29,31 @@ class Who:
 
 
 @dataclass(frozen=True, slots=True)
+class Record:
+    """All that a decision holds besides its text. It is approved with the text."""
+
+    why: str = ""
+    # The options that were not taken, each with any reason.
+    instead_of: tuple[str, ...] = ()
+    topic: str = ""
+    # The files that it bears on, as gitignore patterns.
+    paths: tuple[str, ...] = ()
+    # The numbers of the decisions that left the pack as it came in.
+    replaces: tuple[int, ...] = ()
+    # The last day on which it holds.
+    until: date | None = None
+    # When its proposer is asked whether it still holds.
+    review: date | None = None
+    # Only if that was not the day of its publication.
+    decided: date | None = None
+    # A link, a file or a meeting. Never the place in chat, which not every reader may see.
+    source: str = ""
+    # From an imported decision record.
+    title: str = ""
+    context: str = ""
+
+
+@dataclass(frozen=True, slots=True)
 class Item:
     kind: Kind
     # 0 until the item is published.
@@ -38,6 +63,16 @@ class Item:
     owner: Who | None = None
     due: date | None = None
     criteria: str = ""
+    record: Record = Record()
+    # The day on which it was first published, in UTC. It follows from the revisions, and is no part of any.
+    added: date | None = field(default=None, compare=False)
+
+    @property
+    def decided(self) -> date | None:
+        return self.record.decided or self.added
+
+    def has_ended(self, today: date) -> bool:
+        return self.record.until is not None and self.record.until < today
 
     @property
     def id(self) -> str:
@@ -67,6 +102,8 @@ class Pack:
     # Ordered by kind, as declared, then by number.
     items: tuple[Item, ...] = ()
     policy: Policy = Policy()
+    # Of the revision, which fixes how its file is written and so its hash.
+    format: int = field(default=1, compare=False)
 
     @property
     def review_by(self) -> date | None:
@@ -136,6 +173,19 @@ class Revision:
     commit: str = ""
     pushed: bool = False
     id: int = 0
+    format: int = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Former:
+    """A decision that has left the pack, as it last stood."""
+
+    item: Item
+    # The revision that took it out, and that revision's day.
+    revision: int
+    left: date
+    # The numbers of the decisions that replaced it.
+    successors: tuple[int, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

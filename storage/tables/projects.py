@@ -3,7 +3,7 @@ from datetime import date, datetime
 from sqlalchemy import Index, UniqueConstraint
 from sqlmodel import Field
 
-from minutebook.storage.records.pack import Change, Kind, Policy, Who
+from minutebook.storage.records.pack import Change, Kind, Policy, Record, Who
 from minutebook.storage.tables.columns import Row, json, word
 
 
@@ -52,6 +52,7 @@ class RevisionRow(Row, table=True):
     counters: dict[str, int] = json(dict[str, int])
     commit: str
     pushed: bool
+    format: int
 
 
 class ItemRow(Row, table=True):
@@ -67,6 +68,8 @@ class ItemRow(Row, table=True):
     owner: Who | None = json(Who)
     due: date | None
     criteria: str
+    record: Record = json(Record)
+    added: date | None
     since: int
     until: int | None
 
