@@ -5,10 +5,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from typing import TypeVar
 
 from minutebook.storage.records.search import Indexed
 from minutebook.storage.search.words import sought, words
 
+K = TypeVar("K")
 # They frame a question, and say nothing of its subject.
 _FRAMING = """
 say said says saying tell told talk discuss discussion mention think thought know summarize summarise summary
@@ -76,12 +78,12 @@ def rank(
     """The best first, and only those that hold a word, are close in meaning or, if wanted, lie amid such."""
     counts = {entry.id: Counter(entry.words.split()) for entry in entries}
     usual = sum(count.total() for count in counts.values()) / max(len(counts), 1) or 1
-    by_words = {row_id: _bm25(count, rarities, usual) for row_id, count in counts.items()}
+    by_words = {row_id: bm25(count, rarities, usual) for row_id, count in counts.items()}
     shares = {
         row_id: sum(word in count for word in rarities) / max(len(rarities), 1) for row_id, count in counts.items()
     }
-    own = _scaled(by_words, 0)
-    for row_id, score in _scaled(closeness, min([close_from / 2, *closeness.values()])).items():
+    own = scaled(by_words, 0)
+    for row_id, score in scaled(closeness, min([close_from / 2, *closeness.values()])).items():
         own[row_id] += score
     at: dict[int, dict[int, Indexed]] = defaultdict(dict)
     for entry in entries:
@@ -102,12 +104,12 @@ def same_talk(one: Indexed, other: Indexed) -> bool:
     return one.thread_id == other.thread_id or abs(one.minute - other.minute) <= _SAME_TALK_MINUTES
 
 
-def _bm25(count: Counter[str], rarities: Mapping[str, float], usual_length: float) -> float:
+def bm25(count: Counter[str], rarities: Mapping[str, float], usual_length: float) -> float:
     damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * count.total() / usual_length)
     return sum(weight * count[word] / (count[word] + damping) for word, weight in rarities.items() if word in count)
 
 
-def _scaled(scores: Mapping[int, float], low: float) -> dict[int, float]:
+def scaled(scores: Mapping[K, float], low: float) -> dict[K, float]:
     span = max(scores.values(), default=low) - low or 1
     return {row_id: (score - low) / span for row_id, score in scores.items()}
 
