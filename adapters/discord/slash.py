@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from discord import AppCommandOptionType, AppCommandType, ComponentType, TextStyle
 
+from minutebook.bot.formats.record_lines import IN_A_FORM, Label, from_a_form
 from minutebook.adapters.discord.render import shorten
 from minutebook.adapters.discord.rest import Json
 from minutebook.bot.commands import declared
@@ -75,11 +76,32 @@ def form(text: str = "") -> Json:
         "description": "Leave it empty in a thread for a draft from the conversation.",
         "component": field,
     }
-    return {"custom_id": PROPOSE, "title": "Propose a decision", "components": [label]}
+    return {"custom_id": PROPOSE, "title": "Propose a decision", "components": [label, *_record_inputs()]}
+
+
+def _record_inputs() -> list[Json]:
+    """A form holds five fields, so the last takes the rest as labelled lines."""
+    asked = [(label.field, label.capitalize(), IN_A_FORM[label]) for label in (Label.WHY, Label.INSTEAD_OF, Label.TOPIC)]
+    asked.append(("more", "More, one a line", "replaces: D3\nuntil: 5 January\nreview: in 6 months\npaths: src/**"))
+    return [
+        {
+            "type": ComponentType.label.value,
+            "label": label,
+            "component": {
+                "type": ComponentType.text_input.value,
+                "custom_id": name,
+                "style": (TextStyle.short if name == Label.TOPIC else TextStyle.paragraph).value,
+                "required": False,
+                "placeholder": example,
+            },
+        }
+        for name, label, example in asked
+    ]
 
 
 def submitted(data: Json) -> str:
-    return f"{PROPOSE} {data['components'][0]['component'].get('value') or ''}"
+    values = {each["component"]["custom_id"]: each["component"].get("value") or "" for each in data["components"]}
+    return f"{PROPOSE} {from_a_form(values['text'], values)}\n{values.get('more', '')}".rstrip("\n")
 
 
 def _slash(name: str, summary: str, usage: str, *, completes: bool) -> Json:

@@ -1,5 +1,10 @@
 """Reading what is settled, and drafting a change to it."""
 
+from collections.abc import Container
+from minutebook.bot.formats.record_lines import BadField, Label, Lines, Problem, read_record
+from minutebook.bot.wording.record import cause
+from minutebook.storage.records.pack import Record
+from datetime import datetime
 from datetime import UTC
 from typing import Annotated, ClassVar
 
@@ -101,13 +106,25 @@ class SearchFacts(Tool):
         return {"facts": shown, "matches": len(found)}
 
 
+def _check_lines(lines: Lines, ids: Container[str]) -> None:
+    """The bot reads them again, by its own limit and its person's time zone."""
+    try:
+        for number in read_record(lines, Record(), datetime.now(UTC).date(), 40_000).replaces:
+            if f"D{number}" not in ids:
+                raise BadField(Label.REPLACES, Problem.UNKNOWN_ID, f"D{number}")
+    except BadField as error:
+        raise ToolError(cause(error)) from None
+
+
 class DraftProposal(Tool):
     """Draft a change to the pack. It decides nothing: your person must submit it, and people must approve it."""
 
     text: str = Field(
         max_length=40_000,
         description="One change a line, so do not wrap lines. A plain sentence is a new decision. Otherwise: "
-        "'change D3: TEXT', 'remove D3', 'answer Q2: TEXT', 'question: TEXT', 'boundary: TEXT' or 'purpose: TEXT'.",
+        "'change D3: TEXT', 'remove D3', 'answer Q2: TEXT', 'question: TEXT', 'boundary: TEXT' or 'purpose: TEXT'. "
+        "Lines under a decision fill its record: 'why: TEXT', 'instead of: A; B', 'topic: NAME', "
+        "'paths: src/**, a.yml', 'replaces: D3', 'until: DATE', 'review: DATE', 'date: DATE', 'source: LINK'.",
     )
     under: Under = ""
 
@@ -125,6 +142,7 @@ class DraftProposal(Tool):
                 raise ToolError(f"There is no {wish.target} in r{pack.revision}. read_pack shows the ids.")
             if wish.verb is Verb.ANSWER and ids.get(wish.target) is not Kind.QUESTION:
                 raise ToolError("Only an open question can be answered. Write 'answer Q2: TEXT'.")
-            if not (wish.text or (wish.target and wish.verb is Verb.REMOVE)):
+            _check_lines(wish.lines, ids)
+            if not (wish.text or (wish.target and (wish.lines or wish.verb is Verb.REMOVE))):
                 raise ToolError(f"The line '{wish.verb}' lacks its id or its text. Write, say, 'change D3: TEXT'.")
         return desk.draft(text)

@@ -5,6 +5,7 @@ from typing import Any
 
 from minutebook.adapters.slack.mrkdwn import render
 from minutebook.bot.formats import split
+from minutebook.bot.formats.record_lines import IN_A_FORM, Label
 from minutebook.bot.reply import Button, Reply, Style
 
 # Counted in bytes, the strictest reading of Slack's "characters". An update takes far less than a post.
@@ -63,8 +64,20 @@ def proposal_form(text: str, origin: dict[str, str | None]) -> dict[str, Any]:
                 "label": _plain("What should the team agree?"),
                 "hint": _plain(hint),
                 "element": field,
-            }
+            },
+            *(_record_input(label, example) for label, example in IN_A_FORM.items()),
         ],
+    }
+
+
+def _record_input(label: Label, example: str) -> dict[str, Any]:
+    field = {"type": "plain_text_input", "action_id": "text", "placeholder": _plain(example)}
+    return {
+        "type": "input",
+        "block_id": label.field,
+        "optional": True,
+        "label": _plain(label.capitalize()),
+        "element": field | {"multiline": label is Label.WHY},
     }
 
 

@@ -22,6 +22,7 @@ from minutebook.adapters.slack.marks import as_markdown
 from minutebook.adapters.slack.messages import Reader, moment, thread_of
 from minutebook.adapters.slack.web import SILENT, Json, Web
 from minutebook.bot.events import Command, Event, HomeOpened, Reacted, Said
+from minutebook.bot.formats.record_lines import from_a_form
 from minutebook.bot.ports.platform import Inbox, Place, PlatformError
 
 log = structlog.get_logger()
@@ -182,13 +183,14 @@ class Listeners:
 
     async def _form(self, ack: AsyncAck, body: Json, view: Json) -> None:
         origin = json.loads(view["private_metadata"])
-        text = view["state"]["values"][layout.PROPOSAL_FORM]["text"].get("value") or ""
+        values = {name: block["text"].get("value") or "" for name, block in view["state"]["values"].items()}
+        text = from_a_form(as_markdown(values[layout.PROPOSAL_FORM]), values | {"why": as_markdown(values.get("why", ""))})
         command = Command(
             key=f"form:{view.get('id') or uuid.uuid4()}",
             channel=origin["channel"],
             at=self._at(None),
             sender=body["user"]["id"],
-            text=f"propose {as_markdown(text)}".strip(),
+            text=f"propose {text}".strip(),
             thread=origin["thread"],
             token=origin["token"],
         )

@@ -1,9 +1,10 @@
 """What follows `propose`: one or several changes, as typed and not yet checked against any pack."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from enum import StrEnum
 
+from minutebook.bot.formats.record_lines import Label, Lines, labelled, unfolded
 from minutebook.bot.formats.text import narrow, unquoted
 
 COLON = r"\s*[:：]\s*"
@@ -26,6 +27,8 @@ class Wish:
     text: str = ""
     # The item that it names, such as "D3".
     target: str = ""
+    # The labelled lines under a decision.
+    lines: Lines = ()
 
 
 POLICY_RULES = r"quorum|approvers?|parties|wait|owners?|review"
@@ -90,29 +93,81 @@ def read_wishes(text: str) -> list[Wish]:
     if several := _SEVERAL_REMOVED.fullmatch(narrow(text)):
         text = "\n".join(f"remove {target}" for target in re.findall(r"[A-Za-z]\d+", several["targets"]))
     text = _THAT.sub("", _PREFACE.sub("", text))
-    blocks: list[list[str]] = []
+    blocks: list[_Block] = []
     listed, fenced = bool(_BULLET.match(text)), False
     for line in text.split("\n"):
+        block = blocks[-1] if blocks else None
+        if block and block.recorded and not fenced and labelled(line):
+            block.take(line)
+            continue
         bullet = _BULLET.match(line)
         bare = line[bullet.end() :] if bullet else line
-        if not blocks:
+        if block is None:
             begins = True
-        elif fenced or not line.strip():
+        elif fenced or not line.strip() or (block.fields and line[0].isspace()):
             begins = False
         elif _named(bare.rstrip()):
             begins = True
         elif bullet:
             begins = listed
         else:
-            above = blocks[-1][-1].strip()
+            above = block.last.strip()
             begins = bool(above) and not above.endswith((":", "：", ",", "，")) and not _LAYOUT.match(line)
-        if begins:
-            blocks.append([bare])
+        if begins or block is None:
+            blocks.append(_Block.beginning(bare))
         else:
-            blocks[-1].append(line)
+            block.go_on(line, literal=fenced)
         fenced ^= bool(_FENCE.match(line)) and line.count("```") < 2
-    joined = ("\n".join(lines).strip() for lines in blocks)
-    return [_named(block) or Wish(Verb.DECIDE, unquoted(block)) for block in joined if block]
+    return [block.wish() for block in blocks if "".join(block.text).strip()]
+
+
+@dataclass(slots=True)
+class _Block:
+    """One change's lines."""
+
+    text: list[str]
+    # It is about a decision, so labelled lines belong to it.
+    recorded: bool
+    fields: list[tuple[Label, list[str]]] = field(default_factory=list)
+    last: str = ""
+
+    @classmethod
+    def beginning(cls, line: str) -> "_Block":
+        wish = _named(line.rstrip()) or Wish(Verb.DECIDE)
+        changing = wish.verb is Verb.CHANGE and wish.target.startswith("D")
+        block = cls([], changing or wish.verb in (Verb.DECIDE, Verb.ANSWER))
+        if changing and labelled(wish.text):
+            block.text.append(f"change {wish.target}:")
+            block.take(wish.text)
+        else:
+            block.go_on(line)
+        return block
+
+    def take(self, line: str) -> None:
+        """A line that begins with a label."""
+        for piece in unfolded(line):
+            if found := labelled(piece):
+                self.fields.append((found[0], [found[1]]))
+            else:
+                self.fields[-1][1].append(piece)
+        self.last = line
+
+    def go_on(self, line: str, *, literal: bool = False) -> None:
+        first, *others = unfolded(line) if self.recorded and not literal else [line]
+        if others and not labelled(others[0]):
+            first, others = line, []
+        if self.fields:
+            self.fields[-1][1].append(first.removeprefix("  "))
+        else:
+            self.text.append(first)
+        if others:
+            self.take(line[line.index(others[0], len(first)) :])
+        self.last = line
+
+    def wish(self) -> Wish:
+        text = "\n".join(self.text).strip()
+        lines = tuple((label, "\n".join(value)) for label, value in self.fields)
+        return replace(_named(text) or Wish(Verb.DECIDE, unquoted(text)), lines=lines)
 
 
 def as_decision(question: str, answer: str) -> str:
@@ -124,7 +179,8 @@ def as_decision(question: str, answer: str) -> str:
 
 
 def is_one_decision(text: str) -> bool:
-    return [wish.verb for wish in read_wishes(text)] == [Verb.DECIDE]
+    """And no more than that, so that it may have been only a sentence."""
+    return [(wish.verb, wish.lines) for wish in read_wishes(text)] == [(Verb.DECIDE, ())]
 
 
 def _named(block: str) -> Wish | None:

@@ -1,7 +1,8 @@
 """From what a person typed to the changes that they mean, checked against the pack."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from datetime import date
 
@@ -10,6 +11,7 @@ from minutebook.bot.formats.credentials import has_credential
 from minutebook.bot.formats.dates import Ambiguous, NotADate
 from minutebook.bot.formats.durations import read_duration
 from minutebook.bot.formats.questions import read_question
+from minutebook.bot.formats.record_lines import BadField, Label, Problem, check_record, end_in, labelled, read_record, words_of
 from minutebook.bot.formats.text import one_line
 from minutebook.bot.formats.wishes import POLICY_RULES, Verb, Wish, as_decision, read_wishes
 from minutebook.bot.options import Options
@@ -17,13 +19,14 @@ from minutebook.bot.reads.facts import check_branch_change
 from minutebook.bot.reads.projects import roster
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules.actors import Person
-from minutebook.bot.rules.changes import answered, inverse
+from minutebook.bot.rules.changes import answered, inverse, newly_replaced, removes
 from minutebook.bot.rules.facts import branch_change
 from minutebook.bot.rules.rebase import rebase
 from minutebook.bot.rules.review import LONGEST_WAIT
 from minutebook.bot.rules.rights import named_sides
 from minutebook.bot.wording import policy as policy_wording
 from minutebook.bot.wording import proposals as wording
+from minutebook.bot.wording import record as record_wording
 from minutebook.bot.wording.facts import body
 from minutebook.bot.wording.memory import credential_refused
 from minutebook.storage.records.facts import BranchChange
@@ -36,13 +39,17 @@ from minutebook.storage.records.pack import (
     Policy,
     PolicyChange,
     PurposeChange,
+    Record,
     Who,
 )
 from minutebook.storage.records.places import Channel
 from minutebook.storage.records.projects import Project
 from minutebook.storage.tx import Tx
 
+# A record from a file or an import may be this many times as long as an item's text.
+_RECORD_TIMES = 10
 _FACT_LABEL = re.compile(r"\Afact\s*[:：]\s*(?=\S)", re.IGNORECASE)
+_NEW = Item(Kind.DECISION, 0, "")
 _RULE = re.compile(r"\A(\w+)(?: ?[:：=] ?| (?:to|of|is) )")
 _BETWEEN_NAMES = re.compile(r"(?:[\s,，、&]|\band\b)*")
 
@@ -71,8 +78,14 @@ def check_changes(tx: Tx, project: Project, changes: Sequence[Change], options: 
     items = [change for change in changes if isinstance(change, ItemChange)]
     texts = [change.after.text + change.after.criteria for change in items if change.after]
     texts += [change.after for change in changes if isinstance(change, PurposeChange)]
-    if any(map(has_credential, texts)):
+    records = [change.after.record for change in items if change.after and change.after.record != Record()]
+    if any(map(has_credential, [*texts, *map(words_of, records)])):
         raise Refused(credential_refused())
+    try:
+        for record in records:
+            check_record(record, _RECORD_TIMES * options.item_characters)
+    except BadField as error:
+        raise Refused(record_wording.bad_field(error)) from None
     if (longest := max(map(len, texts), default=0)) > options.item_characters:
         raise Refused(wording.item_too_long(longest, options.item_characters))
     if (growth := _growth(changes)) > 0:
@@ -110,6 +123,15 @@ def undoing(tx: Tx, project: Project, number: int) -> tuple[Change, ...]:
     return changes
 
 
+@contextmanager
+def _keeping(text: str) -> Iterator[None]:
+    """A slash command or a form leaves no message behind, so a refusal gives the text back."""
+    try:
+        yield
+    except BadField as error:
+        raise Refused(record_wording.bad_field(error, text)) from None
+
+
 @dataclass(frozen=True)
 class Reader:
     """Reads one person's words, in one channel, against one pack."""
@@ -121,10 +143,14 @@ class Reader:
     channel: Channel
     mentions: Sequence[Mention]
     today: date
+    # The most characters in one field of a record.
+    longest: int = 2000
 
     def changes(self, text: str) -> tuple[Change, ...]:
         wishes = read_wishes(text)
-        changes = [change for wish in wishes if wish.verb is not Verb.POLICY for change in self._wish(wish)]
+        with _keeping(text):
+            changes = [change for wish in wishes if wish.verb is not Verb.POLICY for change in self._wish(wish)]
+            changes = self._with_replaced(changes)
         if rules := [wish.text for wish in wishes if wish.verb is Verb.POLICY]:
             policy = self.pack.policy
             for rule in rules:
@@ -138,8 +164,14 @@ class Reader:
             return (replace(on_branch, after=replace(on_branch.after, text=_FACT_LABEL.sub("", text))),)
         if all(isinstance(change, PolicyChange) for change in old) and re.match(POLICY_RULES, text, re.IGNORECASE):
             text = f"policy {text}"
-        wishes = read_wishes(text)
+        # With a label first, only the record changes. The stand-in gives its lines a decision to belong to.
+        only_lines = bool(labelled(text.partition("\n")[0]))
+        wishes = read_wishes(f"…\n{text}" if only_lines else text)
         worded = [change for change in old if change.after and not isinstance(change, PolicyChange | BranchChange)]
+        if only_lines and not all(isinstance(c, ItemChange) and c.item.kind is Kind.DECISION for c in worded):
+            only_lines, wishes = False, read_wishes(text)
+        if only_lines and len(worded) != 1:
+            raise Refused(record_wording.which_decision())
         if len(worded) != 1 or [wish.verb for wish in wishes] != [Verb.DECIDE]:
             return self.changes(text)
         (change,) = worded
@@ -148,9 +180,16 @@ class Reader:
             new = replace(change, after=wishes[0].text)
         elif change.item.kind is Kind.QUESTION:
             new = replace(change, after=self.question(wishes[0].text, change.item).after)
+        elif change.item.kind is Kind.DECISION:
+            words = as_decision(question.text, wishes[0].text) if (question := answered(old)) else wishes[0].text
+            with _keeping(text):
+                wish = replace(wishes[0], text="" if only_lines else words)
+                new = replace(change, after=self._decision(change.item, wish))
+                # What it replaced before is taken out again only if it still says so.
+                others = (c for c in old if not (removes(c) and c.item.number in change.item.record.replaces))
+                return tuple(self._with_replaced([new if each is change else each for each in others]))
         else:
-            text = as_decision(question.text, wishes[0].text) if (question := answered(old)) else wishes[0].text
-            new = replace(change, after=replace(change.item, text=text))
+            new = replace(change, after=replace(change.item, text=wishes[0].text))
         return tuple(new if each is change else each for each in old)
 
     def question(self, text: str, before: Item | None = None) -> ItemChange:
@@ -206,24 +245,52 @@ class Reader:
         if wish.target.startswith("P"):
             raise Refused(wording.not_an_item(wish.target))
         before = access_item(self.pack, wish.target) if wish.target else None
-        if not wish.text and not (before and wish.verb is Verb.REMOVE):
+        if not wish.text and not (before and (wish.verb is Verb.REMOVE or (wish.verb is Verb.CHANGE and wish.lines))):
             raise Refused(wording.empty(wish.verb, wish.target))
         match wish.verb, before:
             case Verb.REMOVE, _:
                 return [ItemChange(before, None)]
             case Verb.ANSWER, Item(kind=Kind.QUESTION) as question:
-                decision = Item(Kind.DECISION, 0, as_decision(question.text, wish.text))
+                decision = self._decision(_NEW, replace(wish, text=as_decision(question.text, wish.text)))
                 return [ItemChange(None, decision), ItemChange(question, None)]
             case Verb.ANSWER, _:
                 raise Refused(wording.not_a_question(wish.target))
             case (Verb.QUESTION, _) | (Verb.CHANGE, Item(kind=Kind.QUESTION)):
                 return [self.question(wish.text, before)]
+            case Verb.CHANGE, Item(kind=Kind.DECISION) as item:
+                return [ItemChange(item, self._decision(item, wish))]
             case Verb.CHANGE, Item() as item:
                 return [ItemChange(item, replace(item, text=wish.text))]
             case Verb.PURPOSE, _:
                 return [PurposeChange(self.pack.purpose, wish.text)]
-        kind = Kind.BOUNDARY if wish.verb is Verb.BOUNDARY else Kind.DECISION
-        return [ItemChange(None, Item(kind, 0, wish.text))]
+            case Verb.BOUNDARY, _:
+                return [ItemChange(None, Item(Kind.BOUNDARY, 0, wish.text))]
+        return [ItemChange(None, self._decision(_NEW, wish))]
+
+    def _decision(self, item: Item, wish: Wish) -> Item:
+        record, text = item.record, wish.text or item.text
+        if text != item.text and (record.until is None or end_in(item.text, self.today)):
+            record = replace(record, until=end_in(text, self.today))
+        record = read_record(wish.lines, record, self.today, self.longest)
+        # One spelling for each topic.
+        topics = {each.record.topic.casefold(): each.record.topic for each in self.pack.items if each.id != item.id}
+        record = replace(record, topic=topics.get(record.topic.casefold(), record.topic))
+        if published := self.pack.find(Kind.DECISION, item.number):
+            # What it has replaced is history, which a change only adds to.
+            record = replace(record, replaces=tuple(dict.fromkeys((*published.record.replaces, *record.replaces))))
+        return replace(item, text=text, record=record)
+
+    def _with_replaced(self, changes: Sequence[Change]) -> list[Change]:
+        """With the removal of each decision that one of them replaces."""
+        removals: dict[int, Change] = {}
+        for change in changes:
+            if isinstance(change, ItemChange) and change.after:
+                for number in newly_replaced(change):
+                    old = self.pack.find(Kind.DECISION, number)
+                    if old is None or old == change.before:
+                        raise BadField(Label.REPLACES, Problem.UNKNOWN_ID, f"D{number}")
+                    removals[number] = ItemChange(old, None)
+        return [*changes, *(each for each in removals.values() if each not in changes)]
 
     def _rule(self, policy: Policy, text: str) -> Policy:
         name, _, value = _RULE.sub(r"\1 ", one_line(text).rstrip(".。")).partition(" ")

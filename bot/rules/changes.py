@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import date
+from typing import TypeGuard
 
 from minutebook.storage.records.facts import BranchChange
 from minutebook.storage.records.pack import Change, Item, ItemChange, Kind, Pack, PolicyChange, PurposeChange
@@ -89,7 +90,7 @@ def inverse(changes: Sequence[Change]) -> tuple[Change, ...]:
 def _undo(change: Change) -> Change:
     match change:
         case ItemChange(_, None):
-            return ItemChange(None, replace(change.item, number=0))
+            return ItemChange(None, replace(change.item, number=0, record=replace(change.item.record, replaces=())))
         case ItemChange():
             return ItemChange(change.after, change.before)
         case BranchChange():
@@ -110,3 +111,18 @@ def answered(changes: Sequence[Change]) -> Item | None:
         case [ItemChange(None, Item(kind=Kind.DECISION)), ItemChange(Item(kind=Kind.QUESTION) as question, None)]:
             return question
     return None
+
+
+def removes(change: Change) -> TypeGuard[ItemChange]:
+    """Whether it takes a decision out."""
+    return isinstance(change, ItemChange) and change.after is None and change.item.kind is Kind.DECISION
+
+
+def newly_replaced(change: ItemChange) -> list[int]:
+    old = change.before.record.replaces if change.before else ()
+    return [number for number in change.item.record.replaces if number not in old]
+
+
+def successors(changes: Iterable[Change]) -> dict[int, Item]:
+    """By the number of each decision that these changes replace: what takes its place."""
+    return {n: c.after for c in changes if isinstance(c, ItemChange) and c.after for n in newly_replaced(c)}

@@ -1,15 +1,15 @@
 """Items, and changes to them."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from datetime import timedelta
+from collections.abc import Container, Iterable, Sequence
+from datetime import date, timedelta
 from itertools import groupby
 
 from minutebook.bot.formats.durations import write_duration
 from minutebook.bot.formats.word_diff import word_diff
-from minutebook.bot.rules.changes import answered
+from minutebook.bot.rules.changes import answered, removes, successors
 from minutebook.bot.rules.rights import named_sides
-from minutebook.bot.wording import facts
+from minutebook.bot.wording import facts, record
 from minutebook.bot.wording.text import bullets, counted, day, formatted, gist, listed, paragraphs, plain, quoted, typed
 from minutebook.storage.records.facts import BranchChange
 from minutebook.storage.records.pack import (
@@ -42,25 +42,34 @@ def details(item: Item) -> str:
     )
 
 
-def item_line(item: Item, limit: int = 0) -> str:
-    return f"**{item.id}** {formatted(item.text, limit)}" + (f" ({extra})" if (extra := details(item)) else "")
+def item_line(item: Item, limit: int = 0, today: date | None = None) -> str:
+    extra = details(item)
+    if until := item.record.until:
+        extra = f"**ended** {day(until)}" if today and item.has_ended(today) else f"until {day(until)}"
+    return f"**{item.id}** {formatted(item.text, limit)}" + (f" ({extra})" if extra else "")
+
+
+def record_lines(item: Item) -> list[str]:
+    return [f"**{name}:** {value}" for name, value in record.fields(item.record).items()]
 
 
 def in_full(changes: Iterable[Change]) -> str:
+    changes = list(changes)
+    replaced = successors(changes)
     described: list[tuple[str, str]] = []
     for short, those in groupby(changes, _is_short_decision):
         run = list(those)
         if short and len(run) > 1:
             described.append(_as_a_list(run))
         else:
-            described += [part for change in run for part in (_described(change), *_as_it_would_read(change))]
+            described += [part for change in run for part in (_described(change, replaced), *_as_it_would_read(change))]
     return paragraphs(*(f"{label}\n{quoted(body)}" for label, body in described))
 
 
 def _as_it_would_read(change: Change) -> list[tuple[str, str]]:
     """In a comparison, bold and strikes mean what changed, so the text's own marks are shown there as typed."""
     match change:
-        case ItemChange(Item(), Item(text=text)) if formatted(text) != plain(text):
+        case ItemChange(Item(text=old), Item(text=text)) if text != old and formatted(text) != plain(text):
             return [("With its formatting:", formatted(text))]
     return []
 
@@ -69,7 +78,8 @@ def _is_short_decision(change: Change) -> bool:
     """New, and on one line, so that it cannot pass for two in a list."""
     if not isinstance(change, ItemChange) or change.before:
         return False
-    return change.item.kind is Kind.DECISION and "\n" not in change.item.text and not details(change.item)
+    item = change.item
+    return item.kind is Kind.DECISION and "\n" not in item.text and not (details(item) or record_lines(item))
 
 
 def _as_a_list(changes: Sequence[Change]) -> tuple[str, str]:
@@ -105,6 +115,8 @@ def in_brief(changes: Sequence[Change], limit: int = 100) -> str:
             text = f"add the {NOUNS[first.item.kind]}: {formatted(first.item.text, limit)}"
         case ItemChange(_, None):
             text = f"remove {first.item.id} ({formatted(first.item.text, limit)})"
+        case ItemChange(Item() as before, Item() as after) if before.text == after.text and before.record != after.record:
+            text = f"change the record of {after.id} ({formatted(after.text, limit)})"
         case ItemChange():
             text = f"change {first.item.id} to: {formatted(first.item.text, limit)}"
         case PurposeChange():
@@ -115,19 +127,27 @@ def in_brief(changes: Sequence[Change], limit: int = 100) -> str:
             text = f"change the rules of review ({', '.join(_changed_rules(first)).lower()})"
         case BranchChange():
             text = facts.brief(first, limit)
-    return text + (f" (and {len(changes) - 1} more)" if len(changes) > 1 else "")
+    replaced = successors(changes[:1])
+    if ids := [each.item.id for each in changes if removes(each) and each.item.number in replaced]:
+        text += f" (in place of {listed(ids)})"
+    return text + (f" (and {more} more)" if (more := len(changes) - 1 - len(ids)) else "")
 
 
 def outcome(changes: Sequence[Change], most: int = 3) -> list[str]:
     """What published changes did, a line each."""
-    lines = []
+    lines, replaced = [], successors(changes)
     for change in changes[:most]:
         match change:
             case ItemChange(None, _):
                 lines.append(item_line(change.item, 200))
             case ItemChange(_, None):
                 verb = "closed" if change.item.kind is Kind.QUESTION else "removed"
+                if removes(change) and (successor := replaced.get(change.item.number)):
+                    verb = f"replaced by {successor.id}"
                 lines.append(f"**{change.item.id}** is {verb}: {formatted(change.item.text, 100)}")
+            case ItemChange(Item() as old, Item() as new) if old.text == new.text and old.record != new.record:
+                names = listed([name.lower() for name in record.differing(old.record, new.record)])
+                lines.append(f"{item_line(new, 200)} (changed: {names})")
             case ItemChange():
                 lines.append(item_line(change.item, 200).replace("** ", "** is now: ", 1))
             case PurposeChange(_, purpose):
@@ -168,17 +188,19 @@ def _changed_rules(change: PolicyChange) -> list[str]:
     return [rule for rule in new if old[rule] != new[rule]] or ["Approvers", "Owners"]
 
 
-def _described(change: Change) -> tuple[str, str]:
+def _described(change: Change, replaced: Container[int]) -> tuple[str, str]:
     match change:
         case ItemChange(Item() as before, Item() as after):
             old, new = details(before), details(after)
             moved = f"\n{old or 'no owner or date'} → **{new or 'no owner or date'}**" if old != new else ""
-            return f"Change {after.id}:", _diff(before.text, after.text) + moved
+            return f"Change {after.id}:", "\n".join([_diff(before.text, after.text) + moved, *record.changed(before.record, after.record)])
         case ItemChange(before, _):
             item = change.item
             body = formatted(item.text) + (f"\n_{extra}_" if (extra := details(item)) else "")
             if before:
-                return f"{'Close' if item.kind is Kind.QUESTION else 'Remove'} {item.id}:", body
+                verb = "In place of" if removes(change) and item.number in replaced else "Remove"
+                return f"{'Close' if item.kind is Kind.QUESTION else verb} {item.id}:", body
+            body = "\n".join([body, *record_lines(item)])
             return f"New {NOUNS[item.kind]}{f' {item.id}' if item.number else ''}:", body
         case PurposeChange(before, after):
             return "Purpose:", _diff(before, after) if before else formatted(after)

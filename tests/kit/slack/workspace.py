@@ -176,10 +176,11 @@ class Workspace:
         name, message = self._features["shortcuts"][0]["callback_id"], self.messages[channel, ts]
         self._interact("message_action", user, callback_id=name, channel={"id": channel}, message=message)
 
-    def submit(self, user, text):
+    def submit(self, user, text, **fields):
         view = self.forms.pop(user)
-        [block] = view["blocks"]
-        values = {block["block_id"]: {block["element"]["action_id"]: {"value": text}}}
+        fields[view["blocks"][0]["block_id"]] = text
+        values = {b["block_id"]: {b["element"]["action_id"]: {"value": fields.pop(b["block_id"], None)}} for b in view["blocks"]}
+        assert not fields
         self._interact("view_submission", user, view=view | {"id": self.new_id("V"), "state": {"values": values}})
 
     def open_home(self, user):
