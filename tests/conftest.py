@@ -31,6 +31,7 @@ def pytest_configure(config):
     for without in config.getoption("--without"):
         for name in [without, *(name for name, needs in FEATURES.items() if without in needs)]:
             FEATURES.pop(name, None)
+    config.addinivalue_line("markers", "needs(*features): a test among the core's that is also about these features")
     config.addinivalue_line("markers", "slow: it runs in CI, and with SLOW=1")
     config.addinivalue_line("markers", "drops_jobs: the test expects a job to fail and be dropped")
     config.addinivalue_line("markers", "sqlite_only: the test is about SQLite's files, and always runs on them")
@@ -49,6 +50,8 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if item.get_closest_marker("slow") and not (os.environ.get("CI") or os.environ.get("SLOW")):
             item.add_marker(pytest.mark.skip(reason="It is slow, so it is left to CI. Run: SLOW=1 make test"))
+        if any(name not in FEATURES for mark in item.iter_markers("needs") for name in mark.args):
+            item.add_marker(pytest.mark.skip(reason="Its feature is off the list."))
         if "new_database_url" in item.fixturenames and not item.get_closest_marker("sqlite_only"):
             item.add_marker("either_database")
 

@@ -5,10 +5,10 @@ from collections.abc import Sequence
 
 from discord import AppCommandOptionType, AppCommandType, ComponentType, TextStyle
 
-from minutebook.bot.formats.record_lines import IN_A_FORM, Label, from_a_form
 from minutebook.adapters.discord.render import shorten
 from minutebook.adapters.discord.rest import Json
 from minutebook.bot.commands import declared
+from minutebook.bot.formats.record_lines import IN_A_FORM, Label, from_a_form
 
 ROOT, PROPOSE, MENU_ITEM = "minutebook", "propose", "Propose as a decision"
 
@@ -81,7 +81,9 @@ def form(text: str = "") -> Json:
 
 def _record_inputs() -> list[Json]:
     """A form holds five fields, so the last takes the rest as labelled lines."""
-    asked = [(label.field, label.capitalize(), IN_A_FORM[label]) for label in (Label.WHY, Label.INSTEAD_OF, Label.TOPIC)]
+    asked = [
+        (label.field, label.capitalize(), IN_A_FORM[label]) for label in (Label.WHY, Label.INSTEAD_OF, Label.TOPIC)
+    ]
     asked.append(("more", "More, one a line", "replaces: D3\nuntil: 5 January\nreview: in 6 months\npaths: src/**"))
     return [
         {

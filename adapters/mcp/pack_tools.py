@@ -1,11 +1,7 @@
 """Reading what is settled, and drafting a change to it."""
 
 from collections.abc import Container
-from minutebook.bot.formats.record_lines import BadField, Label, Lines, Problem, read_record
-from minutebook.bot.wording.record import cause
-from minutebook.storage.records.pack import Record
-from datetime import datetime
-from datetime import UTC
+from datetime import UTC, datetime
 from typing import Annotated, ClassVar
 
 from pydantic import Field
@@ -16,11 +12,13 @@ from minutebook.adapters.mcp.tool import Answer, Tool, Under, refuse_credentials
 from minutebook.bot.features.work.rules.permissions import Act
 from minutebook.bot.formats.pack import write_changes, write_pack
 from minutebook.bot.formats.pack_text import write_line
+from minutebook.bot.formats.record_lines import BadField, Label, Lines, Problem, read_record
 from minutebook.bot.formats.text import clean, terms
 from minutebook.bot.formats.wishes import Verb, read_wishes
 from minutebook.bot.rules.topics import item_terms
+from minutebook.bot.wording.record import cause
 from minutebook.storage.records.facts import Fact
-from minutebook.storage.records.pack import Kind, Revision
+from minutebook.storage.records.pack import Kind, Record, Revision
 
 _LATEST_REVISIONS, _MOST_REVISIONS = 10, 50
 

@@ -184,7 +184,9 @@ class Listeners:
     async def _form(self, ack: AsyncAck, body: Json, view: Json) -> None:
         origin = json.loads(view["private_metadata"])
         values = {name: block["text"].get("value") or "" for name, block in view["state"]["values"].items()}
-        text = from_a_form(as_markdown(values[layout.PROPOSAL_FORM]), values | {"why": as_markdown(values.get("why", ""))})
+        text = from_a_form(
+            as_markdown(values[layout.PROPOSAL_FORM]), values | {"why": as_markdown(values.get("why", ""))}
+        )
         command = Command(
             key=f"form:{view.get('id') or uuid.uuid4()}",
             channel=origin["channel"],

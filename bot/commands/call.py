@@ -60,7 +60,16 @@ class Call:
 
     @property
     def reader(self) -> Reader:
-        return Reader(self.tx, self.project, self.pack, self.actor, self.origin.channel, self.mentions, self.today, self.options.item_characters)
+        return Reader(
+            self.tx,
+            self.project,
+            self.pack,
+            self.actor,
+            self.origin.channel,
+            self.mentions,
+            self.today,
+            self.options.item_characters,
+        )
 
     def say(self, reply: Reply) -> None:
         say(self.tx, self.origin, reply)

@@ -85,7 +85,10 @@ def draft(call: Call) -> None:
 # The first form reads all of these. They are declared for help's sake.
 for _example, _summary in (
     ("propose change D3: TEXT", "Reword an item"),
-    ("propose TEXT. why: REASON", "Add to its record. Also instead of, topic, paths, replaces, until, review, date, source"),
+    (
+        "propose TEXT. why: REASON",
+        "Add to its record. Also instead of, topic, paths, replaces, until, review, date, source",
+    ),
     ("propose change D3 topic: infra", "Set one field of a decision's record"),
     ("propose remove D3", "Remove an item"),
     ("propose answer Q2: TEXT", "Close a question with a decision"),

@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import date, timedelta
 from enum import StrEnum
+from typing import Any
 
 from minutebook.bot.formats.dates import Ambiguous, NotADate, read_date
 from minutebook.bot.formats.text import narrow, one_line, unquoted
@@ -51,7 +52,7 @@ IN_A_FORM = {
 
 _SYNONYMS = {
     Label.WHY: "reasons?|rationale|because|motivation|原因|理由|[为為]什[么麼]",
-    Label.INSTEAD_OF: "instead|rather than|(?:alternatives?|options)(?: considered)?|considered (?:options|alternatives)"
+    Label.INSTEAD_OF: "instead|rather than|(?:alternatives?|options)(?: considered)?|considered options"
     "|other options|(?:其他|替代|[备備][选選])方案|[备備][选選]",
     Label.TOPIC: "category|area|主[题題]|[话話][题題]|[类類][别別]",
     Label.PATHS: "path|files|路[径徑]",
@@ -69,7 +70,9 @@ _IDS = r"#?D\d{1,9}(?:(?:,? and |, ?| & |[ 、和])#?D\d{1,9}){0,20}"
 _REPLACING = rf"(?:(?:this(?: decision)?|it) )?(?:supersedes|replaces|取代|替代) ?(?P<ids>{_IDS})[.。]?"
 _REPLACES = re.compile(rf"\s*(?:[-*+•] )?{_REPLACING}\s*", re.IGNORECASE)
 # A slash command may have only one line, so a label may also begin a sentence.
-_INLINE = re.compile(rf"(?:(?<=[.!;。]) ++|(?<=。)|(?<=[^\x00-\x7f];))(?=(?:{_ANY}) ?:|{_REPLACING}(?: |$))", re.IGNORECASE)
+_INLINE = re.compile(
+    rf"(?:(?<=[.!;。]) ++|(?<=。)|(?<=[^\x00-\x7f];))(?=(?:{_ANY}) ?:|{_REPLACING}(?: |$))", re.IGNORECASE
+)
 _ENDING = re.compile(r" until (?P<day>[^\n]{0,30}\d[^\n]{0,30}?)[.。]?\Z", re.IGNORECASE)
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,2}[.)]) +")
 _NONE = re.compile(r"none|never|n/a|-|无|無", re.IGNORECASE)
@@ -134,7 +137,7 @@ def read_record(lines: Lines, record: Record, today: date, longest: int) -> Reco
         if len(value) > limit:
             raise BadField(label, Problem.TOO_LONG, limit)
         try:
-            read = getattr(Record(), label.field) if _NONE.fullmatch(value) else _READERS[label](value, today)
+            read: Any = getattr(Record(), label.field) if _NONE.fullmatch(value) else _READERS[label](value, today)
         except Ambiguous as error:
             raise BadField(label, Problem.TWO_DATES, *error.readings) from None
         except NotADate:
@@ -160,7 +163,9 @@ def check_record(record: Record, longest: int) -> None:
 
 
 def words_of(record: Record) -> str:
-    return "\n".join([record.title, record.why, record.context, *record.instead_of, record.topic, record.source, *record.paths])
+    return "\n".join(
+        [record.title, record.why, record.context, *record.instead_of, record.topic, record.source, *record.paths]
+    )
 
 
 def _options(value: str, today: date) -> tuple[str, ...]:
@@ -171,7 +176,9 @@ def _options(value: str, today: date) -> tuple[str, ...]:
 
 def _patterns(value: str, today: date) -> tuple[str, ...]:
     lines = (re.sub(r"\A\s*[-•] ", "", line) for line in value.split("\n"))
-    patterns = _distinct(each.strip().strip("`").removeprefix("./") for line in lines for each in re.split("[,，、;]", line))
+    patterns = _distinct(
+        each.strip().strip("`").removeprefix("./") for line in lines for each in re.split("[,，、;]", line)
+    )
     _check_patterns(patterns)
     return patterns
 

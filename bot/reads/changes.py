@@ -11,7 +11,16 @@ from minutebook.bot.formats.credentials import has_credential
 from minutebook.bot.formats.dates import Ambiguous, NotADate
 from minutebook.bot.formats.durations import read_duration
 from minutebook.bot.formats.questions import read_question
-from minutebook.bot.formats.record_lines import BadField, Label, Problem, check_record, end_in, labelled, read_record, words_of
+from minutebook.bot.formats.record_lines import (
+    BadField,
+    Label,
+    Problem,
+    check_record,
+    end_in,
+    labelled,
+    read_record,
+    words_of,
+)
 from minutebook.bot.formats.text import one_line
 from minutebook.bot.formats.wishes import POLICY_RULES, Verb, Wish, as_decision, read_wishes
 from minutebook.bot.options import Options

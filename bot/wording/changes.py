@@ -115,7 +115,9 @@ def in_brief(changes: Sequence[Change], limit: int = 100) -> str:
             text = f"add the {NOUNS[first.item.kind]}: {formatted(first.item.text, limit)}"
         case ItemChange(_, None):
             text = f"remove {first.item.id} ({formatted(first.item.text, limit)})"
-        case ItemChange(Item() as before, Item() as after) if before.text == after.text and before.record != after.record:
+        case ItemChange(Item() as before, Item() as after) if (
+            before.text == after.text and before.record != after.record
+        ):
             text = f"change the record of {after.id} ({formatted(after.text, limit)})"
         case ItemChange():
             text = f"change {first.item.id} to: {formatted(first.item.text, limit)}"
@@ -193,7 +195,9 @@ def _described(change: Change, replaced: Container[int]) -> tuple[str, str]:
         case ItemChange(Item() as before, Item() as after):
             old, new = details(before), details(after)
             moved = f"\n{old or 'no owner or date'} → **{new or 'no owner or date'}**" if old != new else ""
-            return f"Change {after.id}:", "\n".join([_diff(before.text, after.text) + moved, *record.changed(before.record, after.record)])
+            return f"Change {after.id}:", "\n".join(
+                [_diff(before.text, after.text) + moved, *record.changed(before.record, after.record)]
+            )
         case ItemChange(before, _):
             item = change.item
             body = formatted(item.text) + (f"\n_{extra}_" if (extra := details(item)) else "")

@@ -30,7 +30,12 @@ async def test_a_record_is_on_the_card_and_is_published_with_its_text(chat):
     card = chat.reply()
     for line in ("Why: one less", "Instead of: SQS (lock-in; cost); Redis", "Topic: infra", "Paths: src/queue/**, dep"):
         assert line in card
-    for line in ("Until: Wed 5 Jan 2028", "Review: Wed 1 Sep 2027", "Date: Mon 2 Nov 2026", "In place of D1:\nWe use SQS"):
+    for line in (
+        "Until: Wed 5 Jan 2028",
+        "Review: Wed 1 Sep 2027",
+        "Date: Mon 2 Nov 2026",
+        "In place of D1:\nWe use SQS",
+    ):
         assert line in card
 
     await chat.bob.reacts(card)

@@ -212,6 +212,7 @@ async def test_where_bots_look_like_people_an_exchange_stops_by_itself(chat):
         assert chat.reply(platform).text == "Noted."
 
 
+@pytest.mark.needs("agents", "work")
 async def test_help_lists_commands_and_explains_one(chat):
     await chat.alice.says("@Alex help")
     first = chat.reply()

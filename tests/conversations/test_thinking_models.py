@@ -48,6 +48,7 @@ async def test_a_thinking_model_checks_the_boundaries(chat, server):
     assert "This may break B1" in await private_draft(chat)
 
 
+@pytest.mark.needs("blackboard")
 async def test_a_thinking_model_listens(chat, server):
     chat.small_model = chat.model
     await chat.restart()
@@ -75,6 +76,7 @@ async def test_an_answer_without_the_tools_says_so(chat, server):
 @pytest.mark.parametrize(
     "asked", ["propose", "skill save deploy", "tell #general about this", "look into these options in the background"]
 )
+@pytest.mark.needs("tell", "clones")
 async def test_whoever_asked_is_told(chat, answer, asked):
     chat.model.default = answer
     await chat.alice.says(f"@Alex {asked}", under=await chat.bob.says("Tuesdays for deploys, then."))
@@ -90,6 +92,7 @@ async def test_a_boundary_check_that_failed_is_not_taken_for_a_pass(chat, answer
 
 
 @unusable
+@pytest.mark.needs("clones")
 async def test_a_clone_with_no_whole_report_has_failed(chat, answer):
     chat.model.default = answer
     await chat.bob.says("@Alex clones start Redis")
@@ -97,6 +100,7 @@ async def test_a_clone_with_no_whole_report_has_failed(chat, answer):
 
 
 @unusable
+@pytest.mark.needs("clones")
 async def test_findings_that_could_not_be_weighed_say_so(chat, answer):
     chat.model.will("Notes.", "- Redis is quick.", answer)
     await chat.bob.says("@Alex clones start Redis")
@@ -104,6 +108,7 @@ async def test_findings_that_could_not_be_weighed_say_so(chat, answer):
 
 
 @unusable
+@pytest.mark.needs("blackboard")
 async def test_the_listeners_failure_is_on_record_and_owners_hear_if_it_lasts(chat, answer):
     await start_listening(chat)
     chat.small_model.will(answer, answer)

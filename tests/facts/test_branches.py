@@ -149,6 +149,7 @@ async def test_a_file_that_is_not_text_is_left_alone(chat, team):
     assert "REST" in team.show(FACTS)
 
 
+@pytest.mark.needs("agents")
 async def test_a_switch_of_checkout_brings_that_branchs_memory_to_that_person_alone(chat, team):
     skill = "---\nname: rotate-keys\ndescription: Use when: keys expire\n---\nRun keyctl.\n"
     push_branch(team, "spike", {FACTS: "- The queue is Kafka\n", SKILL: skill, "AGENTS.md": "Indent with tabs.\n"})

@@ -53,11 +53,14 @@ async def test_an_agent_drafts_a_person_approves_and_the_agent_sees_the_revision
         async with over_http(f"http://{address}/mcp", secret) as client:
             assert "Version: r0" in answer(await client.call_tool("read_pack"))
             before = team.texts()
-            await client.call_tool("draft_proposal", {"text": "We deploy on Tuesdays."})
+            refused = await client.call_tool("draft_proposal", {"text": "We deploy on Tuesdays.\nreplaces: D9"})
+            assert "`replaces` names D9" in refused.content[0].text
+            await client.call_tool("draft_proposal", {"text": "We deploy on Tuesdays.\nwhy: Mondays are busy"})
             await team.settle()
             lead, draft = slack.posts(slack.direct(team.alice))[-2:]
             assert "Your coding agent (token 1, editor)" in words(lead)
             assert "We deploy on Tuesdays." in words(draft)
+            assert "Mondays are busy" in words(draft)
             assert team.texts() == before
 
             slack.press(slack.direct(team.alice), draft, team.alice, "Submit")

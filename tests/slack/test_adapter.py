@@ -87,6 +87,14 @@ async def test_both_forms_end_as_a_command(slack, general, alice, inbox):
     assert (await inbox.next(Command, text="propose R&D moves")).thread == message
 
 
+async def test_the_forms_other_fields_become_labelled_lines(slack, general, alice, inbox):
+    slack.command(general, alice, "/propose")
+    await slack.until(lambda: slack.forms)
+    slack.submit(alice, "Ship it", why="It is ready.\nNobody waits.", paths="src/*.py, lib/*", until="5 January")
+    typed = "propose Ship it\nwhy: It is ready.\n  Nobody waits.\npaths: src/*.py, lib/*\nuntil: 5 January"
+    assert (await inbox.next(Command)).text == typed
+
+
 async def test_a_whisper_reaches_a_channel_without_the_bot(slack, platform, alice, inbox):
     elsewhere = slack.add_channel("elsewhere", alice)
     slack.command(elsewhere, alice, "/pack")

@@ -179,7 +179,10 @@ class Workspace:
     def submit(self, user, text, **fields):
         view = self.forms.pop(user)
         fields[view["blocks"][0]["block_id"]] = text
-        values = {b["block_id"]: {b["element"]["action_id"]: {"value": fields.pop(b["block_id"], None)}} for b in view["blocks"]}
+        values = {
+            b["block_id"]: {b["element"]["action_id"]: {"value": fields.pop(b["block_id"], None)}}
+            for b in view["blocks"]
+        }
         assert not fields
         self._interact("view_submission", user, view=view | {"id": self.new_id("V"), "state": {"values": values}})
 
