@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
@@ -5,7 +6,7 @@ from sqlalchemy import bindparam, or_, select
 
 from minutebook.storage.queries import prepared
 from minutebook.storage.queries.rows import Rows, table_of
-from minutebook.storage.records.pack import Former, Item, ItemChange, Kind, Pack, Revision
+from minutebook.storage.records.pack import Approval, Former, Item, ItemChange, Kind, Pack, Revision
 from minutebook.storage.records.projects import Bookmark, Digest, Project, Side
 from minutebook.storage.tables.projects import (
     BookmarkRow,
@@ -37,6 +38,12 @@ _items, _revisions = table_of(ItemRow), table_of(RevisionRow)
 _i, _r = _items.c, _revisions.c
 _HASH = select(_r.hash).where(_r.project_id == bindparam("project"), _r.number == bindparam("number"))
 _ITEMS = select(*(_i[name] for name in Item.__slots__))
+_WORDINGS = (
+    select(_i.number, _i.since, _i.text, _r.at, _r.approvers)
+    .join_from(_items, _revisions, (_r.project_id == _i.project_id) & (_r.number == _i.since))
+    .where(_i.project_id == bindparam("project"), _i.kind == Kind.DECISION)
+    .where(_i.number.in_(bindparam("numbers", expanding=True)))
+)
 _KINDS = list(Kind)
 # By hash, which no rollback can make wrong. Every turn needs the pack, and it seldom changes.
 _packs: dict[str, Pack] = {}
@@ -94,6 +101,16 @@ class Revisions(Rows[Revision], row=RevisionRow, record=Revision):
         numbers = {n for span in self.connection.execute(spans.where(_i.number == number)) for n in span if n}
         those = self.selection().where(_r.project_id == project_id, _r.number.in_(numbers))
         return self.fetch(those.order_by(_r.number))
+
+    def approvals(self, project_id: int, numbers: Sequence[int]) -> dict[int, tuple[Approval, ...]]:
+        """By a decision's number, one for each text that it has had, in order. A change of its record is none."""
+        found: dict[int, tuple[Approval, ...]] = {}
+        texts: dict[int, str] = {}
+        rows = prepared.rows(self.connection, _WORDINGS, {"project": project_id, "numbers": numbers})
+        for number, _, text, at, approvers in sorted(rows, key=lambda row: row[1]):
+            if texts.get(number) != text:
+                found[number], texts[number] = (*found.get(number, ()), Approval(at, approvers)), text
+        return found
 
     def former(self, project: Project) -> dict[int, Former]:
         """By number: the decisions that have left the pack."""

@@ -189,6 +189,14 @@ class Former:
 
 
 @dataclass(frozen=True, slots=True)
+class Approval:
+    """When one wording of a decision was published, and who approved it."""
+
+    at: datetime
+    approvers: tuple[Who, ...]
+
+
+@dataclass(frozen=True, slots=True)
 class Pending:
     """A waiting proposal, as the pack's Proposed section lists it."""
 
