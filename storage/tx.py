@@ -18,7 +18,7 @@ from minutebook.storage.queries.tokens import Daemons, Runs, Tokens
 from minutebook.storage.queries.usage import Usage
 from minutebook.storage.queries.work import Ties, WorkDrafts, WorkEvents, WorkFiles
 from minutebook.storage.search.index import Index
-from minutebook.storage.search.vectors import Vectors
+from minutebook.storage.search.vectors import DecisionVectors, Vectors
 
 Q = TypeVar("Q", bound=Rows[Any])
 
@@ -65,6 +65,7 @@ class Tx:
     proposals = _Bound(review.Proposals)
     cards = _Bound(review.Cards)
     votes = _Bound(review.Votes)
+    hints = _Bound(review.Hints)
 
     receipts = _Bound(Receipts)
     shelves = _Bound(Shelves)
@@ -86,6 +87,7 @@ class Tx:
 
     index = _Bound(Index)
     vectors = _Bound(Vectors)
+    decision_vectors = _Bound(DecisionVectors)
     derivations = _Bound(Derivations)
     readers = _Bound(Readers)
     archives = _Bound(Archives)

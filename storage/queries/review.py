@@ -1,8 +1,8 @@
 from sqlalchemy import bindparam, exists
 
 from minutebook.storage.queries.rows import Rows
-from minutebook.storage.records.review import Card, Draft, Proposal, State, Vote
-from minutebook.storage.tables.review import CardRow, DraftRow, ProposalRow, VoteRow
+from minutebook.storage.records.review import Card, Draft, Hint, Proposal, State, Vote
+from minutebook.storage.tables.review import CardRow, DraftRow, HintRow, ProposalRow, VoteRow
 
 
 class Proposals(Rows[Proposal], row=ProposalRow, record=Proposal):
@@ -23,6 +23,10 @@ class Cards(Rows[Card], row=CardRow, record=Card):
 class Votes(Rows[Vote], row=VoteRow, record=Vote):
     def on(self, proposal: Proposal) -> list[Vote]:
         return self.where(proposal_id=proposal.id, version=proposal.version)
+
+
+class Hints(Rows[Hint], row=HintRow, record=Hint):
+    pass
 
 
 class Drafts(Rows[Draft], row=DraftRow, record=Draft):

@@ -59,6 +59,25 @@ class Card:
     id: int = 0
 
 
+class Relation(StrEnum):
+    CONFLICTS = "conflicts"
+    REPEATS = "repeats"
+    COMPATIBLE = "compatible"
+
+
+@dataclass(frozen=True, slots=True)
+class Hint:
+    """How a model thinks that a proposal's present text stands to one decision. No rule of review reads it."""
+
+    proposal_id: int
+    # The id of a decision, or of a declined proposal.
+    about: str
+    # Of the decision's text, since the hint lapses when that changes. Empty for a declined proposal.
+    fingerprint: str
+    relation: Relation
+    id: int = 0
+
+
 @dataclass(frozen=True, slots=True)
 class Vote:
     proposal_id: int

@@ -32,6 +32,20 @@ class Vector:
 
 
 @dataclass(frozen=True, slots=True)
+class DecisionVector:
+    """A decision's embedding. Both parts are empty if the model would not take the text."""
+
+    project_id: int
+    # Of the model's name and the text.
+    fingerprint: str
+    # For a decision that was declined: its proposal, with which it is erased.
+    proposal_id: int | None
+    signs: bytes
+    levels: bytes
+    id: int = 0
+
+
+@dataclass(frozen=True, slots=True)
 class Derivation:
     """The answer stored on one message was written with another message in its prompt."""
 

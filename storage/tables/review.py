@@ -4,7 +4,7 @@ from sqlalchemy import Index, UniqueConstraint
 from sqlmodel import Field
 
 from minutebook.storage.records.pack import Change
-from minutebook.storage.records.review import State
+from minutebook.storage.records.review import Relation, State
 from minutebook.storage.tables.columns import IDS_NEVER_REUSED, Row, json, word
 
 
@@ -40,6 +40,15 @@ class CardRow(Row, table=True):
     channel_id: int = Field(foreign_key="channels.id")
     thread: str | None
     key: str = Field(unique=True)
+
+
+class HintRow(Row, table=True):
+    __tablename__ = "hints"
+
+    proposal_id: int = Field(foreign_key="proposals.id", index=True)
+    about: str
+    fingerprint: str
+    relation: Relation = word(Relation)
 
 
 class VoteRow(Row, table=True):

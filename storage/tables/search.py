@@ -1,6 +1,6 @@
 """The full-text index and the triggers that go with these tables are made by their migration."""
 
-from sqlalchemy import Index
+from sqlalchemy import Index, UniqueConstraint
 from sqlmodel import Field
 
 from minutebook.storage.tables.columns import IDS_NEVER_REUSED, Row
@@ -24,6 +24,17 @@ class VectorRow(Row, table=True):
     __tablename__ = "vectors"
 
     id: int | None = Field(default=None, primary_key=True, foreign_key="messages.id", ondelete="CASCADE")
+    signs: bytes
+    levels: bytes
+
+
+class DecisionVectorRow(Row, table=True):
+    __tablename__ = "decision_vectors"
+    __table_args__ = (UniqueConstraint("project_id", "fingerprint"),)
+
+    project_id: int = Field(foreign_key="projects.id")
+    fingerprint: str
+    proposal_id: int | None
     signs: bytes
     levels: bytes
 
