@@ -7,16 +7,20 @@ from functools import cache
 
 from minutebook.bot.formats.text import terms
 from minutebook.bot.persona.context import Context
+from minutebook.bot.persona.entries import Entry
 from minutebook.bot.reads import search
 from minutebook.bot.reads.audience import sources_for
 from minutebook.bot.rules.hits import Hit, distinct
 from minutebook.bot.rules.ranking import asks_what_was_said, subject
 from minutebook.storage.records.places import Channel
+from minutebook.storage.records.review import Proposal
 from minutebook.storage.records.search import Indexed
 from minutebook.storage.search.index import Scope
 from minutebook.storage.tx import Tx
 
 _PICKED, _FOLLOWED, _LATEST = 5, 2, 8
+# A question of `_PICKED` words or more may ask several things, and gets this many more messages for each.
+_PER_WORD = 2
 _HERE = re.compile(r"\bthis channel\b|\bcatch me up\b", re.IGNORECASE)
 
 
@@ -28,6 +32,9 @@ class Recalled:
     words: tuple[str, ...] = ()
     # There is talk beyond this conversation that the model could search.
     more: bool = False
+    # What a tool fetched besides talk.
+    entries: tuple[Entry, ...] = ()
+    proposal: Proposal | None = None
 
 
 def topic_of(context: Context) -> str:
@@ -54,14 +61,17 @@ def attend(tx: Tx, context: Context, meaning: search.Meaning | None) -> Recalled
     text = without_names(text, named)
     scope, words = Scope(context.session.project_id, tuple(each.id for each in named or channels)), subject(text)
     keep = apart_from(tx, context, asked=here.direct or bool(named) or asks_what_was_said(text))
-    found = search.find_talk(tx, scope, words, meaning if words else None, search.QUICK, 2 * _PICKED, keep)
+    more, meaning = _PER_WORD * max(len(words) - _PICKED + 1, 0), meaning if words else None
+    limit, cover_after = 2 * _PICKED + more, _PICKED if more else None
+    found = search.find_talk(tx, scope, words, meaning, search.QUICK, limit, keep, cover_after=cover_after)
     # To match only on its author's name is too little, unless that is all there is to go on.
-    hits = [hit for hit in found if meaning or len(words) == 1 or _on_subject(hit, words)][:_PICKED]
+    hits = [hit for hit in found if meaning or len(words) == 1 or _on_subject(hit, words)]
+    hits, further = hits[:_PICKED], hits[_PICKED : _PICKED + more]
     # What answers a question often shares no word with it.
     followed = [e for hit in hits[:_FOLLOWED] for e in search.around(tx, scope, hit.message.id, 0, 2) if keep(e)]
     recent = [e for channel in named[:3] for e in search.latest(tx, scope, channel.id, _LATEST)[::-1] if keep(e)]
     hits += search.hits_for(tx, followed + recent, {each.id: 0 if hits else 0.5 for each in recent})
-    return Recalled(tuple(distinct(hits)), tuple(words), more=True)
+    return Recalled(tuple(distinct(hits + further)), tuple(words), more=True)
 
 
 def apart_from(tx: Tx, context: Context, *, asked: bool = True) -> Callable[[Indexed], bool]:

@@ -2,19 +2,23 @@
 
 from collections.abc import Awaitable, Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from datetime import datetime
+from datetime import date, datetime
 
 from minutebook.bot.jobs import Answer
+from minutebook.bot.persona.entries import Entry, sought
 from minutebook.bot.persona.layers import Section, sections_for
+from minutebook.bot.persona.outline import Outline, outline_of
 from minutebook.bot.reads.audience import may_repeat, usable_notes
 from minutebook.bot.reads.objections import objections_to
 from minutebook.bot.reads.projects import own_roster, person_in
 from minutebook.bot.reads.proposals import in_thread
+from minutebook.bot.reads.search import Meaning
 from minutebook.bot.reads.sessions import session_messages
 from minutebook.bot.rules.actors import Person
+from minutebook.bot.rules.ranking import subject
 from minutebook.bot.rules.status import Objection, bearing_on, named
 from minutebook.bot.rules.topics import text_of
-from minutebook.storage.records.pack import Kind, Pack
+from minutebook.storage.records.pack import Former, Pack
 from minutebook.storage.records.places import Channel, Thread
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Proposal, State
@@ -23,6 +27,8 @@ from minutebook.storage.tx import Tx
 
 # How many earlier messages say what the talk is about, and how many closed proposals one text can name.
 _RECENT, _MOST_CLOSED = 2, 10
+# With fewer words of its own, a message such as "and why?" is taken to go on with the subject before.
+_OWN_SUBJECT = 4
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +46,15 @@ class Memory:
     bearing: tuple[str, ...] = ()
     # By a proposal's number. Only for those that bear on the talk, or were asked for.
     objections: Mapping[int, tuple[Objection, ...]] = field(default_factory=dict, hash=False)
+    # The decisions that the talk bears on, past and declined ones too, the likeliest first.
+    relevant: tuple[Entry, ...] = ()
+    former: Mapping[int, Former] = field(default_factory=dict, hash=False)
+    # In UTC, so that a decision ends for every speaker at once.
+    today: date = date.min
+
+    @property
+    def outline(self) -> Outline:
+        return outline_of(self.pack)
 
     @property
     def waiting(self) -> list[Proposal]:
@@ -49,7 +64,7 @@ class Memory:
     def unsettled(self) -> dict[str, str]:
         """The text of each waiting proposal and open question, by id."""
         proposals = {f"P{proposal.number}": text_of(proposal.changes) for proposal in self.waiting[::-1]}
-        return proposals | {question.id: question.text for question in self.pack.section(Kind.QUESTION)}
+        return proposals | {question.id: question.text for question in self.outline.questions}
 
     def proposal(self, name: str) -> Proposal | None:
         return next((each for each in self.proposals if f"P{each.number}" == name), None)
@@ -67,6 +82,8 @@ class Context:
     notes: tuple[Note, ...]
     memory: Memory | None
     sections: tuple[Section, ...] = ()
+    # Of the message, where an embedding model is set.
+    meaning: Meaning | None = None
 
 
 def gather(tx: Tx, turn: Answer) -> Context | None:
@@ -117,10 +134,38 @@ def recall(
     pack, proposals = tx.revisions.pack(project), tx.proposals.waiting(project.id)
     here = frozenset(each.id for each in in_thread(tx, project, channel, thread)) if proposals else frozenset()
     approver = own_roster(tx, project, pack.policy, speaker.id).approves(speaker.id)
-    memory = Memory(project, pack, tuple(proposals), here, approver)
+    memory = Memory(
+        project,
+        pack,
+        tuple(proposals),
+        here,
+        approver,
+        relevant=_relevant(tx, project, pack, text, earlier),
+        former=tx.revisions.former(project),
+        today=tx.now.date(),
+    )
     own = (f"P{each.number}" for each in proposals[::-1] if each.id in here)
     bearing = bearing_on(text, [(each.text, each.answer) for each in earlier[-_RECENT:]], own, memory.unsettled)
     return with_status(tx, replace(memory, bearing=tuple(bearing)), channel, [*named(text), *bearing])
+
+
+def with_meaning(tx: Tx, context: Context, meaning: Meaning) -> Context:
+    """With its decisions sought again, now that the message has an embedding."""
+    if not (memory := context.memory):
+        return context
+    relevant = _relevant(tx, memory.project, memory.pack, context.message.text, context.earlier, meaning)
+    return replace(context, memory=replace(memory, relevant=relevant), meaning=meaning)
+
+
+def _relevant(
+    tx: Tx, project: Project, pack: Pack, text: str, earlier: Sequence[Message], meaning: Meaning | None = None
+) -> tuple[Entry, ...]:
+    """The message's own come first, so that a change of subject wins over what led up to it."""
+    found = sought(tx, project, pack, text[:2000], meaning)
+    if earlier and (not found or len(subject(text)) < _OWN_SUBJECT):
+        before = (f"{each.text[:500]} {' '.join(named(each.answer))}" for each in earlier[-_RECENT:])
+        found += sought(tx, project, pack, " ".join(before))
+    return tuple({entry.id: entry for entry in found}.values())
 
 
 def with_status(tx: Tx, memory: Memory, channel: Channel, ids: Iterable[str]) -> Memory:

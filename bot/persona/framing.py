@@ -14,11 +14,12 @@ from minutebook.bot.rules.topics import closeness, matching
 from minutebook.bot.wording import pack, proposals, talk
 from minutebook.bot.wording import status as wording
 from minutebook.bot.wording.text import paragraphs
-from minutebook.storage.records.pack import Kind
 from minutebook.storage.records.review import State
 from minutebook.storage.records.talk import Message
 
 _MOST_ASKED = 5
+# An answer that cites nothing is compared with this many of the newest decisions, besides those that bear on the talk.
+_NEWEST = 60
 # What a message is taken to hold at least, on any platform.
 _MESSAGE_CHARACTERS = 1000
 
@@ -38,13 +39,19 @@ class Watched:
 def from_storage(memory: Memory, text: str, earlier: Sequence[Message] = ()) -> str | None:
     """The whole answer to "is P2 agreed?". None unless that is all that the message asks."""
     ids = status.items_asked(text)
-    items = {item.id: item for item in memory.pack.items} if ids else {}
+    items, past = memory.outline.by_id, _past(memory, ids)
     # "Is Q3 closed?" may be about a quarter.
-    if not ids or len(ids) > _MOST_ASKED or any(name[0] != "P" and name not in items for name in ids):
+    if (
+        not ids
+        or len(ids) > _MOST_ASKED
+        or any(name[0] != "P" and name not in items and name not in past for name in ids)
+    ):
         return None
     lines, advice = [], ""
     for name in ids:
-        if name in items:
+        if name in past:
+            lines.append(past[name])
+        elif name in items:
             lines.append(wording.of_item(items[name]))
         elif proposal := memory.proposal(name):
             objections = memory.objections.get(proposal.number, ())
@@ -53,6 +60,17 @@ def from_storage(memory: Memory, text: str, earlier: Sequence[Message] = ()) -> 
         else:
             lines.append(proposals.no_such_proposal(int(name[1:]), memory.waiting).text)
     return paragraphs("\n".join(lines), advice, pack.source(memory.pack))
+
+
+def _past(memory: Memory, ids: Iterable[str]) -> dict[str, str]:
+    """A line for each of `ids` that is a decision and no longer holds."""
+    lines = {}
+    for name in (name for name in ids if name[0] == "D"):
+        if former := memory.former.get(int(name[1:])):
+            lines[name] = wording.of_former(former)
+        elif (item := memory.outline.by_id.get(name)) and item.record.until and item.has_ended(memory.today):
+            lines[name] = wording.of_ended(item, item.record.until)
+    return lines
 
 
 def reasons(memory: Memory, text: str) -> str:
@@ -68,8 +86,14 @@ def without_model(memory: Memory | None, text: str, earlier: Sequence[Message] =
     words = terms(text)
     found = [name for name, other in memory.unsettled.items() if name[0] == "P" and closeness(words, other)]
     ids = touched(memory, text, "", [*memory.bearing, *found])
-    matches = [item for item in matching(text, memory.pack.items, 0.01) if item.id not in ids]
-    return paragraphs(status_of(memory, ids, ""), talk.no_model(memory.pack, matches[:5]))
+    past = _past(memory, (entry.id for entry in memory.relevant))
+    standing = [entry.item for entry in memory.relevant if not entry.declined and entry.id not in past]
+    others = matching(text, (*memory.outline.questions, *memory.outline.boundaries), 0.01)
+    # An item that is asked for by its id comes first.
+    matches = sorted([*standing, *others], key=lambda item: item.id not in status.named(text))
+    matches = [item for item in matches if item.id not in ids]
+    earlier_ones = "\n".join(list(past.values())[: status.MOST_LINES])
+    return paragraphs(status_of(memory, ids, ""), earlier_ones, talk.no_model(memory.pack, matches[:5]))
 
 
 def as_written(words: str, name: str) -> str:
@@ -90,19 +114,22 @@ def touched(memory: Memory, text: str, words: str, shown: Iterable[str]) -> list
     unsettled = memory.unsettled
     names = [name for name in (*status.named(words), *status.named(text)) if name[0] in "PQ"]
     seen = [name for name in shown if name in unsettled]
-    return list(dict.fromkeys([*names, *status.restated_in(words, unsettled), *seen]))
+    declined = {entry.id: entry.item.text for entry in memory.relevant if entry.declined}
+    raised = [*status.restated_in(words, declined), *status.sought_in(text, declined)]
+    return list(dict.fromkeys([*names, *status.restated_in(words, unsettled), *seen, *raised]))
 
 
 def status_of(memory: Memory, ids: Iterable[str], words: str) -> str:
-    """A line for each of `ids` that is not agreed, and for what `words` cite that does not exist."""
-    lines = {}
+    """A line for each of `ids` that is not agreed, and for what `words` cite that no longer holds or does not exist."""
+    cited, items = status.cited(words), memory.outline.by_id
+    declined = {entry.id: entry.declined for entry in memory.relevant if entry.declined}
+    lines = _past(memory, cited)
     for name in ids:
-        if (proposal := memory.proposal(name)) and proposal.state is not State.PUBLISHED:
+        if (proposal := memory.proposal(name) or declined.get(name)) and proposal.state is not State.PUBLISHED:
             lines[name] = wording.of_proposal(proposal, memory.objections.get(proposal.number, ()))
-        elif name[0] == "Q" and (question := memory.pack.find(Kind.QUESTION, int(name[1:]))):
-            lines[name] = wording.of_item(question)
-    held = {item.id for item in memory.pack.items} | {f"P{each.number}" for each in memory.proposals}
-    missing = [name for name in status.cited(words) if name not in held]
+        elif name[0] == "Q" and name in items:
+            lines[name] = wording.of_item(items[name])
+    missing = [name for name in cited if not (name in items or name in lines or memory.proposal(name))]
     return wording.beneath(lines, missing, memory.pack)
 
 
@@ -113,9 +140,11 @@ def ahead(words: str, lines: str, most_messages: int) -> str:
 
 def source(memory: Memory, text: str, words: str) -> str:
     """The decisions that the answer cites. If it cites none and yet draws on the pack, only the revision."""
-    ids, items = status.cited(words), memory.pack.items
-    if decisions := [item for item in memory.pack.section(Kind.DECISION) if item.id in ids]:
+    outline = memory.outline
+    cited = [outline.by_id[name] for name in status.cited(words) if name[0] == "D" and name in outline.by_id]
+    if decisions := [item for item in cited if not item.has_ended(memory.today)]:
         return wording.cited(decisions, memory.pack)
-    settled = [item for item in items if item.kind is not Kind.QUESTION]
+    relevant = (entry.item for entry in memory.relevant if not (entry.former or entry.declined))
+    settled = [*relevant, *outline.decisions[:_NEWEST], *outline.boundaries]
     drew = matching(words, settled, 0.4) or (matching(text, settled, 0.3) and matching(words, settled, 0.01))
     return pack.source(memory.pack) if drew else ""

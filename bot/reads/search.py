@@ -7,6 +7,7 @@ from itertools import chain
 
 from minutebook.bot.reads.audience import may_repeat
 from minutebook.bot.rules import ranking
+from minutebook.bot.rules.covering import covering
 from minutebook.bot.rules.hits import Hit
 from minutebook.storage.records.places import Channel
 from minutebook.storage.records.search import Indexed
@@ -53,8 +54,12 @@ def find_talk(
     keep: Callable[[Indexed], bool] = lambda entry: True,
     *,
     amid: bool = False,
+    cover_after: int | None = None,
 ) -> list[Hit]:
-    """`amid` lets in what was said in the middle of a run of matches."""
+    """`amid` lets in what was said in the middle of a run of matches.
+
+    After the best `cover_after`, the rest are chosen for the words that those leave out.
+    """
     if not scope.channel_ids:
         return []
     rarities, candidates = _by_words(tx, scope, words, depth)
@@ -70,7 +75,7 @@ def find_talk(
     if amid:
         near = (tx.index.stretch(scope.project_id, r.entry.channel_id, r.entry.position + 3, 5) for r in ranked[:limit])
         ranked = ranking.rank(list({*entries, *filter(keep, chain(*near))}), *rest, amid=True)
-    ranked = ranked[: 3 * limit]
+    ranked = ranked[: 3 * limit] if cover_after is None else covering(ranked, rarities, cover_after, 2 * limit)
     hits = hits_for(tx, [each.entry for each in ranked], {each.entry.id: each.share for each in ranked})
     # A question that the bot is often asked matches itself best, and would crowd out its answer.
     return sorted(hits, key=lambda hit: hit.asks_the_bot)[:limit]

@@ -1,13 +1,14 @@
 """Where an item stands, as code says it under an answer or in its place."""
 
 from collections.abc import Iterable, Mapping, Sequence
+from datetime import date
 
 from minutebook.bot.rules.status import MOST_LINES, Objection
 from minutebook.bot.wording.cards import LONGEST_REASON
 from minutebook.bot.wording.changes import in_brief, item_line
 from minutebook.bot.wording.pack import source
-from minutebook.bot.wording.text import bullets, formatted, gist, listed, plain, typed
-from minutebook.storage.records.pack import Item, Kind, Pack
+from minutebook.bot.wording.text import bullets, day, formatted, gist, listed, plain, typed
+from minutebook.storage.records.pack import Former, Item, Kind, Pack
 from minutebook.storage.records.review import Proposal, State
 
 _LONGEST = 160
@@ -32,6 +33,16 @@ def of_item(item: Item) -> str:
     if item.kind is Kind.QUESTION:
         return f"❓ **{item.id} is still open**: {formatted(item.text, _LONGEST)}"
     return f"✅ **{item.id} is agreed**: {formatted(item.text, _LONGEST)}"
+
+
+def of_ended(item: Item, last_day: date) -> str:
+    return f"⌛ **{item.id} ended on {day(last_day)}**: {formatted(item.text, _LONGEST)}"
+
+
+def of_former(former: Former) -> str:
+    successors = listed([f"D{number}" for number in former.successors])
+    how = f"was replaced by {successors}" if successors else "was removed"
+    return f"🚫 **{former.item.id} {how} on {day(former.left)}**: {formatted(former.item.text, _LONGEST)}"
 
 
 def what_next(proposal: Proposal, objections: Sequence[Objection]) -> str:

@@ -100,7 +100,7 @@ class Asking:
             return Recalled()
         if not await self.work.services.store.glance(where_to_look, self.context):
             return Recalled()
-        meaning = await meaning_of(self.work.services, topic) if words else None
+        meaning = self.context.meaning
         return await recall(self.work, self.context.channel, partial(attend, context=self.context, meaning=meaning))
 
     async def _with_tools(self, recalled: Recalled, on_text: Callable[[str], None]) -> Completion:

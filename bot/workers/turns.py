@@ -16,11 +16,13 @@ from minutebook.bot.formats.quotations import apart
 from minutebook.bot.hooks import handles
 from minutebook.bot.jobs import Answer, CheckDraft
 from minutebook.bot.persona import drafting, framing, usable
-from minutebook.bot.persona.context import Context, Prepared, for_the_project, gather, with_status
+from minutebook.bot.persona.attention import topic_of, where_to_look
+from minutebook.bot.persona.context import Context, Prepared, for_the_project, gather, with_meaning, with_status
 from minutebook.bot.ports.model import Failure, Model, ModelFailed
 from minutebook.bot.reads.proposals import pending
 from minutebook.bot.reply import Reply
 from minutebook.bot.rules.hits import drawn_on
+from minutebook.bot.rules.ranking import subject
 from minutebook.bot.rules.status import sections_asked
 from minutebook.bot.rules.topics import text_of
 from minutebook.bot.wording import drafts as draft_wording
@@ -31,7 +33,7 @@ from minutebook.bot.workers.asking import Asking
 from minutebook.bot.workers.attempts import Attempt
 from minutebook.bot.workers.outbox import finish_with_post
 from minutebook.bot.workers.reading import read_attachments, read_thread
-from minutebook.bot.workers.recalling import afresh_if_outdated, linker
+from minutebook.bot.workers.recalling import afresh_if_outdated, linker, meaning_of
 from minutebook.bot.workers.skills import offer_skill, skill_to_save, write_skill
 from minutebook.storage.records.pack import Item, ItemChange, Kind
 from minutebook.storage.tx import Tx
@@ -77,11 +79,11 @@ async def _answer(work: Attempt, turn: Answer, context: Context, notices: list[s
     elif notices and not text and not context.message.files:
         words = ""
     elif model is None:
-        words = framing.without_model(memory, text, context.earlier)
+        words = framing.without_model((await _understood(work, context)).memory, text, context.earlier)
     else:
         for prepare in hooks.prepares:
             prepared = await prepare(work, prepared)
-        words, status, footer, basis = await _ask(work, turn, prepared.context, model)
+        words, status, footer, basis = await _ask(work, turn, await _understood(work, prepared.context), model)
         notices = [framing.ahead(words, status, work.services.options.reply_messages), *notices]
         footer = paragraphs(status, footer)
     if memory and context.channel.direct and context.session.started_at == context.message.at:
@@ -92,6 +94,17 @@ async def _answer(work: Attempt, turn: Answer, context: Context, notices: list[s
         answers.save_answer(tx, turn, context.channel, context.message, reply, kept, basis)
 
     await finish_answer(work, turn, prepared, talk.remembered(words), save)
+
+
+async def _understood(work: Attempt, context: Context) -> Context:
+    """The message is embedded once, for decisions and talk alike, and only if there is something to search."""
+    services, topic = work.services, topic_of(context)
+    if not (services.embedder and context.memory and subject(topic)):
+        return context
+    if not (context.memory.pack.revision or await services.store.glance(where_to_look, context)):
+        return context
+    meaning = await meaning_of(services, topic)
+    return await services.store.read(with_meaning, context, meaning) if meaning else context
 
 
 async def finish_answer(
