@@ -3,7 +3,8 @@
     python -m benchmarks.commits [--sizes 100 1000] [--rounds 15]
 
 Each size has its own database, clone and team repository on this disk. With a level pack, revisions past the 50th
-reword a decision; with a growing one, each adds a decision. What is timed is the processor time, of this process and of
+replace a decision; with a growing one, each adds one. Either way there is a decision file for each revision.
+What is timed is the processor time, of this process and of
 Git, for the job that commits one more revision, and then for the job that fetches and pushes. The sizes take turns.
 Objects are packed first, as Git's own upkeep would. The first pass after a start reads everything, and is timed apart.
 """
@@ -22,7 +23,7 @@ from minutebook.adapters.cli.logs import set_up_logs
 from minutebook.adapters.cli.project_work import connect
 from minutebook.bot.actions.repository import start_syncing
 from minutebook.bot.formats.pack import pack_hash
-from minutebook.bot.formats.revision import rebuild
+from minutebook.bot.formats.revision import FORMAT, rebuild
 from minutebook.bot.jobs import SyncRepository
 from minutebook.bot.options import Options
 from minutebook.bot.repository_jobs import Exchange
@@ -30,7 +31,7 @@ from minutebook.bot.rules.changes import numbered
 from minutebook.bot.workers.repository_parts import Repository
 from minutebook.bot.workers.repository_sync import attempt
 from minutebook.storage.git.clone import GitClone
-from minutebook.storage.records.pack import Item, ItemChange, Kind, Policy, Revision, Who
+from minutebook.storage.records.pack import Item, ItemChange, Kind, Policy, Record, Revision, Who
 from minutebook.storage.records.projects import Project
 from minutebook.storage.store import Store
 from minutebook.storage.tx import Tx
@@ -45,9 +46,11 @@ def publish(tx: Tx, count: int, most_items: int) -> None:
     for number in range(project.revision + 1, project.revision + count + 1):
         text = f"Service {number} is deployed on Tuesdays, after its owner has read the release notes."
         old = pack.items[number % most_items] if len(pack.items) >= most_items else None
-        change = ItemChange(old, replace(old, text=text) if old else Item(Kind.DECISION, 0, text))
-        changes, counters = numbered([change], counters)
+        record = Record(why=f"Reason {number}", topic=f"area {number % 8}", replaces=(old.number,) if old else ())
+        added = ItemChange(None, Item(Kind.DECISION, 0, text, record=record))
+        changes, counters = numbered([added, ItemChange(old, None)] if old else [added], counters)
         revision = Revision(project.id, number, changes, "Acme", "", "", Policy(), "", 0, *people, tx.now, counters)
+        revision = replace(revision, format=FORMAT)
         pack = rebuild(pack, [revision])
         tx.revisions.append(replace(revision, hash=pack_hash(pack)))
     tx.projects.update(project, revision=pack.revision, counters=counters)

@@ -22,6 +22,7 @@ from minutebook.bot.formats import layout
 from minutebook.bot.formats.decoding import NotText, decode
 from minutebook.bot.formats.facts import read_facts
 from minutebook.bot.formats.pack import PackError, read_pack, write_changes
+from minutebook.bot.formats.record_edits import with_records
 from minutebook.bot.formats.revision import RevisionError, read_revision, rebuild
 from minutebook.bot.formats.wishes import read_wishes
 from minutebook.bot.rules.changes import between
@@ -124,7 +125,7 @@ class FileDesk:
         if self._written is None:
             warning = f"Warning: {self._folder}/PACK.md is not as the bot writes it, so read that file too."
             return Published(pack, warning=f"{warning} Only what follows, from the revisions, has been approved.")
-        if edits := between(pack, self._written):
+        if edits := between(pack, with_records(pack, self._written)):
             warning = "Warning: PACK.md has these edits, which nobody has approved. They are left out below."
             return Published(pack, warning=f"{warning}\n\n{write_changes(edits)}")
         return Published(pack)

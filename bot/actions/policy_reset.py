@@ -5,7 +5,7 @@ from dataclasses import replace
 from minutebook.bot.actions.queues import log, queue
 from minutebook.bot.actions.repository import tell_sides
 from minutebook.bot.formats.pack import pack_hash
-from minutebook.bot.formats.revision import rebuild
+from minutebook.bot.formats.revision import FORMAT, rebuild
 from minutebook.bot.jobs import SyncRepository
 from minutebook.bot.repository_jobs import ResumeReview
 from minutebook.bot.rules.actors import System
@@ -31,6 +31,7 @@ def reset_policy(tx: Tx, project: Project) -> int:
         approvers=(operator,),
         at=tx.now,
         counters=project.counters,
+        format=FORMAT,
     )
     revision = tx.revisions.append(replace(revision, hash=pack_hash(rebuild(pack, [revision]))))
     tx.projects.update(project, revision=revision.number)

@@ -18,6 +18,7 @@ from minutebook.bot.actions.proposals import (
 from minutebook.bot.actions.queues import log, queue, set_timer
 from minutebook.bot.actions.sides import admit
 from minutebook.bot.formats.pack import pack_hash
+from minutebook.bot.formats.revision import FORMAT
 from minutebook.bot.jobs import EndWait, SyncRepository
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.facts import knowledge_of
@@ -114,7 +115,7 @@ def _publish(tx: Tx, project: Project, proposal: Proposal, approvers: list[Who],
     hosts_first = sorted(tx.sides.where(project_id=project.id), key=lambda side: side.former_id is not None)
     founder = next((owner_of(tx, side) for side in hosts_first), None)
     owner = ", ".join(who.name for who in pack.policy.owners) or (founder.name if founder else before.owner)
-    pack = replace(pack, revision=project.revision + 1, published=tx.now.date(), owner=owner)
+    pack = replace(pack, revision=project.revision + 1, published=tx.now.date(), owner=owner, format=FORMAT)
     handle = tx.accounts.get(proposal.proposer_id).handle if proposal.proposer_id else ""
     proposer = Who(proposal.proposer_name, handle)
     revision = tx.revisions.append(
@@ -132,6 +133,7 @@ def _publish(tx: Tx, project: Project, proposal: Proposal, approvers: list[Who],
             approvers=tuple(approvers) or (proposer,),
             at=tx.now,
             counters=counters,
+            format=pack.format,
         )
     )
     project = tx.projects.update(project, revision=revision.number, counters=counters)

@@ -1,6 +1,7 @@
 """Recording how a project stands with its repository, and taking in what its files hold."""
 
 import hashlib
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
@@ -24,7 +25,7 @@ from minutebook.bot.wording import repository as wording
 from minutebook.bot.wording.text import plain
 from minutebook.storage.queries.upstream import commits_recorded, drop_revisions, save_upstream, upstream_of
 from minutebook.storage.records.git import Commit
-from minutebook.storage.records.pack import Change, ItemChange, Revision
+from minutebook.storage.records.pack import Change, ItemChange, Record, Revision
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import State
 from minutebook.storage.records.upstream import Upstream
@@ -127,27 +128,35 @@ def propose_edits(tx: Tx, project_id: int, edits: Sequence[tuple[Edit, Commit]],
     project, before = tx.projects.get(project_id), upstream_of(tx, project_id).edits
     standing: list[str] = []
     for edit, commit in edits:
-        parts = edit.changes or (commit.id,)
-        marks = [hashlib.sha256(repr(part).encode()).hexdigest()[:16] for part in parts]
+        parts = edit.changes or (commit.id + edit.path,)
+        marks = [_mark(part) for part in parts]
         new = set(marks) - {*before, *standing}
         standing += marks
         if new and edit.problem:
-            tell_sides(tx, project_id, wording.edit_not_proposed(commit, plain(edit.problem)))
+            tell_sides(tx, project_id, wording.edit_not_proposed(commit, plain(edit.problem), edit.path))
         elif new:
             changes = [change for change, mark in zip(edit.changes, marks, strict=True) if mark in new]
-            _propose_edit(tx, project, changes, commit, options)
+            _propose_edit(tx, project, changes, commit, options, edit.path)
     if tuple(standing) != before:
         _note(tx, project_id, edits=tuple(standing))
 
 
-def _propose_edit(tx: Tx, project: Project, edit: Sequence[Change], commit: Commit, options: Options) -> None:
+def _mark(part: object) -> str:
+    # Marks are stored, so an item without a record must give the one that it gave before there were records.
+    described = re.sub(r", added=(?:None|datetime\.date\([\d, ]+\))", "", repr(part))
+    return hashlib.sha256(described.replace(f", record={Record()!r}", "").encode()).hexdigest()[:16]
+
+
+def _propose_edit(
+    tx: Tx, project: Project, edit: Sequence[Change], commit: Commit, options: Options, path: str
+) -> None:
     # One at a time, so that a change to an item that has gone does not take the others with it.
     pack = tx.revisions.pack(project)
     changes = tuple(rebased for change in edit for rebased in rebase(pack, [change]))
     try:
         check_changes(tx, project, changes, options)
     except Refused as refusal:
-        tell_sides(tx, project.id, wording.edit_not_proposed(commit, refusal.reply.text))
+        tell_sides(tx, project.id, wording.edit_not_proposed(commit, refusal.reply.text, path))
     else:
         propose(tx, System(wording.git_author(commit)), project, changes)
 

@@ -2,13 +2,24 @@
 
 import hashlib
 import re
+from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
+from itertools import groupby
 from typing import Any
 
+from minutebook.bot.formats import pack_records as records
 from minutebook.bot.formats.durations import read_duration, write_duration
-from minutebook.bot.formats.pack_text import read_line, read_text, read_who, write_line, write_text, write_who
+from minutebook.bot.formats.pack_text import (
+    read_line,
+    read_text,
+    read_who,
+    write_line,
+    write_text,
+    write_who,
+    write_who_unseen,
+)
 from minutebook.bot.rules.changes import in_order
 from minutebook.storage.records.facts import BranchChange
 from minutebook.storage.records.pack import (
@@ -21,6 +32,7 @@ from minutebook.storage.records.pack import (
     Policy,
     PolicyChange,
     PurposeChange,
+    Who,
 )
 
 _TITLE = "Context Pack:"
@@ -34,7 +46,12 @@ _SIGNPOST = "_Proposals wait in chat, where `pack` lists them. None is agreed un
 _NOT_AGREED = "_These wait for approval. None of them is agreed._"
 _REVIEWED = "_Only people change this pack, by approving a proposal. An edit to this file becomes one._"
 _DEFAULT_APPROVERS = "_No approvers are named, so full members approve (in open communities, moderators)._"
-_NOTES = {_NOTHING, _SIGNPOST, _NOT_AGREED, _REVIEWED, _DEFAULT_APPROVERS}
+_REASONS = "_Each decision's reasons and alternatives are in `decisions/`, under its id._"
+_DIGEST = re.compile(r"^<!-- format 2, records \w* -->", re.M)
+_TOPIC = "Topic:"
+_SECTIONS = {name.lower(): name for name in (*_KINDS, _PROPOSED, _RULE)}
+_WriteWho = Callable[[Who], str]
+_NOTES = {_REASONS, _NOTHING, _SIGNPOST, _NOT_AGREED, _REVIEWED, _DEFAULT_APPROVERS}
 
 
 def pack_hash(pack: Pack) -> str:
@@ -42,8 +59,12 @@ def pack_hash(pack: Pack) -> str:
     return hashlib.sha256(write_pack(pack).encode()).hexdigest()
 
 
-def write_pack(pack: Pack, pending: Sequence[Pending] | None = None) -> str:
-    """The file, in which Proposed is a signpost; or, given what is pending, the pack with that listed."""
+def write_pack(pack: Pack, pending: Sequence[Pending] | None = None, *, today: date | None = None) -> str:
+    """The file, in which Proposed is a signpost; or, given what is pending, the pack with that listed.
+
+    Given `today`, it is for a reader with no other file: records are whole, and what has ended says so.
+    """
+    who = write_who if pack.format < 2 else write_who_unseen
     header = _fields(
         ("Version", f"r{pack.revision}"),
         ("Date", pack.published),
@@ -54,67 +75,95 @@ def write_pack(pack: Pack, pending: Sequence[Pending] | None = None) -> str:
     blocks = [f"# {_TITLE} {write_line(pack.title)}".rstrip(), header]
     for name in (_AGREED, _PROPOSED, _OPEN, _BOUNDARIES):
         if name == _PROPOSED:
-            body = _SIGNPOST if pending is None else _write_pending(pending)
+            body = _SIGNPOST if pending is None else _write_pending(pending, who)
+        elif name == _AGREED and pack.format > 1:
+            body = _write_decisions(pack.section(Kind.DECISION), today)
         else:
-            body = "\n".join(_write_item(f"**{item.id}**", item) for item in pack.section(_KINDS[name]))
+            body = "\n".join(_write_item(f"**{item.id}**", item, who) for item in pack.section(_KINDS[name]))
         blocks += [f"## {name}", body or _NOTHING]
-    blocks += [f"## {_RULE}", _REVIEWED, _write_policy(pack.policy)]
+    blocks += [f"## {_RULE}", _REVIEWED, _write_policy(pack.policy, who)]
     if not pack.policy.approvers:
         blocks.append(_DEFAULT_APPROVERS)
+    if pack.format > 1:
+        blocks.append(f"<!-- format 2, records {records.records_digest(pack.items)} -->")
     return "\n\n".join(blocks) + "\n"
 
 
-def write_changes(changes: Sequence[Change]) -> str:
+def _write_decisions(items: Sequence[Item], today: date | None) -> str:
+    def entry(item: Item) -> str:
+        fields = records.whole_fields(item, today) if today else records.brief_fields(item)
+        return _write_item(f"**{item.id}**", item, write_who_unseen, fields)
+
+    blocks = [_REASONS] if items and not today else []
+    ordered = sorted(items, key=lambda item: (item.record.topic.lower(), item.record.topic))
+    for topic, group in groupby(ordered, lambda item: item.record.topic):
+        if heading := write_line(topic):
+            mistakable = _section_named(heading) or heading.startswith(_TOPIC)
+            blocks.append(f"### {_TOPIC} {heading}" if mistakable else f"### {heading}")
+        blocks.append("\n".join(map(entry, group)))
+    return "\n\n".join(blocks)
+
+
+def _section_named(heading: str) -> str | None:
+    return _SECTIONS.get(heading.rstrip(" #:").lower())
+
+
+def write_changes(changes: Sequence[Change], who: _WriteWho = write_who) -> str:
     """Changes as a list for people to read."""
-    return "\n".join(entry for change in changes for entry in _write_change(change))
+    return "\n".join(entry for change in changes for entry in _write_change(change, who))
 
 
-def _write_change(change: Change) -> list[str]:
+def _write_change(change: Change, who: _WriteWho) -> list[str]:
+    def entry(label: str, item: Item) -> str:
+        fields = records.whole_fields(replace(item, added=None))
+        return _write_item(label, item, who, [("Topic", write_line(item.record.topic)), *fields])
+
     match change:
         case ItemChange(None, _):
             item = change.item
-            return [_write_item(f"Add {item.id if item.number else 'a ' + _NOUNS[item.kind]}:", item)]
+            return [entry(f"Add {item.id if item.number else 'a ' + _NOUNS[item.kind]}:", item)]
         case ItemChange(_, None):
-            return [_write_item(f"Remove {change.item.id}:", change.item)]
+            return [entry(f"Remove {change.item.id}:", change.item)]
         case ItemChange(before, after):
             assert before is not None
-            return [_write_item(f"Change {before.id} from:", before), _write_item("to:", after or before)]
+            return [entry(f"Change {before.id} from:", before), entry("to:", after or before)]
         case PurposeChange(_, after):
             return [f"- Set the purpose to: {write_text(after) or _NOTHING}"]
         case BranchChange():
             verb = "Record" if change.after else "Remove"
             return [f"- {verb} a {change.subject.type}: {write_text(change.subject.text)}"]
         case PolicyChange(_, after):
-            return ["- Set the change rule to:", _indented(_write_policy(after))]
+            return ["- Set the change rule to:", _indented(_write_policy(after, who))]
 
 
-def _write_pending(pending: Sequence[Pending]) -> str:
+def _write_pending(pending: Sequence[Pending], who: _WriteWho) -> str:
     entries = [
         f"- **P{each.number}** Proposed by {write_line(each.proposer)}, awaiting {write_line(each.awaiting)}"
-        f"\n{_indented(write_changes(each.changes))}"
+        f"\n{_indented(write_changes(each.changes, who))}"
         for each in pending
     ]
     return "\n".join([_NOT_AGREED, "", *entries]) if entries else ""
 
 
-def _write_item(label: str, item: Item) -> str:
+def _write_item(label: str, item: Item, who: _WriteWho, record: Iterable[tuple[str, object]] = ()) -> str:
     details = _fields(
-        ("Owner", item.owner and write_who(item.owner)),
+        ("Owner", item.owner and who(item.owner)),
         ("Due", item.due),
         ("Criteria", write_text(item.criteria)),
+        *record,
     )
     return f"- {label} {write_text(item.text)}\n{_indented(details)}".rstrip()
 
 
-def _write_policy(policy: Policy) -> str:
+def _write_policy(policy: Policy, who: _WriteWho) -> str:
     wait = timedelta(seconds=policy.wait_seconds)
     return _fields(
         ("Approvals needed", str(policy.quorum)),
         ("Each side must approve", "yes" if policy.parties_each else "no"),
         ("Wait for objections", write_duration(wait) if wait else "no"),
         ("Review every", f"{policy.review_days} days"),
-        *(("Approver", write_who(who)) for who in policy.approvers),
-        *(("Owner", write_who(who)) for who in policy.owners),
+        *(("Approver", who(each)) for each in policy.approvers),
+        *(("Owner", who(each)) for each in policy.owners),
     )
 
 
@@ -139,6 +188,8 @@ class _Entry:
 
     line: int
     lines: list[str] = field(default_factory=list)
+    # The heading that it stands under, within Agreed.
+    topic: str = ""
 
     @property
     def text(self) -> str:
@@ -157,16 +208,19 @@ _BULLET = re.compile(r"(?:[-+*]|\d{1,9}[.)])(?:[ \t]++|\Z)")
 _ID = re.compile(r"(?:\*\*([DQBP])(\d{1,9})[.:]?\*\*[.:]?|([DQBP])(\d{1,9})[.:])(?:[ \t]++|$)", re.I | re.M)
 _FIELD = re.compile(r"\**+([A-Za-z ]++)\**+:(?:\*\*(?=\s))?[ \t]*+(.*)", re.S)
 _DETAIL = re.compile(r"[-+*] (?:owner|due|criteria):", re.I)
+_DECISION_DETAIL = re.compile(rf"[-+*] (?:owner|due|criteria|{'|'.join(records.READERS)}):", re.I)
 _CONFLICT = re.compile(r"(?:<{7}|>{7})(?: |\Z)")
 
 
-def read_pack(text: str, *, for_review: bool = False) -> Pack:
+def read_pack(text: str, *, for_review: bool = False, format: int = 1) -> Pack:
     """The inverse of `write_pack`, which also reads a person's edit of its output.
 
     An entry without an id has the number 0. One that stands where no item belongs is refused, unless
     the result is `for_review` by people: then it is read as a decision, so that it is not lost.
+    A file that has lost the comment which names its format is taken to be of `format`.
     """
-    title, sections = _sections(text)
+    format = 2 if _DIGEST.search(text) else format
+    title, sections = _sections(text, has_topics=format > 1)
     header, rule = sections.pop(""), sections.pop(_RULE)
     items = [_read_item(entry, kind) for name, kind in _KINDS.items() for entry in sections.pop(name)]
     strays = [entry for entries in sections.values() for entry in entries if not _LISTED.match(entry.text)]
@@ -186,11 +240,12 @@ def read_pack(text: str, *, for_review: bool = False) -> Pack:
         owner=fields.get("owner", ""),
         items=in_order(_ids_once(items)),
         policy=_read_policy(rule),
+        format=format,
     )
 
 
-def _sections(text: str) -> tuple[str, dict[str, list[_Entry]]]:
-    names = {name.lower(): name for name in (*_KINDS, _PROPOSED, _RULE)}
+def _sections(text: str, has_topics: bool) -> tuple[str, dict[str, list[_Entry]]]:
+    topics: dict[int, str] = {}
     lines: dict[str, list[tuple[int, str]]] = {"": []}
     title, section = None, ""
     for number, raw in enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1):
@@ -198,19 +253,26 @@ def _sections(text: str) -> tuple[str, dict[str, list[_Entry]]]:
         if _CONFLICT.match(line):
             raise PackError(number, "a merge conflict was left here. Resolve it.")
         if not (heading := _HEADING.fullmatch(line)):
-            lines[section].append((number, "" if line in _NOTES else line))
-        elif name := names.get(heading[1].rstrip(" #:").lower()):
+            lines[section].append((number, "" if line in _NOTES or _DIGEST.fullmatch(line) else line))
+        elif name := _section_named(heading[1]):
             section = name
             lines.setdefault(section, [])
+            topics[number] = ""
+        elif has_topics and section == _AGREED and line.startswith("###"):
+            lines[section].append((number, ""))
+            topics[number] = read_line(heading[1].removeprefix(_TOPIC).strip())
         elif title is None and not section:
             title = read_line(heading[1].removeprefix(_TITLE).strip())
         else:
             section = _ELSEWHERE
             lines.setdefault(section, []).append((number, ""))
     # Without this, a file that was cut short would read as the removal of everything after the cut.
-    if missing := [name for name in names.values() if name not in lines]:
+    if missing := [name for name in _SECTIONS.values() if name not in lines]:
         raise PackError(number, f"the section {missing[0]} is missing. Put back `## {missing[0]}`.")
-    return title or "", {name: _entries(found) for name, found in lines.items()}
+    sections, starts = {name: _entries(found) for name, found in lines.items()}, list(topics)
+    for entry in sections[_AGREED]:
+        entry.topic = topics[starts[bisect(starts, entry.line) - 1]]
+    return title or "", sections
 
 
 def _entries(lines: Iterable[tuple[int, str]]) -> list[_Entry]:
@@ -227,7 +289,11 @@ def _entries(lines: Iterable[tuple[int, str]]) -> list[_Entry]:
 
 def _read_item(entry: _Entry, kind: Kind) -> Item:
     later = enumerate(entry.lines[1:], 1)
-    end = next((index for index, line in later if _DETAIL.match(line.lstrip())), len(entry.lines))
+    # A decision that is moved to another section brings its fields along, and they mean nothing there.
+    is_decision = kind is Kind.DECISION
+    has_record = is_decision or ((found := _ID.match(entry.text)) and (found[1] or found[3]).upper() == Kind.DECISION)
+    detail, readers = (_DECISION_DETAIL, _DETAILS | records.READERS) if has_record else (_DETAIL, _DETAILS)
+    end = next((index for index, line in later if detail.match(line.lstrip())), len(entry.lines))
     text, number = "\n".join(entry.lines[:end]).strip(), 0
     if found := _ID.match(text):
         text = text[found.end() :].strip()
@@ -239,14 +305,22 @@ def _read_item(entry: _Entry, kind: Kind) -> Item:
     rest = entry.lines[end:]
     indent = rest[0].removesuffix(rest[0].lstrip()) if rest else ""
     nested = _entries(enumerate((line.removeprefix(indent) for line in rest), entry.line + end))
-    return Item(kind, number, read_text(text), **dict(_read_fields(nested, _DETAILS)))
+    fields = list(_read_fields(nested, readers))
+    record = records.record_of(fields, entry.topic) if is_decision else records.EMPTY
+    return Item(
+        kind, number, read_text(text), record=record, **{key: value for key, value in fields if key in _DETAILS}
+    )
 
 
 def _ids_once(items: Iterable[Item]) -> Iterator[Item]:
-    """People add an entry by copying the one above it, id and all."""
+    """People add an entry by copying the one above it, id, date and all."""
     seen = set()
     for item in items:
-        yield replace(item, number=0) if item.id in seen else item
+        yield (
+            replace(item, number=0, record=replace(item.record, decided=None))
+            if item.number and item.id in seen
+            else item
+        )
         seen.add(item.id)
 
 

@@ -12,9 +12,10 @@ from pydantic import TypeAdapter, ValidationError
 from minutebook.bot.formats.pack import write_changes
 from minutebook.bot.formats.pack_text import write_line
 from minutebook.bot.rules.changes import apply_dated
-from minutebook.storage.records.pack import Pack, Revision
+from minutebook.storage.records.pack import ItemChange, Pack, Record, Revision
 
-FORMAT = 1
+# In which new revisions are published.
+FORMAT = 2
 # These mean something only in one database.
 _LOCAL = {"project_id", "id", "commit", "pushed"}
 _SIDES = ("before", "after")
@@ -85,6 +86,10 @@ def read_revision(text: str, project_id: int) -> Revision:
         revision = _adapter().validate_python({**shared, "project_id": project_id})
     except ValidationError as error:
         raise RevisionError(f"has a bad or missing `{error.errors()[0]['loc'][0]}`") from None
+    items = (item for c in revision.changes if isinstance(c, ItemChange) for item in (c.before, c.after) if item)
+    # Its hash would not cover one.
+    if revision.format < 2 and any(item.record != Record() for item in items):
+        raise RevisionError("has a decision's record, which its format cannot hold")
     if revision.at.tzinfo is None:
         raise RevisionError("has a time without a zone")
     return revision

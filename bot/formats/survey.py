@@ -3,12 +3,16 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from minutebook.bot.formats.decision_file import DecisionError, NoDecision, read_decision, write_decision
 from minutebook.bot.formats.decoding import NotText, decode
 from minutebook.bot.formats.pack import PackError, pack_hash, read_pack
+from minutebook.bot.formats.record_edits import CannotPropose, addition_of, change_to, together, with_records
 from minutebook.bot.formats.revision import NewerFormat, RevisionError, read_revision, rebuild
 from minutebook.bot.formats.text import clean
 from minutebook.bot.rules.changes import between, stale
-from minutebook.storage.records.pack import Change, ItemChange, Pack, Revision
+from minutebook.storage.records.pack import Change, Former, Item, ItemChange, Pack, Revision
+
+_NUL = "It holds a NUL character. Remove that."
 
 
 class Unusable(Exception):
@@ -26,11 +30,13 @@ class Diverged(Unusable):
 
 @dataclass(frozen=True, slots=True)
 class Edit:
-    """How a PACK.md differs from the revision that it should be."""
+    """How a file differs from what the revisions make it."""
 
     changes: tuple[Change, ...] = ()
     # Why some or all of it cannot be proposed.
     problem: str = ""
+    # Of a decision's file. Empty for PACK.md.
+    path: str = ""
 
 
 def follow(
@@ -90,16 +96,44 @@ def _after(pack: Pack, revision: Revision) -> Pack:
 def edit_of(pack: Pack, data: bytes) -> Edit | None:
     """None if the file says what the pack does, however it was saved."""
     try:
-        edited = read_pack(clean(decode(data)), for_review=True)
+        edited = with_records(pack, read_pack(clean(decode(data)), for_review=True, format=pack.format))
     except (PackError, NotText) as error:
         return Edit(problem=str(error))
     # A character reference can bring back what `clean` took out.
-    texts = [edited.purpose, *(text for item in edited.items for text in (item.text, item.criteria))]
-    if any("\x00" in text for text in texts):
-        return Edit(problem="It holds a NUL character. Remove that.")
+    if "\x00" in edited.purpose or any(map(_has_nul, edited.items)):
+        return Edit(problem=_NUL)
     if changes := between(pack, edited):
-        return Edit(tuple(map(unnumbered, changes)))
+        return Edit(together(pack, map(unnumbered, changes)))
     return None if edited == pack else Edit(problem="Only the header was edited, and the bot writes that.")
+
+
+def edit_of_decision(pack: Pack, decision: Item | Former | None, data: bytes | None, *, named: bool) -> Edit | None:
+    """For a file that is not as the bot wrote it, or is new. None if it is to be left as it is.
+
+    A new file that is not `named` for a decision may be anything, and is left unless it states one.
+    """
+    try:
+        if data is None:
+            return Edit(problem="It is too large, or is not an ordinary file.") if named else None
+        file = read_decision(clean(decode(data)))
+        if _has_nul(file.item):
+            return Edit(problem=_NUL)
+        if decision and file == read_decision(write_decision(decision)):
+            return None
+        if isinstance(decision, Former):
+            return Edit(problem=f"{decision.item.id} has left the pack. To bring it back, write it in a new file.")
+        change = change_to(decision, file) if decision else addition_of(pack, file)
+    except (NoDecision, NotText) as error:
+        return Edit(problem=str(error)) if named else None
+    except (DecisionError, CannotPropose) as error:
+        return Edit(problem=str(error))
+    return Edit((change,) if change else ())
+
+
+def _has_nul(item: Item) -> bool:
+    record = item.record
+    texts = (item.text, item.criteria, record.why, record.topic, record.source, record.title, record.context)
+    return "\x00" in "".join([*texts, *record.instead_of, *record.paths])
 
 
 def version_of(data: bytes) -> int:

@@ -53,11 +53,12 @@ def git_author(commit: Commit) -> str:
     return f"{commit.author[:60]} (in Git, {commit.id[:7]})"
 
 
-def edit_not_proposed(commit: Commit, reason: str) -> Reply:
-    """`reason` is Markdown."""
+def edit_not_proposed(commit: Commit, reason: str, path: str = "") -> Reply:
+    """`reason` is Markdown. `path` is of a decision's file, whose name is anyone's text."""
+    name = gist(path.rpartition("/")[2].encode(errors="replace").decode(), 80) if path else "`PACK.md`"
     return Reply(
         paragraphs(
-            f"{gist(commit.author, 60)} edited `PACK.md` in commit `{commit.id[:7]}`, "
+            f"{gist(commit.author, 60)} edited {name} in commit `{commit.id[:7]}`, "
             "and I can't turn that into a proposal:",
             quoted(reason),
             f"The pack is unchanged, and the edit stays in that commit. Edit again, or say {typed('propose TEXT')}.",

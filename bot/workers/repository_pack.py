@@ -1,15 +1,17 @@
 """The pack's part in the repository: what its files tell the database, and the commits that they lack."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 
 from minutebook.bot.actions import repository as actions
 from minutebook.bot.formats import layout
 from minutebook.bot.formats.knowledge import RECEIPTS, receipt_path
 from minutebook.bot.formats.pack import write_pack
+from minutebook.bot.formats.record_edits import together
 from minutebook.bot.formats.revision import rebuild, write_revision
 from minutebook.bot.formats.survey import Edit, edit_of, follow, version_of
 from minutebook.bot.wording import repository as wording
+from minutebook.bot.workers.repository_decisions import DecisionSurvey, moved_on, survey_decisions
 from minutebook.bot.workers.repository_parts import EDITS, Repository
 from minutebook.storage.git.clone import Tree, blob_id
 from minutebook.storage.git.origins import origins
@@ -19,6 +21,9 @@ from minutebook.storage.tx import Tx
 
 # They go on Git's command line, which has a limit.
 _PATHS_ASKED = 200
+# A formatter may spoil every file at once, and the channel must not be flooded.
+_PROBLEMS_TOLD = 5
+_Expected = tuple[tuple[str, str], ...]
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +36,7 @@ class Survey:
     unwritten: Sequence[Revision]
     damaged: Sequence[Revision]
     edit: Edit | None
+    decisions: DecisionSurvey = field(default_factory=DecisionSurvey)
 
 
 async def survey(repository: Repository, commit: str, upto: int | None = None) -> Survey:
@@ -47,8 +53,15 @@ def paths_of(slug: str) -> tuple[str, ...]:
 
 
 async def survey_of(repository: Repository, tree: Tree, upto: int | None = None) -> Survey:
+    expected = await _expected(repository)
+    found = await _survey_of_pack(repository, tree, expected, upto)
+    decisions = await survey_decisions(repository, tree, found.pack, expected, found.fresh, found.unwritten)
+    return replace(found, decisions=decisions)
+
+
+async def _survey_of_pack(repository: Repository, tree: Tree, expected: _Expected, upto: int | None) -> Survey:
     project, slug = repository.project, repository.project.slug
-    if upto is None and (found := await _survey_of_untouched(repository, tree)):
+    if upto is None and (found := await _survey_of_untouched(repository, tree, expected)):
         return found
     known = await repository.store.read(lambda tx: tx.revisions.after(project.id, 0)[:upto])
     paths = {number: layout.revision_path(slug, number) for number in layout.revision_numbers(slug, tree.files)}
@@ -73,10 +86,10 @@ async def survey_of(repository: Repository, tree: Tree, upto: int | None = None)
     return Survey(tree, pack, fresh, known[last:], [known[number - 1] for number in damaged], edit)
 
 
-async def _survey_of_untouched(repository: Repository, tree: Tree) -> Survey | None:
+async def _survey_of_untouched(repository: Repository, tree: Tree, expected: _Expected) -> Survey | None:
     """The usual case, told by ids alone: the files are exactly as the bot wrote them, up to some revision."""
     project, folder = repository.project, f"{layout.revisions_folder(repository.project.slug)}/"
-    expected, files = await _expected(repository), tree.files
+    files = tree.files
     last = next((at for at, (path, name) in enumerate(expected) if path not in files or files[path].id != name), None)
     last = len(expected) if last is None else last
     if not last:
@@ -96,11 +109,11 @@ async def _survey_of_untouched(repository: Repository, tree: Tree) -> Survey | N
     return None
 
 
-async def _expected(repository: Repository) -> tuple[tuple[str, str], ...]:
+async def _expected(repository: Repository) -> _Expected:
     """Each revision's path and blob id. A revision never changes, so only new ones are written out."""
     project, memory = repository.project, repository.clone.memory
 
-    async def after(number: int) -> tuple[tuple[str, str], ...]:
+    async def after(number: int) -> _Expected:
         later = await repository.store.read(lambda tx: tx.revisions.after(project.id, number))
         return tuple((layout.revision_path(project.slug, each.number), blob_id(write_revision(each))) for each in later)
 
@@ -121,12 +134,20 @@ async def catch_up(repository: Repository, commit: str, found: Survey | None = N
 
 async def propose_edits(repository: Repository, surveys: Sequence[Survey]) -> None:
     """It must come before any commit that puts the file back."""
-    edits = []
+    edits, pack_path = [], layout.pack_path(repository.project.slug)
     for found in surveys:
-        if found.edit:
-            path = layout.pack_path(repository.project.slug)
-            if touched := await repository.clone.log(found.tree.commit, path, limit=1):
-                edits.append((found.edit, touched[0]))
+        each_file = [*filter(None, [found.edit]), *found.decisions.edits]
+        # What can be proposed makes one proposal, since two files may speak of one decision.
+        sound = [edit for edit in each_file if not edit.problem]
+        groups = [(edit, [edit]) for edit in each_file if edit.problem][:_PROBLEMS_TOLD]
+        if sound:
+            groups.append(
+                (Edit(together(found.pack, (c for edit in sound for c in edit.changes)), path=sound[0].path), sound)
+            )
+        for edit, parts in groups:
+            paths = [part.path or pack_path for part in parts[:_PATHS_ASKED]]
+            if touched := await repository.clone.log(found.tree.commit, *paths, limit=1):
+                edits.append((edit, touched[0]))
     await repository.store.write(actions.propose_edits, repository.project.id, edits, repository.options)
 
 
@@ -140,6 +161,7 @@ async def tell_of_undoing(repository: Repository, surveys: Sequence[Survey]) -> 
         lacking = (*found.damaged, *found.unwritten)
         written = [each for each in lacking if (each.pushed if project.repository else each.commit)]
         paths = [*(layout.revision_path(project.slug, each.number) for each in written), *kept]
+        paths += found.decisions.repairs
         if found.tree.commit and (gone := [path for path in paths if path not in found.tree.files]):
             commits += await repository.clone.log(found.tree.commit, *gone[:_PATHS_ASKED], limit=1)
     if commits:
@@ -148,15 +170,17 @@ async def tell_of_undoing(repository: Repository, surveys: Sequence[Survey]) -> 
 
 def drafts(repository: Repository, found: Survey) -> list[NewCommit]:
     """One commit for each revision, after one that undoes any damage."""
-    slug, pack = repository.project.slug, found.pack
-    repairs = {layout.revision_path(slug, each.number): write_revision(each) for each in found.damaged}
+    slug, pack, folder = repository.project.slug, found.pack, found.decisions.folder
+    repairs = {} if EDITS in repository.skipped else dict(found.decisions.repairs)
+    repairs |= {layout.revision_path(slug, each.number): write_revision(each) for each in found.damaged}
     # A file written before there is any revision stays until the first.
     if found.edit and pack.revision and not found.unwritten and EDITS not in repository.skipped:
         repairs[layout.pack_path(slug)] = write_pack(pack)
     result = [NewCommit(wording.repair_subject(slug, pack), repository.store.now(), repairs)] if repairs else []
     for revision in found.unwritten:
         pack = rebuild(pack, [revision])
-        files = {
+        folder, files = moved_on(slug, folder, [revision])
+        files |= {
             layout.pack_path(slug): write_pack(pack),
             layout.revision_path(slug, revision.number): write_revision(revision),
         }

@@ -29,7 +29,7 @@ from minutebook.bot.workers.repository_parts import (
     NeedsOperator,
     Repository,
 )
-from minutebook.storage.git.clone import LOCAL, REMOTE, Tree, ids_of
+from minutebook.storage.git.clone import LOCAL, REMOTE, Tree, blob_id, ids_of
 from minutebook.storage.git.damage import is_damaged, may_be_damage, set_aside
 from minutebook.storage.git.process import GitError, RemoteError, SigningError
 from minutebook.storage.git.remote import Push, Remote
@@ -246,7 +246,8 @@ async def _drafts(repository: Repository, found: Survey) -> list[NewCommit]:
 def _with_signpost(repository: Repository, tree: Tree, drafts: list[NewCommit]) -> list[NewCommit]:
     """It speaks of a feature only once that has files. One that people have edited is theirs."""
     more = "".join(signpost(repository.project.slug, drafts) for signpost in hooks.signposts)
-    if drafts and (layout.README not in tree.files or (more and tree.holds(layout.README, layout.SIGNPOST))):
+    there = tree.files.get(layout.README)
+    if drafts and (not there or (more and there.id in (blob_id(layout.SIGNPOST), layout.FIRST_SIGNPOST_ID))):
         drafts[0] = replace(drafts[0], files={**drafts[0].files, layout.README: layout.SIGNPOST + more})
     return drafts
 

@@ -8,6 +8,18 @@ from functools import lru_cache
 from pathlib import Path
 
 from minutebook.storage.records.git import Blob
+from minutebook.storage.records.pack import Former, Item
+
+
+@dataclass(frozen=True, slots=True)
+class DecisionFolder:
+    """What the decisions' files should be at one revision."""
+
+    decisions: dict[int, Item | Former] = field(default_factory=dict)
+    # There are no files until the first revision of format 2.
+    kept: bool = False
+    # Each file's blob id, by path.
+    ids: dict[str, str] = field(default_factory=dict)
 
 
 @dataclass(slots=True)
@@ -18,9 +30,11 @@ class Memory:
     origins: dict[str, tuple[str, dict[str, str]]] = field(default_factory=dict)
     # The path and blob id that each of the database's revisions should have, in order.
     revisions: tuple[tuple[str, str], ...] = ()
+    # By a revision's number and blob id.
+    decisions: dict[tuple[int, str], DecisionFolder] = field(default_factory=dict)
 
     def forget(self) -> None:
-        self.listings, self.origins, self.revisions = {}, {}, ()
+        self.listings, self.origins, self.revisions, self.decisions = {}, {}, (), {}
 
 
 @lru_cache(maxsize=512)

@@ -46,7 +46,8 @@ _WORDINGS = (
 )
 _KINDS = list(Kind)
 # By hash, which no rollback can make wrong. Every turn needs the pack, and it seldom changes.
-_packs: dict[str, Pack] = {}
+# By project too, since a hash of format 1 does not cover the days on which items were added.
+_packs: dict[tuple[int, str], Pack] = {}
 _former: dict[tuple[int, str], dict[int, Former]] = {}
 _PACKS_KEPT = 32
 
@@ -81,11 +82,11 @@ class Revisions(Rows[Revision], row=RevisionRow, record=Revision):
         if number == 0:
             return Pack(project.title)
         (key,) = prepared.column(self.connection, _HASH, {"project": project.id, "number": number})
-        pack = _packs.get(key)
+        pack = _packs.get((project.id, key))
         if pack is None:
             if len(_packs) >= _PACKS_KEPT:
                 _packs.clear()
-            pack = _packs[key] = self._build(project.id, number)
+            pack = _packs[project.id, key] = self._build(project.id, number)
         return pack
 
     def after(self, project_id: int, number: int) -> list[Revision]:

@@ -108,7 +108,7 @@ async def catch_up(repository: Repository, line: Line, tree: Tree, other: str = 
     files = {f.path: f for f in await repository.store.read(lambda tx: tx.work_files.where(project_id=project.id))}
     bases = {path: file.trails[line][0] for path, file in files.items() if line in file.trails}
     troubled = {path: file.problems[line] for path, file in files.items() if line in file.problems}
-    settled = f"{layout.revisions_folder(project.slug)}/"
+    settled = f"{layout.revisions_folder(project.slug)}/", f"{layout.decisions_folder(project.slug)}/"
     others = [whole.removeprefix(f"{folder}/") for whole in tree.files if not whole.startswith(settled)]
     there = set(filter(kind_of, others))
     unsure = [path for path in there if path in troubled or not tree.holds(f"{folder}/{path}", bases.get(path, ""))]
