@@ -1,5 +1,7 @@
 """Reads a folder of real decision records, and compares each title and status with its index.jsonl.
 
+Then imports them with the command line, and compares the files in decisions/ with the records, line by line.
+
 python -m benchmarks.decision_records FOLDER
 """
 
@@ -10,6 +12,7 @@ import sys
 from collections import Counter
 from pathlib import Path
 
+from benchmarks.decision_round_trip import round_trip
 from minutebook.bot.features.importing.formats.decision_records import (
     Record,
     as_decision,
@@ -22,6 +25,7 @@ from minutebook.bot.formats.pack import read_pack, write_pack
 from minutebook.bot.options import Options
 from minutebook.storage.records.pack import Pack
 
+FLAGS = (["--unstated", "take"], ["--include", "*"])
 # The index gives each status as written. What its opening words mean is model-labelled.
 MEANINGS = {
     "": Standing.UNSTATED,
@@ -71,7 +75,8 @@ def main() -> int:
     for name in tried:
         print(f"{name}: {passed[name]} of {tried[name]}")
     print(", ".join(f"{n} {standing}" for standing, n in Counter(r.standing for r in records.values()).items()))
-    return int(passed != tried)
+    whole = [round_trip(folder, [row["path"] for row in index], flags) for flags in FLAGS]
+    return int(passed != tried or not all(whole))
 
 
 if __name__ == "__main__":

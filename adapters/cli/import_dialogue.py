@@ -13,7 +13,8 @@ from minutebook.bot.features.importing.formats.statuses import Standing
 from minutebook.bot.features.importing.rules import Plan
 from minutebook.bot.formats.text import clean, one_line
 from minutebook.bot.wording.changes import NOUNS
-from minutebook.storage.records.pack import Change, ItemChange, PurposeChange
+from minutebook.bot.wording.text import counted
+from minutebook.storage.records.pack import Change, Item, ItemChange, Kind, PurposeChange
 
 _GIST = 100
 
@@ -79,5 +80,19 @@ def _described(change: Change) -> str:
     item = change.item
     what = f"{'change' if change.after else 'remove'} {item.id}" if change.before else NOUNS[item.kind]
     fields = {"owner": item.owner and item.owner.name, "due": item.due, "criteria": item.criteria}
-    details = "; ".join(f"{label} {_gist(str(value))}" for label, value in fields.items() if value)
-    return f"{what}: {_gist(item.text)}" + (f" ({details})" if details else "")
+    details = [f"{label} {_gist(str(value))}" for label, value in fields.items() if value]
+    link = f" / Record: {_gist(item.record.source)}" if item.record.source else ""
+    details += _gained(change) if change.after else []
+    return f"{what}: {_gist(item.text)}{link}" + (f" ({'; '.join(details)})" if details else "")
+
+
+def _gained(change: ItemChange) -> list[str]:
+    new, old = change.item.record, (change.before or Item(Kind.DECISION, 0, "")).record
+    names = {
+        "decided": f"decided {new.decided}",
+        "why": "reasons",
+        "instead_of": counted(len(new.instead_of), "other option"),
+        "context": "context",
+        "replaces": "replaces " + ", ".join(f"D{number}" for number in new.replaces),
+    }
+    return [said for name, said in names.items() if getattr(new, name) != getattr(old, name)]

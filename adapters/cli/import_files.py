@@ -1,10 +1,12 @@
 """Reading a pack file, or decision records, for `minutebook import`."""
 
 import os
+import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
-from pathlib import Path
+from fnmatch import fnmatchcase
+from pathlib import Path, PurePosixPath
 from urllib.parse import quote
 
 from minutebook.adapters.cli.problem import Problem
@@ -12,19 +14,24 @@ from minutebook.adapters.cli.signposts import checkout_root
 from minutebook.bot.features.importing.formats.decision_records import (
     SUFFIXES,
     Record,
-    as_decision,
     looks_like_record,
     read_record,
     with_supersessions,
 )
-from minutebook.bot.features.importing.formats.found import Found, Left, Origin
+from minutebook.bot.features.importing.formats.found import Found, Left, Origin, link_of
 from minutebook.bot.features.importing.formats.handwritten import read_handwritten
 from minutebook.bot.features.importing.formats.outline import TooManyLines
+from minutebook.bot.features.importing.formats.own_decisions import read_own_decision
+from minutebook.bot.features.importing.formats.record_items import as_superseded, predecessors, take_record
 from minutebook.bot.features.importing.formats.statuses import Standing
+from minutebook.bot.features.importing.formats.supersession import key_of, number_of
+from minutebook.bot.formats.decision_file import is_decision_file
 from minutebook.bot.formats.decoding import NotText, decode
 from minutebook.bot.options import Options
+from minutebook.storage.records.pack import Kind
 
 _PACK = "PACK.md"
+_DECISIONS = "decisions"
 _UNDECIDED = (Standing.UNSTATED, Standing.UNCLEAR)
 
 
@@ -36,6 +43,9 @@ class Reading:
     link_base: str
     # Of the records whose status does not settle it, those to take.
     choose: Callable[[Sequence[Record]], Sequence[Record]]
+    # Numbers, names or patterns of the records to leave out, and of those to take whatever their status.
+    exclude: tuple[str, ...] = ()
+    include: tuple[str, ...] = ()
 
 
 def read_path(path: Path, reading: Reading) -> Found:
@@ -74,30 +84,78 @@ def _is_pack(path: Path, reading: Reading) -> bool:
 def _read_pack(path: Path, reading: Reading) -> Found:
     file = path / _PACK if path.is_dir() else path
     found = read_handwritten(_name(file.name), _text(file, reading), reading.today)
-    others = [entry for entry in sorted(path.iterdir()) if entry != file] if path.is_dir() else []
-    left = (Left(Origin(_name(entry.name)), "", f"beside {_PACK}, which alone was read") for entry in others)
-    return Found(found.taken, (*found.left, *left), found.purpose)
+    folder = path / _DECISIONS
+    own = _own_decisions(folder, reading) if folder.is_dir() else None
+    if not own and (reading.exclude or reading.include):
+        raise Problem("--exclude and --include choose among decision records, and this is a pack file. Edit a copy.")
+    others = [each for each in sorted(path.iterdir()) if each != file] if path.is_dir() else []
+    names = [_name(each.name) for each in others if not (own and each == folder)]
+    left = (Left(Origin(name), "", f"beside {_PACK}, which alone was read") for name in names)
+    found = Found(found.taken, (*found.left, *left), found.purpose)
+    return _with_records(found, own, reading) if own else found
+
+
+def _own_decisions(folder: Path, reading: Reading) -> list[Record]:
+    return [each for each in _in_folder(folder, reading, f"{_DECISIONS}/") if isinstance(each, Record) and each.item]
+
+
+def _with_records(pack: Found, records: Sequence[Record], reading: Reading) -> Found:
+    """PACK.md has only part of each decision, so one that has a file is read from there."""
+    texts = {record.item.text for record in records if record.item and record.standing is Standing.ACCEPTED}
+    rest = (each for each in pack.taken if each.item.kind is not Kind.DECISION or each.item.text not in texts)
+    found = _chosen(records, "", reading)
+    return Found((*found.taken, *rest), (*pack.left, *found.left), pack.purpose, found.retired)
 
 
 def _read_records(path: Path, reading: Reading) -> Found:
-    folder = path if path.is_dir() else path.parent
     read = list(_in_folder(path, reading)) if path.is_dir() else [_read_one(path, path.name, reading)]
-    left = [each for each in read if isinstance(each, Left)]
     records = with_supersessions([each for each in read if isinstance(each, Record)])
-    undecided = [record for record in records if record.standing in _UNDECIDED]
-    chosen = set(reading.choose(undecided) if undecided else ())
-    taken, retired, place = [], [], _place(folder)
-    for record in records:
+    found = _chosen(records, _place(path if path.is_dir() else path.parent), reading)
+    return replace(found, left=tuple(sorted([*found.left, *(each for each in read if isinstance(each, Left))])))
+
+
+def _chosen(records: Sequence[Record], place: str, reading: Reading) -> Found:
+    def link(record: Record) -> str:
         file = record.origin.file
-        link = f"{reading.link_base.rstrip('/')}/{quote(file)}" if reading.link_base else place + file
-        if record.standing is Standing.ACCEPTED or record in chosen:
-            decision, rest = as_decision(record, link, reading.options.item_characters)
+        if record.item:
+            return link_of(record.item)
+        return f"{reading.link_base.rstrip('/')}/{quote(file)}" if reading.link_base else place + file
+
+    excluded, chosen = _named(records, reading.exclude, "--exclude"), _named(records, reading.include, "--include")
+    kept = {record.origin.file: record for record in records if record.origin.file not in excluded}
+    if undecided := [each for file, each in kept.items() if each.standing in _UNDECIDED and file not in chosen]:
+        chosen |= {record.origin.file for record in reading.choose(undecided)}
+    chosen |= {file for file, record in kept.items() if record.standing is Standing.ACCEPTED}
+    left = [Left(each.origin, each.title, "left out by --exclude") for each in records if each.origin.file in excluded]
+    others = {file: record for file, record in kept.items() if file not in chosen}
+    taken = []
+    for file, record in kept.items():
+        if file in chosen:
+            older = [as_superseded(each, link(each)) for each in predecessors(record, others)]
+            decision, rest = take_record(record, link(record), reading.options.item_characters, older)
             taken.append(decision)
             left += filter(None, [rest])
-        else:
-            left.append(_not_taken(record))
-            retired += [link] if record.standing in (Standing.REJECTED, Standing.SUPERSEDED) else []
-    return Found(tuple(taken), tuple(sorted(left)), retired=tuple(retired))
+    left += map(_not_taken, others.values())
+    retired = (link(each) for each in others.values() if each.standing in (Standing.REJECTED, Standing.SUPERSEDED))
+    return Found(tuple(taken), tuple(left), retired=tuple(filter(None, retired)))
+
+
+def _named(records: Sequence[Record], patterns: Sequence[str], flag: str) -> set[str]:
+    """A name that fits nothing is refused: a slip would otherwise take in what was to stay out."""
+    files: set[str] = set()
+    for pattern in patterns:
+        if not (found := [each.origin.file for each in records if _is_named(each.origin.file, pattern)]):
+            raise Problem(f"Nothing was imported. No record fits `{flag} {pattern}`. `--dry-run` alone lists them.")
+        files.update(found)
+    return files
+
+
+def _is_named(file: str, pattern: str) -> bool:
+    path = PurePosixPath(file)
+    names = [file, path.stem, *path.parts, *map(str, path.parents[:-1])]
+    if pattern.isdecimal():
+        return number_of(PurePosixPath(key_of(file)).name.removeprefix("d")) == int(pattern)
+    return pattern.endswith(f"/{file}") or any(fnmatchcase(name, pattern.rstrip("/")) for name in names)
 
 
 def _not_taken(record: Record) -> Left:
@@ -109,7 +167,7 @@ def _not_taken(record: Record) -> Left:
 
 
 def _in_folder(folder: Path, reading: Reading, inside: str = "") -> Iterator[Record | Left]:
-    for entry in sorted(folder.iterdir()):
+    for entry in sorted(folder.iterdir(), key=_in_order):
         name = inside + entry.name
         try:
             if entry.name.startswith(".") or entry.name == "node_modules":
@@ -127,7 +185,13 @@ def _in_folder(folder: Path, reading: Reading, inside: str = "") -> Iterator[Rec
 
 
 def _read_one(file: Path, name: str, reading: Reading) -> Record | Left:
-    return read_record(_name(name), _text(file, reading))
+    text = _text(file, reading)
+    return (read_own_decision if is_decision_file(text) else read_record)(_name(name), text)
+
+
+def _in_order(path: Path) -> str:
+    """D2 comes before D10."""
+    return re.sub(r"\d+", lambda number: number[0].zfill(20), path.name)
 
 
 def _name(name: str) -> str:

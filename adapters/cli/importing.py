@@ -32,6 +32,14 @@ def import_(
     ] = "",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what the files hold.")] = False,
     home: flags.Home = None,
+    exclude: Annotated[
+        list[str] | None,
+        typer.Option(metavar="RECORD", help="Leave out records, by number, file name or pattern. May be repeated."),
+    ] = None,
+    include: Annotated[
+        list[str] | None,
+        typer.Option(metavar="RECORD", help="Take these records too, whatever their status. May be repeated."),
+    ] = None,
 ) -> None:
     """Import a pack file, decision records or a Slack export.
 
@@ -51,12 +59,15 @@ def import_(
     flags.take(home)
     settings = open_settings()
     if _is_export(path):
+        if exclude or include:
+            raise Problem("--exclude and --include choose among decision records, and this is a Slack export.")
         from minutebook.adapters.cli.import_history import import_history
 
         import_history(settings, project, path, dry_run=dry_run)
         return
     choose = partial(choose_records, ask=unstated is Unstated.ASK, take=unstated is Unstated.TAKE)
-    reading = Reading(settings, datetime.now().astimezone().date(), link_base, choose)
+    today = datetime.now().astimezone().date()
+    reading = Reading(settings, today, link_base, choose, tuple(exclude or ()), tuple(include or ()))
     if dry_run:
         found = read_path(path, reading)
         show(found, plan_import(found, Pack(project), (), (), settings.item_characters))

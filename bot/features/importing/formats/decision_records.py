@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from itertools import groupby, takewhile
 from pathlib import PurePosixPath
 
@@ -15,6 +15,7 @@ from minutebook.bot.features.importing.formats.outline import (
     without_links,
     words,
 )
+from minutebook.bot.features.importing.formats.record_details import Details, read_details
 from minutebook.bot.features.importing.formats.record_sections import (
     AFTERMATH,
     CONTEXT,
@@ -38,6 +39,7 @@ from minutebook.bot.features.importing.formats.supersession import (
     meant_by,
     number_of,
     place_of,
+    successor_names,
     superseded_names,
 )
 from minutebook.bot.formats.comments import without_comment_lines
@@ -68,6 +70,12 @@ class Record:
     supersedes: frozenset[int] = frozenset()
     # The same records as it names them, since two may share a number or a date.
     supersedes_names: frozenset[str] = frozenset()
+    successor_names: frozenset[str] = frozenset()
+    # The files of the records that it superseded, whichever of the two says so. `with_supersessions` finds them.
+    predecessors: tuple[str, ...] = ()
+    details: Details = field(default_factory=Details)
+    # Only for a file that minutebook wrote.
+    item: Item | None = None
 
 
 def looks_like_record(text: str) -> bool:
@@ -103,6 +111,10 @@ def read_record(file: str, text: str) -> Record | Left:
     if not (stated or looks_like_record(text) or (number_of(name) is not None and any(line.text for line in lines))):
         return Left(Origin(file), title, "not a decision record: it has no number, status or decision")
     stated += implied_status(path, title)
+    numbers = {number for number, _ in stated}
+    status = [line for line in lines if line.number in numbers]
+    heading = next((line for line in lines if line.text and _NUMBERING.sub("", line.text).strip() == title), None)
+    others = [line for line in lines if line is not heading]
     return Record(
         Origin(file, stated[0][0] if stated else 0),
         title,
@@ -111,6 +123,8 @@ def read_record(file: str, text: str) -> Record | Left:
         _blocks(decision),
         frozenset(superseded_numbers([*front, *lines])),
         frozenset(superseded_names([*front, *lines])),
+        frozenset(successor_names([status for _, status in stated])),
+        details=read_details(name, front, others, decision, status),
     )
 
 
@@ -127,9 +141,18 @@ def with_supersessions(records: Sequence[Record]) -> list[Record]:
             for name in record.supersedes_names or map(str, record.supersedes):
                 files = meant_by(name, record.origin.file, keys, numbered)
                 (certain if len(files) == 1 else possible).update(dict.fromkeys(files, record.origin.file))
+    successors = set(certain.items())
+    for record in records:
+        for name in record.successor_names if record.standing is Standing.SUPERSEDED else ():
+            if len(files := meant_by(name, record.origin.file, keys, numbered)) == 1:
+                successors.add((record.origin.file, files[0]))
+    older: dict[str, list[str]] = {}
+    for file, successor in sorted(successors):
+        older.setdefault(successor, []).append(file)
 
     def checked(record: Record) -> Record:
         file = record.origin.file
+        record = replace(record, predecessors=tuple(older.get(file, ())))
         if file in certain and record.standing is not Standing.SUPERSEDED:
             return replace(record, standing=Standing.SUPERSEDED, status=f"superseded, according to {certain[file]}")
         if file in possible and record.standing in (Standing.ACCEPTED, Standing.UNSTATED):
@@ -141,7 +164,7 @@ def with_supersessions(records: Sequence[Record]) -> list[Record]:
 
 
 def as_decision(record: Record, link: str, longest: int) -> tuple[Taken, Left | None]:
-    """The record's title, as much of its decision as fits in an item, and its link; and what was left."""
+    """The item as version 0.1.0 made it, all in its text. Importing again must know it, letter for letter."""
     ending = LINK_LABEL + link
     text, room = record.title, longest - len(ending) - len(_CUT)
     left = None if record.decision else "no section says what was decided, so the title stands for it"

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 from minutebook.storage.records.pack import Item
 
-# Starts the last line of an item that was made from a decision record.
+# Starts the last line of an item that version 0.1.0 made from a decision record.
 LINK_LABEL = "\nRecord: "
 
 
@@ -19,9 +19,19 @@ class Origin:
 
 
 @dataclass(frozen=True, slots=True)
+class Superseded:
+    link: str
+    # The whole record, as an option that its successor did not take.
+    text: str
+
+
+@dataclass(frozen=True, slots=True)
 class Taken:
     origin: Origin
     item: Item
+    # The text that version 0.1.0 gave this record, by which a pack may still know it.
+    old_text: str = ""
+    supersedes: tuple[Superseded, ...] = ()
 
 
 @dataclass(frozen=True, slots=True, order=True)
@@ -40,6 +50,11 @@ class Found:
     purpose: str = ""
     # The links of records that are no longer in force, which an earlier import may have taken.
     retired: tuple[str, ...] = ()
+
+
+def link_of(item: Item) -> str:
+    """The record that an item was imported from. A source that someone typed may be shared by many."""
+    return (item.record.source if item.record.title else "") or split_link(item.text)[1]
 
 
 def split_link(text: str) -> tuple[str, str]:

@@ -1,4 +1,4 @@
-"""Which records a decision record says that it replaces."""
+"""Which records a decision record says that it replaces, or was replaced by."""
 
 import posixpath
 import re
@@ -7,9 +7,10 @@ from pathlib import PurePosixPath
 from urllib.parse import unquote
 
 from minutebook.bot.features.importing.formats.outline import Line, without_links
-from minutebook.bot.features.importing.formats.statuses import REPLACES
+from minutebook.bot.features.importing.formats.statuses import REPLACED_BY, REPLACES
 
 _CLAIM = re.compile(rf"(?:\A[-*_>| ]*+|[;,.(，。；（] ?|\bthis \w++ |accepted )(?:{REPLACES})(.*)", re.IGNORECASE)
+_SUCCESSOR = re.compile(rf"(?:{REPLACED_BY}|super[sc]eded[-_]?by|replaced by)\b(.*)", re.IGNORECASE)
 _PARTLY = re.compile(r"\bpar[tc]|\bsection|\bteil|\bparzial|\bgedeelte|частич|部分", re.IGNORECASE)
 _OTHER_RELATION = re.compile(r"(?<![\w/-])(?:related|see|amends|none|by|voir|siehe)(?![\w-])", re.IGNORECASE)
 _LINK = re.compile(r"\[[^][]*+\]\(<?([^()#?>\"]*+)[^()]*+\)")
@@ -36,9 +37,20 @@ def superseded_names(lines: list[Line]) -> Iterator[str]:
     for line in lines:
         found = None if line.code else _CLAIM.search(line.text)
         if found and not _PARTLY.search(without_links(found[1])):
-            rest = _OTHER_RELATION.split(found[1])[0]
-            targets = [unquote(each.strip()) for each in _LINK.findall(rest) if each.strip() and "://" not in each]
-            yield from targets or (name.rstrip(".") for name, _ in _NAMED.findall(rest))
+            yield from _names(found[1])
+
+
+def successor_names(statuses: list[str]) -> Iterator[str]:
+    """The records by which a status says that this one was superseded."""
+    for status in statuses:
+        if found := _SUCCESSOR.search(status):
+            yield from _names(found[1])
+
+
+def _names(text: str) -> list[str]:
+    rest = _OTHER_RELATION.split(text)[0]
+    targets = [unquote(each.strip()) for each in _LINK.findall(rest) if each.strip() and "://" not in each]
+    return targets or [name.rstrip(".") for name, _ in _NAMED.findall(rest)]
 
 
 def meant_by(
