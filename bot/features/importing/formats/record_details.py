@@ -31,7 +31,7 @@ _OPTIONS = re.compile(
     r"|.{0,4}(?:[选選][项項]|[选選]方案|選択肢)|선택지"
 )
 _CHOSEN = re.compile(r"[*_]*+chosen (?:option|solution)s?[*_]*+:[*_]*+\s*+", re.IGNORECASE)
-_BECAUSE = re.compile(r'"[^"\n]*+"|“[^”\n]*+”|(?P<because>,?\s++because\b:?)')
+_BECAUSE = re.compile(r'"[^"\n]*+"|“[^“”\n]*+”|(?P<because>,?(?<!\s)\s++because\b:?)')
 _BELOW = re.compile(r" ?\((?:see|as shown|details) below\)|[,;] see below(?=\.?$)", re.IGNORECASE | re.MULTILINE)
 _IMAGE = re.compile(r"!\[[^][]*+\]\([^()]*+\)")
 _DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_./]?(\d\d)[-_./]?(\d\d)(?!\d)")
@@ -86,7 +86,8 @@ def read_details(name: str, front: list[Line], lines: list[Line], decision: list
         options, remarks, weighing = [], [], []
     elif only_others and not options:
         options, remarks = [Option(remark) for remark in remarks], []
-    rest = [part for part in parts if part not in (*weighing, *reasons)]
+    placed = {*weighing, *reasons}
+    rest = [part for part in parts if part not in placed]
     return Details(
         _BELOW.sub("", said),
         _BELOW.sub("", paragraphs(because or "", *_merits(chosen, said), *(part.labelled for part in reasons))),

@@ -32,12 +32,14 @@ def read_options(sections: Sequence[list[Line]]) -> tuple[list[Option], list[str
     """The options of all these sections, each once, and what else the sections say."""
     options: list[Option] = []
     remarks: list[str] = []
+    count = 0
     for lines in sections:
         remark, found = _entries(lines)
         remarks += filter(None, [remark])
-        few = max(len(options), len(found)) <= _MOST_OPTIONS
+        count += len(found)
+        few = count <= 2 * _MOST_OPTIONS
         pairs = [(_likeness(old.name, new.name), old, new) for old in options for new in found] if few else []
-        unmatched = list(options)
+        unmatched = list(options) if few else []
         for likeness, old, new in sorted(pairs, key=lambda pair: -pair[0]):
             if likeness >= _ALIKE and old in unmatched and new in found:
                 said = new.notes if _plain(new.name) in _plain(old.name) else new.text
@@ -52,10 +54,12 @@ def chosen_among(options: Sequence[Option], decision: str, *, named: bool) -> li
     """`named`: the decision's first line is an option's name. Otherwise it must mention just one."""
     line = decision.partition("\n")[0]
     if not named:
-        mentioned = [option for option in options if _plain(option.name) in _plain(line)]
+        said = _plain(line)
+        mentioned = [option for option in options if _plain(option.name) in said]
         return mentioned if len(mentioned) == 1 else []
     for names in ([line], re.findall(r'["“]([^"“”]++)["”]', line)):
-        if same := [option for option in options if _plain(option.name) in set(map(_plain, names))]:
+        wanted = set(map(_plain, names))
+        if same := [option for option in options if _plain(option.name) in wanted]:
             return same
     likeness = {option: _likeness(option.name, line) for option in options[:_MOST_OPTIONS]}
     best = [option for option, value in likeness.items() if value == max(likeness.values()) and value >= _ALIKE]
