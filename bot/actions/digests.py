@@ -7,8 +7,10 @@ from zoneinfo import ZoneInfo
 from minutebook.bot.actions.failures import clear_failure, note_failure, skipped_if_faulty
 from minutebook.bot.actions.posting import post
 from minutebook.bot.actions.queues import log, set_timer
+from minutebook.bot.actions.upkeep import note_told
 from minutebook.bot.jobs import SendDigest
 from minutebook.bot.reads.digest import Edition, compose, zone_of
+from minutebook.bot.reads.upkeep import upkeep_to_tell
 from minutebook.bot.rules.actors import System
 from minutebook.bot.rules.digest import DEFAULT_CRON, is_weekly
 from minutebook.bot.rules.schedule import next_slot
@@ -60,11 +62,15 @@ def send_digest(tx: Tx, job: SendDigest) -> None:
         return
     # From now, not from the slot: after downtime there is one late digest, not one for each day.
     _schedule(tx, digest)
+    if not channel.present:
+        return
     weekly = is_weekly(digest, tx.now)
     project = tx.projects.get(tx.sides.get(channel.side_id).project_id)
     now = tx.now.astimezone(ZoneInfo(zone_of(tx, channel, digest)))
     edition = Edition(project, channel, now, None if weekly else digest.sent_at)
-    if channel.present and (reply := compose(tx, edition, notify=True, report=partial(_note_section, tx, channel))):
+    upkeep = upkeep_to_tell(tx, project, now.date(), channel, weekly=weekly)
+    if reply := compose(tx, edition, notify=True, report=partial(_note_section, tx, channel), upkeep=upkeep):
+        note_told(tx, project, channel, upkeep)
         post(tx, channel, None, reply, once=f"digest:{channel.id}:{job.slot.isoformat()}")
         tx.digests.update(digest, sent_at=tx.now, full_at=tx.now if weekly else digest.full_at)
         log(tx, System(), "DigestSent", channel=channel.id)

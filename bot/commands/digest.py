@@ -9,6 +9,7 @@ from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import END, NO_STATEMENT, TEXT, command
 from minutebook.bot.formats.schedules import read_schedule
 from minutebook.bot.reads.digest import Edition, compose, zone_of
+from minutebook.bot.reads.upkeep import all_upkeep
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules.digest import DEFAULT_CRON
 from minutebook.bot.wording import digest as wording
@@ -21,7 +22,8 @@ _A_SCHEDULE = r"(?:every|daily|weekdays)\b|(?:on )?(?:week|mon|tues|wednes|thurs
 def now(call: Call) -> None:
     today = call.tx.now.astimezone(ZoneInfo(call.actor.zone))
     edition = Edition(call.project, call.origin.channel, today, None)
-    call.answer(compose(call.tx, edition, notify=False) or wording.nothing_waits())
+    upkeep = all_upkeep(call.tx, call.project, today.date())
+    call.answer(compose(call.tx, edition, notify=False, upkeep=upkeep) or wording.nothing_waits())
 
 
 @command("digest on", "Have this channel's digest come on weekdays at 9:00, if it is off", rf"on{END}")

@@ -8,6 +8,7 @@ FEATURES: dict[str, tuple[str, ...]] = {
     "clones": ("work",),
     "tell": (),
     "importing": (),
+    "topics": (),
 }
 
 

@@ -13,8 +13,10 @@ from minutebook.bot.reads.proposals import tallied
 from minutebook.bot.reply import Reply
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.digest import agenda, by_urgency, newly_due
+from minutebook.bot.rules.upkeep import Upkeep
 from minutebook.bot.wording import digest as wording
 from minutebook.bot.wording.troubles import section_left_out
+from minutebook.bot.wording.upkeep import listing
 from minutebook.storage.connections import as_unavailable
 from minutebook.storage.records.pack import Item, Kind
 from minutebook.storage.records.places import Channel
@@ -69,7 +71,9 @@ def zone_of(tx: Tx, channel: Channel, digest: Digest | None) -> str:
     return next(filter(None, zones), "UTC")
 
 
-def compose(tx: Tx, edition: Edition, *, notify: bool, report: Report = lambda name, error: None) -> Reply | None:
+def compose(
+    tx: Tx, edition: Edition, *, notify: bool, report: Report = lambda name, error: None, upkeep: Upkeep | None = None
+) -> Reply | None:
     """None when there is nothing to say."""
     project, channel, since = edition.project, edition.channel, edition.since
     pack, waiting = tx.revisions.pack(project), tx.proposals.waiting(project.id)
@@ -78,11 +82,12 @@ def compose(tx: Tx, edition: Edition, *, notify: bool, report: Report = lambda n
     voted = {each.id for each in waiting if since and any(v.changed_at > since for v in tx.votes.on(each))}
     found = agenda(pack, waiting, voted, published, edition.now, since)
     sections = list(dict.fromkeys(text for section in _SECTIONS if (text := _written(tx, section, edition, report))))
-    if not (found or sections):
+    if not (found or sections or upkeep):
         return None
     due = newly_due(found.questions[: wording.MOST_LINES], edition.now, since) if notify else []
     proposals = tallied(tx, project, list(found.proposals[: wording.MOST_LINES]))
-    return wording.digest(pack, found, proposals, edition.now, _owners_here(tx, channel, due), sections)
+    listed = listing(project, upkeep, found.today) if upkeep else None
+    return wording.digest(pack, found, proposals, edition.now, _owners_here(tx, channel, due), sections, listed)
 
 
 def _written(tx: Tx, section: Section, edition: Edition, report: Report) -> str:

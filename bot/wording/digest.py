@@ -25,6 +25,7 @@ def digest(
     now: datetime,
     pinged: Mapping[str, str],
     sections: Sequence[str],
+    upkeep: Reply | None = None,
 ) -> Reply:
     """`pinged` maps the ids of the questions whose owners are to be notified to those owners' ids."""
     blocks = [f"**{plain(pack.title)} · digest for {day(agenda.today)} · r{pack.revision}**"]
@@ -53,7 +54,10 @@ def digest(
             f"The pack was due for review on {day(agenda.review_overdue)}. Read it with {typed('pack')}; "
             "any new revision sets the next date."
         )
-    return Reply(paragraphs(*blocks, *sections), mentions=tuple(dict.fromkeys(pinged.values())))
+    # Last, so that it stands next to its buttons.
+    upkeep = upkeep or Reply("")
+    mentions = tuple(dict.fromkeys([*pinged.values(), *upkeep.mentions]))
+    return Reply(paragraphs(*blocks, *sections, upkeep.text), upkeep.buttons, mentions)
 
 
 def _question(question: Item, today: date, pinged: Mapping[str, str]) -> str:

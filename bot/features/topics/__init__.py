@@ -1,0 +1,1 @@
+"""Listing a pack's topics, and having the model suggest those that are missing."""
