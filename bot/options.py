@@ -92,5 +92,5 @@ class Options(BaseModel):
     )
     attachment_bytes: int = Field(default=1_000_000, ge=1, description="The largest text attachment.")
     item_characters: int = Field(default=2000, ge=1, description="The longest item in a pack.")
-    pack_warning_items: int = Field(default=100, ge=1, description="Past this many items, cards warn.")
+    pack_warning_items: int = Field(default=100, ge=1, description="Past this many items, one proposer is told, once.")
     pack_items: int = Field(default=2000, ge=1, description="The most items in a pack.")

@@ -85,5 +85,7 @@ def _send(
         open_proposal(tx, actor, replace(new_proposal(tx, actor, project, changes, origin), bare=bare))
     items = len(tx.revisions.pack(project).items)
     grows = any(change.before is None for change in changes) and not branch_change(changes)
-    if items >= options.pack_warning_items and grows:
+    told = f"crowded:{project.id}"
+    if items >= options.pack_warning_items and grows and not tx.marks.value("", told):
+        tx.marks.set("", told, "yes")
         whisper(tx, origin, actor.account, proposals.crowded(items))

@@ -1,4 +1,4 @@
-"""Due dates as people type them: "friday", "3 March", "in 2 weeks", "2027-03-03", "下周五".
+"""Dates as people type them: "friday", "3 March", "in 2 weeks", "2027-03-03", "下周五".
 
 Whatever follows the word "by" is tried here, so the whole text must be a date, and a refusal is cheap.
 """
@@ -44,6 +44,24 @@ def read_date(text: str, today: date) -> date:
     if len(set(readings)) > 1:
         raise Ambiguous(tuple(sorted(set(readings))))
     return readings[0]
+
+
+def read_past_date(text: str, today: date, *, since: bool = False) -> date:
+    """Unless its year is written, it is never after today. With `since`, a week or a month stands for its first day."""
+    if len(text) > _LONGEST:
+        raise NotADate
+    try:
+        # A due date's "this week" is its end.
+        phrase = _plain(re.sub(r"(?i)^this (?=(?:week|month|quarter|year)\W*$)", "", text.strip()))
+        readings = set(_past_readings(phrase, today, since))
+    except (ValueError, OverflowError):
+        readings = set()
+    if not readings:
+        raise NotADate
+    past = sorted(each for each in readings if each <= today)
+    if len(past) > 1:
+        raise Ambiguous(tuple(past))
+    return min(readings)
 
 
 _LONGEST = 80
@@ -247,6 +265,74 @@ _FORMS: list[tuple[re.Pattern[str], Callable[[dict[str, str], date], list[date]]
         (rf"(?!\w{{3}}$)(?P<month>{MONTH})(?: {_YEAR})?", _whole_month),
     ]
 ]
+
+_DAYS_BACK = {
+    **dict.fromkeys(["today", "this", "今天", "今日"], 0),  # "This morning" has lost its time of day by now.
+    **dict.fromkeys(["yesterday", "last", "昨天", "昨日"], 1),
+    **dict.fromkeys(["day before yesterday", "前天"], 2),
+}
+_PAST_WEEKDAY = re.compile(
+    rf"(?:(?P<which>last(?: week)?|this(?: past| week)?) |(?P<chinese>上|本|这)?个?(?:周|星期|礼拜))?"
+    rf"(?P<weekday>{WEEKDAY}|(?<=[周期拜])[一二三四五六日天])(?: (?:of )?(?P<week>last|this) week)?"
+)
+_AGO = re.compile(rf"{_COUNT} ?(?P<unit>day|week|fortnight|month|year|d|w)s? ago")
+_PERIOD = re.compile(
+    r"(?:(?P<edge>start|beginning|end) of )?(?:(?:(?P<last>last)|this) )?(?P<unit>week|month|quarter|year)"
+    rf"|(?:(?P<month_edge>start|beginning|end) of |last )?(?P<month>{MONTH})(?: {_YEAR})?"
+)
+
+
+def _past_readings(phrase: str, today: date, since: bool) -> list[date]:
+    if phrase in _DAYS_BACK:
+        return [today - timedelta(_DAYS_BACK[phrase])]
+    if found := _PAST_WEEKDAY.fullmatch(phrase):
+        return _past_weekday(found, today)
+    if found := _AGO.fullmatch(phrase):
+        count = _COUNTS.get(found["count"]) or int(found["count"])
+        return _ahead({"count": str(-count), "unit": found["unit"]}, today)
+    if found := _PERIOD.fullmatch(phrase):
+        first, last = _period(found, today)
+        edge = found["edge"] or found["month_edge"]
+        if edge == "end":
+            return [last]
+        return [first] if since or edge in ("start", "beginning") else [first, min(last, today)]
+    # The next such day after this day last year is the latest one that has come.
+    year_ago = _in_month(today, -12, today.day) + timedelta(1)
+    starts = {_day_and_month: year_ago, _either_order: year_ago}
+    starts[_day_alone] = _in_month(today, -1, today.day) + timedelta(1)
+    for pattern, read in _FORMS:
+        if read in starts and (found := pattern.fullmatch(phrase)):
+            return read({name: value for name, value in found.groupdict().items() if value}, starts[read])
+    return _in_another_language(phrase, year_ago) if phrase[:1].isdigit() else []
+
+
+def _past_weekday(found: re.Match[str], today: date) -> list[date]:
+    name = found["weekday"]
+    weekday = CHINESE_WEEKDAYS[name] if name in CHINESE_WEEKDAYS else weekday_number(name)
+    latest = today - timedelta((today.weekday() - weekday) % 7 or 7)
+    match f"{found['week']} week" if found["week"] else found["which"] or found["chinese"]:
+        case "last":
+            return [latest, _in_week(today, -1, weekday)]
+        case "last week" | "上":
+            return [_in_week(today, -1, weekday)]
+        case "this" | "this week" | "本" | "这" if weekday == today.weekday():
+            return [today]
+    return [latest]
+
+
+def _period(found: re.Match[str], today: date) -> tuple[date, date]:
+    """The first and last days of a week, a month, a quarter or a year."""
+    back = int(bool(found["last"]))
+    if found["unit"] == "week":
+        return _in_week(today, -back, 0), _in_week(today, -back, 6)
+    if found["month"]:
+        month = month_number(found["month"])
+        first = date(int(found["year"] or today.year - (month > today.month)), month, 1)
+        return first, _in_month(first, 0)
+    months = {"month": 1, "quarter": 3, "year": 12}[found["unit"]]
+    first = _in_month(today, -((today.month - 1) % months) - back * months, 1)
+    return first, _in_month(first, months - 1)
+
 
 _LANGUAGES = ["de", "fr", "es", "pt", "it", "nl"]
 _FOREIGN = re.compile(

@@ -1,12 +1,13 @@
 """The audience rule, applied to what is stored."""
 
 from collections.abc import Collection
-from dataclasses import replace
+from dataclasses import dataclass, replace
 
-from minutebook.bot.reads.projects import project_id_of
+from minutebook.bot.reads.projects import project_id_of, visible_projects
 from minutebook.bot.rules.actors import Person
-from minutebook.bot.rules.audience import Audience, audience_of, may_travel
+from minutebook.bot.rules.audience import TRUSTED_FOR, Audience, audience_of, may_travel
 from minutebook.storage.records.places import Channel, Role, Visibility
+from minutebook.storage.records.projects import Project
 from minutebook.storage.records.talk import Note
 from minutebook.storage.search.index import Scope
 from minutebook.storage.tx import Tx
@@ -33,9 +34,60 @@ def usable_notes(tx: Tx, speaker: Person, channel: Channel) -> list[Note]:
 
 
 def may_repeat(tx: Tx, channel: Channel, project_id: int | None, source_ids: Collection[int]) -> set[int]:
-    """Of the channels that answers here once drew on, those that everyone here can still read."""
+    """Of the channels and packs that answers here once drew on, those that everyone here can still read."""
     allowed = {source.id for source in sources_for(tx, channel, project_id)}
-    return allowed | _readable_here(tx, channel, set(source_ids) - allowed)
+    if packs := {each for each in source_ids if each < 0}:
+        allowed |= packs & {each.source_id for each in other_packs(tx, channel)}
+    return allowed | _readable_here(tx, channel, set(source_ids) - allowed - packs)
+
+
+@dataclass(frozen=True, slots=True)
+class OtherPack:
+    """Another project's pack, which everyone in a private channel may read."""
+
+    project: Project
+    # The project's channels whose lists of members this rests on, and that were read too long ago to trust.
+    unconfirmed: tuple[Channel, ...] = ()
+
+    @property
+    def source_id(self) -> int:
+        """In a message's `drawn_from`, where the sign tells it from a channel."""
+        return -self.project.id
+
+
+def other_packs(tx: Tx, channel: Channel) -> list[OtherPack]:
+    """Each member must be able to read one of the project's channels, though not all the same one."""
+    if channel.visibility is Visibility.PUBLIC or channel.direct or not channel.side_id:
+        return []
+    here = audience(tx, channel)
+    if not (here.known and here.people):
+        return []
+    found = []
+    # What all may read, any one may: a guest, if there is one, narrows it most.
+    for project_id in visible_projects(tx, min(here.outsiders or here.people)):
+        if project_id != here.project_id and (unconfirmed := _all_read(tx, channel, here, project_id)) is not None:
+            found.append(OtherPack(tx.projects.get(project_id), unconfirmed))
+    return found
+
+
+def _all_read(tx: Tx, channel: Channel, here: Audience, project_id: int) -> tuple[Channel, ...] | None:
+    """None if someone here cannot read the project. Otherwise, the lists that must be read again to be sure."""
+
+    def is_old(source: Channel) -> bool:
+        return source.checked_at is None or tx.now - source.checked_at > TRUSTED_FOR
+
+    sources = [each for each in tx.channels.of_project(project_id) if each.checked_at]
+    shared = tx.readers.shared(channel.id, tuple(Role), [each.id for each in sources])
+    left, old = set(here.people), []
+    for source in sorted(sources, key=is_old):
+        theirs = audience_of(source, project_id, ())
+        readers = set(shared.get(source.id, ()))
+        if theirs.public and theirs.workspace and theirs.workspace == here.workspace:
+            readers |= here.people - here.outsiders
+        if left & readers:
+            left -= readers
+            old += [source] * is_old(source)
+    return None if left else tuple(old)
 
 
 def _readable_here(tx: Tx, channel: Channel, source_ids: set[int]) -> set[int]:
