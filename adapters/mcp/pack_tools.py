@@ -1,6 +1,7 @@
 """Reading what is settled, and drafting a change to it."""
 
 from collections.abc import Container
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Annotated, ClassVar
 
@@ -10,6 +11,8 @@ from minutebook.adapters.mcp.arguments import AS_REVISION
 from minutebook.adapters.mcp.desk import Desk, ToolError
 from minutebook.adapters.mcp.tool import Answer, Tool, Under, refuse_credentials, require
 from minutebook.bot.features.work.rules.permissions import Act
+from minutebook.bot.formats.decision_file import write_decision
+from minutebook.bot.formats.decision_folder import decisions_after
 from minutebook.bot.formats.pack import write_changes, write_pack
 from minutebook.bot.formats.pack_text import write_line
 from minutebook.bot.formats.record_lines import BadField, Label, Lines, Problem, read_record
@@ -18,7 +21,7 @@ from minutebook.bot.formats.wishes import Verb, read_wishes
 from minutebook.bot.rules.topics import item_terms
 from minutebook.bot.wording.record import cause
 from minutebook.storage.records.facts import Fact
-from minutebook.storage.records.pack import Kind, Record, Revision
+from minutebook.storage.records.pack import Item, Kind, Pack, Record, Revision
 
 _LATEST_REVISIONS, _MOST_REVISIONS = 10, 50
 
@@ -31,22 +34,49 @@ def _require_revision(number: int, latest: int) -> None:
 class ReadPack(Tool):
     """Read the team's Context Pack: what is agreed, proposed and open, and what must never be disclosed.
 
-    Only what stands under Agreed is decided. When you rely on it, name the id and the version: "D3, r7".
+    Only what stands under Agreed, and has not Ended, is decided.
+    When you rely on it, name the id and the version: "D3, r7".
     """
 
     writes: ClassVar[bool] = False
     revision: Annotated[int | None, AS_REVISION] = Field(
         None, ge=0, description="An earlier version, such as 3 for r3. Default: the latest."
     )
+    decision: str = Field(
+        "", max_length=20, description="An id, such as D7: that decision's whole record, even if it has left the pack."
+    )
 
     def run(self, desk: Desk) -> Answer:
         found = desk.published()
+        if self.decision:
+            return self._record(desk, found.pack.revision)
         if self.revision is None or self.revision == found.pack.revision:
-            return f"{found.warning}\n\n{write_pack(found.pack, found.pending)}".lstrip()
+            whole = write_pack(_without_contexts(found.pack), found.pending, today=desk.now.date())
+            return f"{found.warning}\n\n{whole}".lstrip()
         _require_revision(self.revision, found.pack.revision)
-        return f"This is an old version. The pack is at r{found.pack.revision}.\n\n" + write_pack(
-            desk.pack_at(self.revision)
-        )
+        old = write_pack(_without_contexts(desk.pack_at(self.revision)), today=desk.now.date())
+        return f"This is an old version. The pack is at r{found.pack.revision}.\n\n{old}"
+
+    def _record(self, desk: Desk, latest: int) -> str:
+        at = latest if self.revision is None else self.revision
+        _require_revision(at, latest)
+        decisions = {f"D{number}": each for number, each in decisions_after(desk.revisions_after(0)[:at]).items()}
+        if not (found := decisions.get(self.decision.strip().upper())):
+            raise ToolError(f"There is no such decision up to r{at}. Give an id such as D7: read_pack shows them.")
+        notes = [f"This is an old version. The pack is at r{latest}."] if at < latest else []
+        if isinstance(found, Item) and found.has_ended(desk.now.date()):
+            notes.append(f"{found.id} has ended, and no longer holds.")
+        return "\n\n".join([*notes, write_decision(found)])
+
+
+def _without_contexts(pack: Pack) -> Pack:
+    """An imported record's context may run to pages, and an agent's room is scarce."""
+
+    def brief(item: Item) -> Item:
+        pointer = f"read_pack gives it with decision={item.id}"
+        return replace(item, record=replace(item.record, context=pointer)) if item.record.context else item
+
+    return replace(pack, items=tuple(map(brief, pack.items)))
 
 
 class ReadChanges(Tool):

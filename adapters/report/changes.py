@@ -16,6 +16,7 @@ from minutebook.storage.records.pack import (
     Policy,
     PolicyChange,
     PurposeChange,
+    Record,
     Who,
 )
 
@@ -40,6 +41,27 @@ def details(item: Item) -> list[str]:
     return [f"{label}: {value}" for label, value in fields.items() if value]
 
 
+def record_lines(record: Record) -> list[str]:
+    fields = [
+        ("Title", record.title),
+        ("Why", record.why),
+        *(("Instead of", option) for option in record.instead_of),
+        ("Topic", record.topic),
+        ("Paths", ", ".join(record.paths)),
+        ("Replaces", ", ".join(f"D{number}" for number in record.replaces)),
+        ("Decided", record.decided and day(record.decided)),
+        ("Until", record.until and day(record.until)),
+        ("Review", record.review and day(record.review)),
+        ("Source", record.source),
+        ("Context", record.context),
+    ]
+    return [f"{label}: {value}" for label, value in fields if value]
+
+
+def _described(item: Item | None) -> str:
+    return "\n".join([item.text, *details(item), *record_lines(item.record)]) if item else ""
+
+
 def rules(policy: Policy) -> list[str]:
     wait = write_duration(timedelta(seconds=policy.wait_seconds))
     lines = [
@@ -62,7 +84,7 @@ def _show(change: Change, published: bool) -> Html:
         case ItemChange():
             item = change.item
             subject = f"{NOUNS[item.kind]} {item.id}" if item.number else f"a new {NOUNS[item.kind]}"
-            before, after = ("\n".join([i.text, *details(i)]) if i else "" for i in (change.before, change.after))
+            before, after = _described(change.before), _described(change.after)
         case PurposeChange():
             subject, before, after = "the purpose", change.before, change.after
         case BranchChange():

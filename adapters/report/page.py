@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from importlib.resources import files
 from itertools import groupby
 
-from minutebook.adapters.report.changes import day, details, names, rules, show_changes
+from minutebook.adapters.report.changes import day, details, names, record_lines, rules, show_changes
 from minutebook.adapters.report.markup import Html, html, tag
 from minutebook.bot.formats.calendar_words import MONTHS
-from minutebook.storage.records.pack import Item, ItemChange, Kind, Pack, Pending, Revision
+from minutebook.bot.formats.decision_file import status_of
+from minutebook.bot.formats.decision_folder import decisions_after
+from minutebook.storage.records.pack import Former, Item, ItemChange, Kind, Pack, Pending, Revision
 
 _CODE = re.compile(r"^```[\w+-]*+\n([^`]++)^```$", re.MULTILINE)
 _HEAD = Html(
@@ -23,7 +26,12 @@ def write_report(pack: Pack, revisions: Sequence[Revision], pending: Sequence[Pe
     latest = {c.item.id: r.number for r in revisions for c in r.changes if isinstance(c, ItemChange)}
 
     def items(kind: Kind) -> list[Html]:
-        return [_item(item, latest.get(item.id), today) for item in pack.section(kind)]
+        ordered = sorted(pack.section(kind), key=lambda item: (item.record.topic.lower(), item.record.topic))
+        return [
+            html([tag("h3", topic, dir="auto") if topic and not place else "", _item(item, latest.get(item.id), today)])
+            for topic, group in groupby(ordered, lambda item: item.record.topic)
+            for place, item in enumerate(group)
+        ]
 
     sections = [
         ("Agreed", "", items(Kind.DECISION)),
@@ -37,6 +45,8 @@ def write_report(pack: Pack, revisions: Sequence[Revision], pending: Sequence[Pe
     ]
     if pending is None:
         del sections[1]
+    if former := [_former(each) for each in decisions_after(revisions).values() if isinstance(each, Former)]:
+        sections.append(("Former decisions", "These have left the pack. None of them holds.", former))
     links = [_link(name, len(entries)) for name, _, entries in sections]
     body = [
         _header(pack, today),
@@ -106,9 +116,30 @@ def _item(item: Item, revision: int | None, today: date) -> Html:
     facts: list[str] = [
         html([fact, _overdue(item.due, today) if fact.startswith("Due") else ""]) for fact in details(item)
     ]
+    if item.kind is Kind.DECISION and item.decided:
+        facts.append(f"Decided {day(item.decided)}")
+    if until := item.record.until:
+        facts.append(tag("strong.overdue", f"Ended {day(until)}") if item.has_ended(today) else f"Until {day(until)}")
     if revision:
         facts.append(tag("a", f"Since r{revision}", href=f"#r{revision}"))
-    return _entry("item", item.id, *_prose_and_code(item.text), _facts(facts))
+    return _entry("item", item.id, *_prose_and_code(item.text), *_record(item), _facts(facts))
+
+
+def _record(item: Item) -> list[Html]:
+    """What neither the topic's heading nor the line of facts says."""
+    rest = replace(item.record, topic="", decided=None, until=None, context="")
+    parts = [tag("p.text record", line, dir="auto") for line in record_lines(rest)]
+    if context := item.record.context:
+        parts.append(tag("details.record", tag("summary", "Context"), *_prose_and_code(context)))
+    return parts
+
+
+def _former(former: Former) -> Html:
+    item = former.item
+    facts: list[str] = [f"Decided {day(item.decided)}"] if item.decided else []
+    facts.append(tag("a", f"{status_of(former).capitalize()} in r{former.revision}", href=f"#r{former.revision}"))
+    facts += [tag("a", f"Replaced by D{number}", href=f"#D{number}") for number in former.successors]
+    return _entry("item", item.id, *_prose_and_code(item.text), *_record(item), _facts(facts))
 
 
 def _prose_and_code(text: str) -> list[Html]:

@@ -212,15 +212,15 @@ _DECISION_DETAIL = re.compile(rf"[-+*] (?:owner|due|criteria|{'|'.join(records.R
 _CONFLICT = re.compile(r"(?:<{7}|>{7})(?: |\Z)")
 
 
-def read_pack(text: str, *, for_review: bool = False, format: int = 1) -> Pack:
+def read_pack(text: str, *, for_review: bool = False, assumed_format: int = 1) -> Pack:
     """The inverse of `write_pack`, which also reads a person's edit of its output.
 
     An entry without an id has the number 0. One that stands where no item belongs is refused, unless
     the result is `for_review` by people: then it is read as a decision, so that it is not lost.
-    A file that has lost the comment which names its format is taken to be of `format`.
+    A file that has lost the comment which names its format is taken to be of `assumed_format`.
     """
-    format = 2 if _DIGEST.search(text) else format
-    title, sections = _sections(text, has_topics=format > 1)
+    found_format = 2 if _DIGEST.search(text) else assumed_format
+    title, sections = _sections(text, has_topics=found_format > 1)
     header, rule = sections.pop(""), sections.pop(_RULE)
     items = [_read_item(entry, kind) for name, kind in _KINDS.items() for entry in sections.pop(name)]
     strays = [entry for entries in sections.values() for entry in entries if not _LISTED.match(entry.text)]
@@ -240,7 +240,7 @@ def read_pack(text: str, *, for_review: bool = False, format: int = 1) -> Pack:
         owner=fields.get("owner", ""),
         items=in_order(_ids_once(items)),
         policy=_read_policy(rule),
-        format=format,
+        format=found_format,
     )
 
 

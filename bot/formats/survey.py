@@ -96,7 +96,7 @@ def _after(pack: Pack, revision: Revision) -> Pack:
 def edit_of(pack: Pack, data: bytes) -> Edit | None:
     """None if the file says what the pack does, however it was saved."""
     try:
-        edited = with_records(pack, read_pack(clean(decode(data)), for_review=True, format=pack.format))
+        edited = with_records(pack, read_pack(clean(decode(data)), for_review=True, assumed_format=pack.format))
     except (PackError, NotText) as error:
         return Edit(problem=str(error))
     # A character reference can bring back what `clean` took out.
