@@ -37,8 +37,8 @@ async def publish(chat, *changes):
     chat.replies()
 
 
-async def join(chat, team):
-    await connect(chat.store, chat.options, chat.home / "repos", "team", str(team.origin))
+async def join(chat, team, **options):
+    await connect(chat.store, chat.options, chat.home / "repos", "team", str(team.origin), **options)
     await chat.tick()
     chat.replies()
 
@@ -158,7 +158,7 @@ async def takes_a_revision_and_rebuilds(chat, team, home, empty_database):
     new, tip = Chat(home, f"sqlite:///{shutil.copy(empty_database, home)}"), team.tip()
     await new.start()
     try:
-        await join(new, team)
+        await join(new, team, adopt=True)
         assert new.pack == chat.pack
         assert [item.decided for item in new.pack.items] == [item.decided for item in chat.pack.items]
         assert all(finding.passed for finding in await check_records(new.store, home / "repos", 1))
