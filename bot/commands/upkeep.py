@@ -68,6 +68,7 @@ def _propose_removal(call: Call, project: Project, decisions: Sequence[Item]) ->
 def keep(call: Call, slug: str | None, item_id: str, seal: str | None) -> None:
     project = _project(call, slug)
     decision = access_as_seen(call.tx, project, item_id, seal)
+    require_not_in_hand(call.tx, project, decision)
     actions.keep(call.tx, call.actor, project, decision, call.today)
     call.say(wording.kept(decision, call.actor.name))
 

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Container, Iterable, Sequence
+from dataclasses import replace
 from datetime import date, timedelta
 from itertools import groupby
 
@@ -27,6 +28,7 @@ NOUNS = {Kind.DECISION: "decision", Kind.QUESTION: "open question", Kind.BOUNDAR
 # How many changes a card lists once they are too long to give in full, and how many a page of `proposal` has.
 PAGE = 8
 _LONGEST_IN_FULL = 4000
+_MOST_TOPICS = 40
 _MARKS = {"same": "", "removed": "~~", "added": "**"}
 
 
@@ -99,10 +101,19 @@ def on_a_card(changes: Sequence[Change], number: int) -> str:
     # What would be lost matters most.
     lines = [in_brief([each]) for each in sorted(items, key=lambda c: (bool(c.after), not c.before))[:PAGE]]
     lines += [f"and {len(items) - PAGE} more"] * (len(items) > PAGE)
+    if all(map(_only_sets_topic, items)):
+        topics = Counter(change.item.record.topic for change in items).most_common()
+        heading = f"Topics for {counted(len(items), 'decision')}, and no other change to them:"
+        lines = [listed([f"{plain(topic)} ({count})" for topic, count in topics], most=_MOST_TOPICS)]
     others = in_full(change for change in changes if not isinstance(change, ItemChange))
     return paragraphs(
         others, f"{heading}\n{bullets(lines)}", f"To read them in full, say {typed(f'proposal P{number}')}."
     )
+
+
+def _only_sets_topic(change: ItemChange) -> bool:
+    before, topic = change.before, change.item.record.topic
+    return bool(before and topic and change.after == replace(before, record=replace(before.record, topic=topic)))
 
 
 def in_brief(changes: Sequence[Change], limit: int = 100) -> str:

@@ -148,6 +148,14 @@ async def test_saying_that_it_holds_closes_the_review_and_changes_no_pack(chat):
     assert again.reply.mentions == ("carol",)
 
 
+async def test_a_review_is_not_closed_while_a_proposal_would_take_the_decision_out(chat):
+    digest = await a_due_review(chat)
+    await chat.bob.clicks(digest, "Take out D1")
+    chat.reply()
+    await chat.carol.clicks(digest, "D1 still holds")
+    assert "P2 already proposes" in chat.private(chat.carol)
+
+
 async def test_a_guest_answers_for_their_own_decision_by_typing(chat):
     await decide(chat, "We use Heroku.", by=chat.gus, review=date(2027, 3, 1))
     await chat.gus.says("@Alex keep D1")

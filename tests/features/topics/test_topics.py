@@ -93,6 +93,8 @@ async def test_batches_keep_to_the_budget_and_share_their_topics(chat, text):
     assert [name for each in chat.model.requests for name in asked_about(each)] == [f"D{n}" for n in range(1, 31)]
     assert "- Servers" in chat.model.prompt
     assert set(drafted(chat).values()) == {"Servers"}
+    await chat.carol.clicks(draft, "Submit")
+    assert "Topics for 30 decisions, and no other change to them:\nServers (30)" in chat.reply()
 
 
 async def test_only_usable_suggestions_are_kept(chat):
