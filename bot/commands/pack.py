@@ -20,6 +20,7 @@ from minutebook.bot.reads.history import past_objections
 from minutebook.bot.reads.objections import objections_to
 from minutebook.bot.reads.projects import named_project, project_id_of, visible_projects
 from minutebook.bot.reads.proposals import access_proposal, card_message, pending
+from minutebook.bot.reads.upkeep import noted
 from minutebook.bot.reply import Refused, Reply
 from minutebook.bot.rules.subjects import topic_named
 from minutebook.bot.wording import pack as wording
@@ -167,7 +168,7 @@ def _show(
         view = wording.View(stood, None, call.today, f" r{stood.revision}{scope}")
     else:
         waiting = None if _is_other(call, project) else pending(tx, project)
-        view = wording.View(tx.revisions.pack(project), waiting, call.today, scope)
+        view = wording.View(tx.revisions.pack(project), waiting, call.today, scope, frozenset(noted(tx, project)))
     if name is None:
         reply = Reply("") if when and not view.pack.revision else wording.whole_or_summary(view)
         if not (when or number):

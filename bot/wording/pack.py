@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, tzinfo
 
 from minutebook.bot.reply import Button, Reply
+from minutebook.bot.rules import upkeep
 from minutebook.bot.rules.digest import by_urgency
 from minutebook.bot.rules.status import Objection, Section
 from minutebook.bot.rules.subjects import OTHER, by_topic
@@ -35,6 +36,8 @@ class View:
     today: date | None = None
     # What to add to a command to see the same pack, such as " r3 in team".
     scope: str = ""
+    # What has been noted of its upkeep, such as the reviews that have been answered.
+    noted: frozenset[str] = frozenset()
 
 
 def whole(pack: Pack, pending: Sequence[Pending] | None, today: date | None = None) -> Reply:
@@ -123,9 +126,7 @@ def _stale(view: View) -> tuple[list[Item], list[Item]]:
     """The decisions that have ended, and the others that are due for review."""
     if not (today := view.today):
         return [], []
-    decisions = view.pack.section(Kind.DECISION)
-    due = [item for item in decisions if item.record.review and item.record.review <= today]
-    return [item for item in decisions if item.has_ended(today)], [item for item in due if not item.has_ended(today)]
+    return upkeep.ended(view.pack, today), upkeep.open_reviews(view.pack, today, view.noted)
 
 
 def _attention(view: View) -> list[str]:

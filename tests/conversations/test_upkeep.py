@@ -133,6 +133,8 @@ async def test_a_second_digest_does_not_notify_the_proposer_again(chat):
 
 async def test_saying_that_it_holds_closes_the_review_and_changes_no_pack(chat):
     digest = await a_due_review(chat)
+    await chat.bob.types("/pack open")
+    assert "Due for review" in chat.private(chat.bob)
     await chat.gus.clicks(digest, "D1 still holds")
     assert "proposer, an approver or an owner" in chat.private(chat.gus)
     await chat.carol.clicks(digest, "D1 still holds")
@@ -142,6 +144,8 @@ async def test_saying_that_it_holds_closes_the_review_and_changes_no_pack(chat):
     assert chat.pack.revision == 1
     await chat.bob.types("/minutebook upkeep")
     assert "Nothing" in chat.private(chat.bob)
+    await chat.bob.types("/pack open")
+    assert "Due for review" not in chat.private(chat.bob)
 
     await reword(chat, 1, review=date(2027, 3, 5))
     (again,) = await digests(chat, "3d", "still hold")
