@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from datetime import date, timedelta
+from datetime import date
 from enum import StrEnum
 from typing import Any
 
-from minutebook.bot.formats.dates import Ambiguous, NotADate, read_date
+from minutebook.bot.formats.dates import Ambiguous, NotADate, read_date, read_past_date
 from minutebook.bot.formats.text import narrow, one_line, unquoted
 from minutebook.storage.records.pack import Record
 
@@ -76,7 +76,6 @@ _INLINE = re.compile(
 _ENDING = re.compile(r" until (?P<day>[^\n]{0,30}\d[^\n]{0,30}?)[.。]?\Z", re.IGNORECASE)
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,2}[.)]) +")
 _NONE = re.compile(r"none|never|n/a|-|无|無", re.IGNORECASE)
-_A_YEAR = timedelta(days=364)
 
 
 class Problem(StrEnum):
@@ -204,10 +203,6 @@ def _numbers(value: str, today: date) -> tuple[int, ...]:
     return tuple(dict.fromkeys(map(int, re.findall(r"\d+", plain))))
 
 
-def _past(value: str, today: date) -> date:
-    return read_date(value, today - _A_YEAR)
-
-
 def _distinct(values: Iterable[str]) -> tuple[str, ...]:
     return tuple(dict.fromkeys(filter(None, map(str.strip, values))))
 
@@ -223,5 +218,5 @@ _READERS: Mapping[Label, Callable[[str, date], object]] = {
     Label.REPLACES: _numbers,
     Label.UNTIL: read_date,
     Label.REVIEW: read_date,
-    Label.DECIDED: _past,
+    Label.DECIDED: read_past_date,
 }
