@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from minutebook.bot.formats.text import terms
@@ -20,7 +20,8 @@ from minutebook.storage.tx import Tx
 
 _PICKED, _FOLLOWED, _LATEST = 5, 2, 8
 # A question of `_PICKED` words or more may ask several things, and gets this many more messages for each.
-_PER_WORD = 2
+_PER_WORD, _MOST_MORE = 4, 16
+_WIDER = replace(search.QUICK, ranked=2 * search.QUICK.ranked)
 _HERE = re.compile(r"\bthis channel\b|\bcatch me up\b", re.IGNORECASE)
 
 
@@ -61,17 +62,16 @@ def attend(tx: Tx, context: Context, meaning: search.Meaning | None) -> Recalled
     text = without_names(text, named)
     scope, words = Scope(context.session.project_id, tuple(each.id for each in named or channels)), subject(text)
     keep = apart_from(tx, context, asked=here.direct or bool(named) or asks_what_was_said(text))
-    more, meaning = _PER_WORD * max(len(words) - _PICKED + 1, 0), meaning if words else None
-    limit, cover_after = 2 * _PICKED + more, _PICKED if more else None
-    found = search.find_talk(tx, scope, words, meaning, search.QUICK, limit, keep, cover_after=cover_after)
+    more, meaning = min(_PER_WORD * max(len(words) - _PICKED + 1, 0), _MOST_MORE), meaning if words else None
+    depth, cover_after = (_WIDER, _FOLLOWED) if more else (search.QUICK, None)
+    found = search.find_talk(tx, scope, words, meaning, depth, 2 * _PICKED + more, keep, cover_after=cover_after)
     # To match only on its author's name is too little, unless that is all there is to go on.
-    hits = [hit for hit in found if meaning or len(words) == 1 or _on_subject(hit, words)]
-    hits, further = hits[:_PICKED], hits[_PICKED : _PICKED + more]
+    hits = [hit for hit in found if meaning or len(words) == 1 or _on_subject(hit, words)][: _PICKED + more]
     # What answers a question often shares no word with it.
     followed = [e for hit in hits[:_FOLLOWED] for e in search.around(tx, scope, hit.message.id, 0, 2) if keep(e)]
     recent = [e for channel in named[:3] for e in search.latest(tx, scope, channel.id, _LATEST)[::-1] if keep(e)]
     hits += search.hits_for(tx, followed + recent, {each.id: 0 if hits else 0.5 for each in recent})
-    return Recalled(tuple(distinct(hits + further)), tuple(words), more=True)
+    return Recalled(tuple(distinct(hits)), tuple(words), more=True)
 
 
 def apart_from(tx: Tx, context: Context, *, asked: bool = True) -> Callable[[Indexed], bool]:

@@ -47,8 +47,8 @@ _TALK_SHARE = 0.3
 _MOST_OPENING_SHARE, _LEAST_THREAD_SHARE = 0.65, 0.15
 _RELEVANT = "Decisions that may bear on this, with their records:"
 _TALK = "TALK from elsewhere that may bear on this. It is not agreed, and not a decision: say who said it and where."
-# This many are given at some length. The rest are an index, for a model that can ask for more.
-_DETAILED, _DETAIL_CHARACTERS, _BRIEF_CHARACTERS, _INDEX_CHARACTERS = 3, 400, 280, 160
+# This many decisions are given at some length. The rest are an index, for a model that can ask for more.
+_DETAILED, _DETAIL_CHARACTERS, _INDEX_CHARACTERS = 3, 400, 160
 # For the lines that are always there: who is speaking, the pack's heading and its purpose.
 _FIXED = 120
 _PER_LINE = 5
@@ -135,9 +135,10 @@ def talk_layer(context: Context, recalled: Recalled, budget: int, characters: in
     zone, lines = ZoneInfo(context.speaker.zone), {}
     decisions = [*recalled.entries, *(context.memory.relevant if context.memory else ())]
     for number, hit in enumerate(distinct(recalled.hits)):
-        message, limit = hit.message, characters if number < _DETAILED else min(characters, _BRIEF_CHARACTERS)
+        message, limit = hit.message, characters if number < _DETAILED else min(characters, _DETAIL_CHARACTERS)
         source = f"[m{message.id}] {place_name(hit.channel)}, {message.at.astimezone(zone):%a %Y-%m-%d %H:%M}"
-        line = f"{source}{_overtaken(message, decisions, recalled.words)}, {message.author}: {excerpt(message.text, recalled.words, limit)}"
+        source += _overtaken(message, decisions, recalled.words)
+        line = f"{source}, {message.author}: {excerpt(message.text, recalled.words, limit)}"
         lines[clip(line, budget * 2 // 3)] = (message.at, message.id)
     heading = f"{_TALK} It is now {context.now.astimezone(zone):%H:%M}."
     kept = within(lines, budget - tokens(heading))
