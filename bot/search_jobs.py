@@ -1,6 +1,7 @@
 """The jobs of search."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 from minutebook.bot.jobs import Job
 
@@ -24,3 +25,16 @@ class Search(Job):
 @dataclass(frozen=True)
 class Embed(Job):
     pass
+
+
+@dataclass(frozen=True)
+class Compare(Job):
+    """Hold a proposal against the nearest decisions. No vote or card waits in its lane."""
+
+    purpose: ClassVar[str] = "conflict checks"
+    proposal_id: int
+    version: int
+
+    @property
+    def lane(self) -> str:
+        return f"comparisons/{self.proposal_id}"

@@ -1,21 +1,24 @@
 """Putting a proposal's cards up, and keeping them true."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from minutebook.bot.actions.posting import new_key, post
-from minutebook.bot.actions.queues import set_timer
+from minutebook.bot.actions.queues import queue, set_timer
 from minutebook.bot.jobs import ProjectJob
 from minutebook.bot.reads.ballots import was_restored
+from minutebook.bot.reads.comparing import bearing_on, compared_in
+from minutebook.bot.reads.decisions import embedded_mark
 from minutebook.bot.reads.objections import within_earshot
 from minutebook.bot.reads.projects import homes, readership, reads_project
 from minutebook.bot.reads.proposals import live_cards, roster_for, tally, thread_under
 from minutebook.bot.reads.repository import refusal_line
 from minutebook.bot.reply import Reply
-from minutebook.bot.rules.topics import related
+from minutebook.bot.search_jobs import Compare
 from minutebook.bot.wording import cards as wording
 from minutebook.bot.wording.projects import naming
 from minutebook.storage.records.places import Channel
-from minutebook.storage.records.review import Card, Proposal, State
+from minutebook.storage.records.review import Card, Hint, Proposal, State
 from minutebook.storage.tx import Tx
 
 
@@ -49,6 +52,36 @@ def refresh_cards(tx: Tx, proposal: Proposal) -> None:
         # A side that has left learns nothing more.
         inside = reads_project(tx, channel, proposal.project_id)
         _edit(tx, card, channel, _card(tx, proposal, channel) if inside else wording.left_behind(proposal))
+
+
+def compare_soon(tx: Tx, proposal: Proposal) -> None:
+    """For a new text, before its cards go up."""
+    tx.hints.delete(proposal_id=proposal.id)
+    if compared_in(proposal) and not proposal.by_act:
+        queue(tx, Compare(proposal.id, proposal.version))
+
+
+def save_hints(tx: Tx, compared: Proposal, hints: Sequence[Hint]) -> None:
+    proposal = tx.proposals.get(compared.id)
+    if proposal.state is not State.WAITING or proposal.version != compared.version:
+        return
+    project = tx.projects.get(proposal.project_id)
+    before = bearing_on(tx, project, proposal)
+    for hint in hints:
+        tx.hints.add(hint)
+    if bearing_on(tx, project, proposal) != before:
+        refresh_cards(tx, proposal)
+
+
+def follow_dropped(tx: Tx, proposal: Proposal) -> None:
+    """After a proposal has closed without being published, or been erased: search and other cards may show it."""
+    tx.hints.delete(proposal_id=proposal.id)
+    tx.decision_vectors.delete(project_id=proposal.project_id, proposal_id=proposal.id)
+    if any(not vote.approve for vote in tx.votes.on(proposal)):
+        tx.marks.set(*embedded_mark(proposal.project_id), None)
+        if not proposal.changes:
+            for waiting in tx.proposals.waiting(proposal.project_id):
+                refresh_cards(tx, waiting)
 
 
 def refresh_revision_cards(tx: Tx, project_id: int, revision: int) -> None:
@@ -102,14 +135,17 @@ def _card(tx: Tx, proposal: Proposal, channel: Channel) -> Reply:
     if proposal.state is not State.WAITING:
         return wording.closed(proposal)
     pack = tx.revisions.pack(project)
+    bearing = bearing_on(tx, project, proposal)
     standing = wording.Standing(
         project,
         pack,
         proposal,
         tally(tx, proposal, roster_for(tx, project, [proposal])),
-        related(pack, proposal.changes),
+        [found.item for found, relation in bearing if not (relation or found.declined)],
         readership(tx, tx.sides.get(proposal.joining_id)) if proposal.joining_id else None,
         was_restored(tx, proposal),
+        [(found.item, relation) for found, relation in bearing if relation and not found.declined],
+        [(found.item, found.declined) for found, _ in bearing if found.declined],
     )
     near = within_earshot(tx, channel) if standing.tally.objections else set()
     return naming(project, channel, wording.waiting(standing, near))

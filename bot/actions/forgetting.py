@@ -7,7 +7,7 @@ from functools import partial
 from typing import ClassVar
 
 from minutebook.bot import hooks
-from minutebook.bot.actions.cards import refresh_cards
+from minutebook.bot.actions.cards import follow_dropped, refresh_cards
 from minutebook.bot.actions.preferences import keep_for_undo
 from minutebook.bot.actions.proposals import close
 from minutebook.bot.actions.put_off import drop_put_off
@@ -151,6 +151,7 @@ def erase_proposal(tx: Tx, proposal: Proposal) -> None:
         close(tx, System(), proposal, State.WITHDRAWN)
     else:
         refresh_cards(tx, proposal)
+        follow_dropped(tx, proposal)
     tx.scrub = True
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from minutebook.bot.actions.cards import post_cards, refresh_cards, retire_cards, under_card
+from minutebook.bot.actions.cards import compare_soon, follow_dropped, post_cards, refresh_cards, retire_cards, under_card
 from minutebook.bot.actions.posting import post
 from minutebook.bot.actions.queues import log, set_timer
 from minutebook.bot.jobs import Expire
@@ -111,6 +111,7 @@ def close(tx: Tx, actor: Actor, proposal: Proposal, state: State) -> None:
     stop_timers(tx, proposal)
     log(tx, actor, f"Proposal{state.title()}", proposal.project_id, proposal=proposal.number)
     refresh_cards(tx, proposal)
+    follow_dropped(tx, proposal)
     if proposal.joining_id and proposal.channel_id:
         post(tx, tx.channels.get(proposal.channel_id), proposal.thread, projects.not_admitted())
 
@@ -140,4 +141,5 @@ def _begin_review(tx: Tx, proposal: Proposal) -> None:
     stop_timers(tx, proposal)
     warn_at = proposal.amended_at + LIFETIME - WARNING
     set_timer(tx, f"expire:{proposal.id}", warn_at, Expire(proposal.project_id, proposal.id))
+    compare_soon(tx, proposal)
     post_cards(tx, proposal)

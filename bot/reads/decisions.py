@@ -1,7 +1,8 @@
 """The one search for decisions: those that stand, those that have left the pack, and those that were declined."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from hashlib import blake2b
 
 from minutebook.bot.reads.search import Meaning
 from minutebook.bot.rules.catalogue import Catalogue, by_words, fused
@@ -9,10 +10,13 @@ from minutebook.bot.rules.topics import ids_in, without_ids
 from minutebook.storage.records.pack import Former, Item, ItemChange, Kind, Pack
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Proposal
+from minutebook.storage.search.vectors import cosines, roughly_nearest
 from minutebook.storage.search.words import sought
 from minutebook.storage.tx import Tx
 
 _LONGEST_QUERY, _PROJECTS_KEPT = 4000, 64
+# Exact cosines are worked out for this many: of the best by words, and of the nearest by bits.
+_BY_WORDS, _BY_BITS = 20, 60
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,11 +35,30 @@ class Found:
 
 
 @dataclass(frozen=True, slots=True)
+class Embeddable:
+    fingerprint: str
+    text: str
+    # The id of the proposal, if it was declined.
+    proposal_id: int | None
+
+
+@dataclass(frozen=True, slots=True)
+class _Vectors:
+    model: str = ""
+    # All by name. `lacking` has the fingerprints of those that were not stored yet.
+    signs: Mapping[str, int] = field(default_factory=dict)
+    levels: Mapping[str, bytes] = field(default_factory=dict)
+    lacking: Mapping[str, str] = field(default_factory=dict)
+
+
+@dataclass(slots=True)
 class _Shelf:
     # What it was made from.
     source: object
     entries: Mapping[str, Found]
     catalogue: Catalogue
+    # Replaced whole, since searches run side by side.
+    vectors: _Vectors = field(default_factory=_Vectors)
 
 
 # By project and part. Each is made again only when its source has changed.
@@ -51,8 +74,8 @@ def find_decisions(
     """
     shelves = _shelves_of(tx, project, past)
     words = by_words(sought(without_ids(text[:_LONGEST_QUERY])), [shelf.catalogue for shelf in shelves])
-    cosines: dict[str, float] = {}
-    scores = fused(words, cosines, meaning.close_from if meaning else 1)
+    closeness = _by_meaning(tx, project, shelves, meaning, words) if meaning else {}
+    scores = fused(words, closeness, meaning.close_from if meaning else 1)
     named = ids_in(text)
     found = {name: shelf.entries[name] for shelf in shelves for name in (*scores, *named) if name in shelf.entries}
 
@@ -60,7 +83,60 @@ def find_decisions(
         each = found[name]
         return name not in named, -scores.get(name, 0), bool(each.former or each.declined), -each.item.number, name
 
-    return [replace(found[name], cosine=cosines.get(name, 0)) for name in sorted(found, key=order)[:limit]]
+    return [replace(found[name], cosine=closeness.get(name, 0)) for name in sorted(found, key=order)[:limit]]
+
+
+def _by_meaning(
+    tx: Tx, project: Project, shelves: Sequence[_Shelf], meaning: Meaning, words: Mapping[str, float]
+) -> dict[str, float]:
+    stored = [_vectors(tx, project, shelf, meaning.model) for shelf in shelves]
+    names = roughly_nearest(meaning.values, (pair for each in stored for pair in each.signs.items()), _BY_BITS)
+    names += sorted(words, key=lambda name: (-words[name], name))[:_BY_WORDS]
+    return cosines(meaning.values, {name: v.levels[name] for v in stored for name in names if name in v.levels})
+
+
+def _vectors(tx: Tx, project: Project, shelf: _Shelf, model: str) -> _Vectors:
+    vectors = shelf.vectors
+    if vectors.model != model:
+        vectors = _Vectors(model, lacking={k: fingerprint(model, text) for k, text in shelf.catalogue.texts.items()})
+    if vectors.lacking and (stored := tx.decision_vectors.of(project.id, vectors.lacking.values())):
+        new = {name: stored[key] for name, key in vectors.lacking.items() if key in stored and stored[key].signs}
+        vectors = _Vectors(
+            model,
+            {**vectors.signs, **{name: int.from_bytes(each.signs) for name, each in new.items()}},
+            {**vectors.levels, **{name: each.levels for name, each in new.items()}},
+            {name: key for name, key in vectors.lacking.items() if key not in stored},
+        )
+    shelf.vectors = vectors
+    return vectors
+
+
+def embeddable(tx: Tx, project: Project, model: str) -> dict[str, Embeddable]:
+    """By fingerprint: all that search wants a vector for. What stands comes first, the newest ahead."""
+    wanted: dict[str, Embeddable] = {}
+    for shelf in _shelves_of(tx, project, past=True):
+        for name, text in reversed([*shelf.catalogue.texts.items()]):
+            key, declined = fingerprint(model, text), shelf.entries[name].declined
+            wanted.setdefault(key, Embeddable(key, text, declined.id if declined else None))
+    return wanted
+
+
+def embedded_mark(project_id: int) -> tuple[str, str]:
+    """Its value names the model and the revision for which nothing is left to embed."""
+    return "decisions embedded", str(project_id)
+
+
+def embedded_up_to(project: Project, model: str) -> str:
+    return f"{model} r{project.revision}"
+
+
+def behind_in_embedding(tx: Tx, model: str) -> list[Project]:
+    done = {mark.name: mark.value for mark in tx.marks.where(installation=embedded_mark(0)[0])}
+    return [each for each in tx.projects.where() if done.get(str(each.id)) != embedded_up_to(each, model)]
+
+
+def fingerprint(*texts: str) -> str:
+    return blake2b("\0".join(texts).encode(errors="replace"), digest_size=12).hexdigest()
 
 
 def searched_text(item: Item) -> str:

@@ -48,17 +48,25 @@ def _narrowed(names: Iterable[str], others: Sequence[Mapping[str, None]]) -> Ite
 
 
 def by_words(words: Sequence[str], catalogues: Sequence[Catalogue]) -> dict[str, float]:
-    """BM25, for the likeliest of the texts that hold a word."""
+    """For the likeliest of the texts that hold a word: BM25, where 1 is a text of usual length with every word."""
     size = sum(len(each.counts) for each in catalogues)
     holding = {word: sum(len(each.holding.get(word, ())) for each in catalogues) for word in words}
     rarest = sorted(filter(holding.get, holding), key=holding.__getitem__)[:_MOST_WORDS]
     rarities = {word: rarity(holding[word], size) for word in rarest}
     usual = sum(each.length for each in catalogues) / max(size, 1)
-    return {name: bm25(each.counts[name], rarities, usual) for each in catalogues for name in each.candidates(rarest)}
+    whole = bm25(Counter(holding.keys()), {word: rarity(n, size) for word, n in holding.items()}, len(holding) or 1)
+    return {
+        name: bm25(each.counts[name], rarities, usual) / whole
+        for each in catalogues
+        for name in each.candidates(rarest)
+    }
 
 
 def fused(words: Mapping[str, float], cosines: Mapping[str, float], close_from: float) -> dict[str, float]:
-    """The two scores added, as for talk. A text that holds no word must be close in meaning."""
-    by_word, by_meaning = scaled(words, 0), scaled(cosines, min([close_from / 2, *cosines.values()]))
+    """The two scores added. A text that holds no word must be close in meaning.
+
+    The score for words is not stretched as it is for talk: among short texts, the best often shares one by chance.
+    """
+    by_meaning = scaled(cosines, min([close_from / 2, *cosines.values()]))
     close = {name for name, cosine in cosines.items() if cosine >= close_from}
-    return {name: by_word.get(name, 0) + by_meaning.get(name, 0) for name in words.keys() | close}
+    return {name: words.get(name, 0) + by_meaning.get(name, 0) for name in words.keys() | close}

@@ -70,6 +70,12 @@ def ranked(query: str, texts: Sequence[str]) -> list[Match]:
     return sorted(matches, key=lambda match: -match.score)
 
 
+def is_close(one: str, other: str) -> bool:
+    """Whether half of all the words in two texts are in both."""
+    first, second = (frozenset(sought(text)) - _GRAMMAR for text in (one, other))
+    return bool(first & second) and 4 * len(first & second) >= len(first) + len(second)
+
+
 # Every turn compares with the same texts.
 @lru_cache(maxsize=16384)
 def _read(text: str) -> _Words:

@@ -63,3 +63,10 @@ def related(pack: Pack, changes: Iterable[Change]) -> list[Item]:
             break
         found |= dict.fromkeys(matching(text_of([change]), others, 0.5))
     return list(found)[:3]
+
+
+def only_new_decision(changes: Iterable[Change]) -> Item | None:
+    """The decision that these add, if they add just one."""
+    added = [each.item for each in changes if isinstance(each, ItemChange) and not each.before]
+    decisions = [item for item in added if item.kind is Kind.DECISION]
+    return decisions[0] if len(decisions) == 1 else None

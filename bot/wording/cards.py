@@ -6,15 +6,17 @@ from datetime import timedelta
 
 from minutebook.bot.reply import Button, Reply, Style
 from minutebook.bot.rules.review import Tally, seal
+from minutebook.bot.rules.topics import only_new_decision
 from minutebook.bot.wording.changes import PAGE, in_brief, in_full, item_line, on_a_card
 from minutebook.bot.wording.projects import Readership, everyone_in
 from minutebook.bot.wording.text import bullets, counted, day, gist, listed, paragraphs, plain, typed
 from minutebook.storage.records.facts import Approved
 from minutebook.storage.records.pack import Item, Pack, Revision
 from minutebook.storage.records.projects import Project
-from minutebook.storage.records.review import Proposal, State
+from minutebook.storage.records.review import Proposal, Relation, State
 
 LONGEST_REASON = 300
+_MOST_HINTS, _MOST_OFFERS = 3, 2
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +29,10 @@ class Standing:
     joining: Readership | None
     # It waited when the backup was taken that the database has gone back to.
     restored: bool = False
+    # What a model thinks that it conflicts with or repeats.
+    flagged: Sequence[tuple[Item, Relation]] = ()
+    # What it raises again, each with the proposal that was objected to and dropped.
+    declined: Sequence[tuple[Item, Proposal]] = ()
 
 
 def exact_id(project: Project, proposal: Proposal) -> str:
@@ -38,18 +44,58 @@ def waiting(standing: Standing, reasons_from: Container[int]) -> Reply:
     """Until it is shared, an objection's reason shows only if it was given in a channel of `reasons_from`."""
     proposal, tally = standing.proposal, standing.tally
     name, exact = f"P{proposal.number}", exact_id(standing.project, proposal)
-    related = bullets(item_line(item, 100) for item in standing.related)
+    related = bullets(item_line(item, 100) for item in standing.related[:_MOST_HINTS])
     status = [*votes(tally, reasons_from), needs(proposal, tally, standing.pack), _how(standing)]
     buttons = [Button("Approve", f"approve {exact}", Style.PRIMARY), Button("Reject", f"reject {exact}", Style.DANGER)]
     if proposal.bare:
         buttons.append(Button("I was only asking", f"asking {exact}"))
         status[-1] += f" Only asking? Say {typed(f'asking {name}')}."
+    offers = _replaceable(standing)
+    buttons += [Button(f"Replace {item.id}", f"replace {item.id} with {exact}") for item in offers]
     blocks = (
         _heading(standing),
         on_a_card(proposal.changes, proposal.number),
+        _hints(standing, offers),
         related and f"May affect or repeat:\n{related}",
     )
     return Reply(paragraphs(*blocks, "\n".join(status)), tuple(buttons), card=True)
+
+
+def _replaceable(standing: Standing) -> list[Item]:
+    """Only its proposer can amend it, and it must be plain which decision would be the successor."""
+    proposal = standing.proposal
+    able = proposal.proposer_id and only_new_decision(proposal.changes)
+    return [item for item, _ in standing.flagged[:_MOST_OFFERS]] if able else []
+
+
+def _hints(standing: Standing, offers: Sequence[Item]) -> str:
+    proposal = standing.proposal
+    lines = [
+        f"{'May conflict with' if relation is Relation.CONFLICTS else 'Repeats'} {item_line(item, 100)}"
+        for item, relation in standing.flagged[:_MOST_HINTS]
+    ]
+    if lines:
+        lines.append("That is a model's reading, and blocks nothing.")
+    if offers:
+        command = typed(f"replace {offers[0].id} with P{proposal.number}")
+        lines[-1] += f" {plain(proposal.proposer_name)} can say {command}."
+    lines += [
+        f"Like **P{earlier.number}**, which was {dropped(earlier)}: {gist(item.text, 100)}"
+        for item, earlier in standing.declined[:_MOST_HINTS]
+    ]
+    return "\n".join(lines)
+
+
+def dropped(proposal: Proposal) -> str:
+    return f"objected to and {'left to expire' if proposal.state is State.EXPIRED else 'withdrawn'}"
+
+
+def cannot_replace(proposal: Proposal, old: Item) -> Reply:
+    name = f"P{proposal.number}"
+    return Reply(
+        f"{name} does not add exactly one decision, so I cannot tell which would replace {old.id}. "
+        f"Say {typed(f'amend {name}: TEXT')}, with the line `replaces: {old.id}` under the one that does."
+    )
 
 
 def _heading(standing: Standing) -> str:

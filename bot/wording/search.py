@@ -1,14 +1,15 @@
 """What a search found, and the talk that an answer drew on."""
 
 from collections.abc import Callable, Sequence
-from datetime import datetime, timedelta
+from datetime import date, datetime, timedelta
 from urllib.parse import quote
 
 from minutebook.bot.reply import Reply
 from minutebook.bot.rules.hits import Hit, excerpt
+from minutebook.bot.wording.cards import dropped
 from minutebook.bot.wording.changes import in_brief, item_line
-from minutebook.bot.wording.text import bullets, day, gist, paragraphs, plain, span
-from minutebook.storage.records.pack import Item, Kind, Pack
+from minutebook.bot.wording.text import bullets, day, gist, listed, paragraphs, plain, span
+from minutebook.storage.records.pack import Former, Item, Kind, Pack
 from minutebook.storage.records.places import Channel
 from minutebook.storage.records.review import Proposal
 from minutebook.storage.records.talk import Note
@@ -25,10 +26,30 @@ def from_talk(hits: Sequence[Hit], link: Link, now: datetime) -> str:
     return f"_From talk, not a decision:_ {'; '.join(_source(hit, link, now) for hit in hits)}" if hits else ""
 
 
-def in_pack(pack: Pack, items: Sequence[Item], proposals: Sequence[Proposal]) -> str:
-    lines = [f"{_STATUS[item.kind]}: {item_line(item, 300)}" for item in items]
+def in_pack(pack: Pack, items: Sequence[Item], proposals: Sequence[Proposal], today: date | None = None) -> str:
+    lines = [
+        f"{'Ended' if today and item.has_ended(today) else _STATUS[item.kind]}: {item_line(item, 300)}{_why(item)}"
+        for item in items
+    ]
     lines += [f"Proposed, not agreed: **P{each.number}** {in_brief(each.changes, 160)}" for each in proposals]
     return _part(f"In the pack of {plain(pack.title)}, r{pack.revision}", lines)
+
+
+def in_the_past(former: Sequence[Former], declined: Sequence[tuple[Item, Proposal]]) -> str:
+    lines = [f"{_fate(each)}: {item_line(each.item, 300)}{_why(each.item)}" for each in former]
+    lines += [
+        f"{dropped(each).capitalize()}: **P{each.number}** {gist(item.text, 300)}{_why(item)}" for item, each in declined
+    ]
+    return _part("Not in force", lines)
+
+
+def _fate(former: Former) -> str:
+    successors = listed([f"D{number}" for number in former.successors])
+    return f"Replaced by {successors}" if former.successors else f"Removed in r{former.revision}"
+
+
+def _why(item: Item) -> str:
+    return f" Why: {gist(item.record.why, 160)}" if item.record.why else ""
 
 
 def in_notes(notes: Sequence[Note]) -> str:

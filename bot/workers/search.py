@@ -9,6 +9,7 @@ from minutebook.bot.origin import Origin
 from minutebook.bot.persona.attention import Recalled, named_in, without_names
 from minutebook.bot.reads import search
 from minutebook.bot.reads.audience import scope_for, usable_notes
+from minutebook.bot.reads.decisions import find_decisions
 from minutebook.bot.reads.facts import branch_at, knowledge_of
 from minutebook.bot.reads.projects import person_in, project_id_of
 from minutebook.bot.reply import Reply
@@ -20,9 +21,11 @@ from minutebook.bot.search_jobs import Search
 from minutebook.bot.wording import search as wording
 from minutebook.bot.wording import talk
 from minutebook.bot.wording.facts import in_search
+from minutebook.bot.wording.text import paragraphs
 from minutebook.bot.workers.attempts import Attempt
 from minutebook.bot.workers.confirming import recall
 from minutebook.bot.workers.recalling import afresh_if_outdated, linker, meaning_of
+from minutebook.storage.records.pack import Kind
 from minutebook.storage.records.places import Channel
 from minutebook.storage.search.index import Scope
 from minutebook.storage.tx import Tx
@@ -49,8 +52,9 @@ def _reply(tx: Tx, job: Search, reply: Reply) -> None:
 @afresh_if_outdated
 async def answer_search(work: Attempt, job: Search) -> None:
     here = await work.services.store.read(lambda tx: tx.channels.get(job.channel_id))
-    found = await recall(work, here, partial(_find, job=job, meaning=await meaning_of(work.services, job.text)))
-    await work.finish(_show, job, found, linker(work.services))
+    meaning = await meaning_of(work.services, job.text)
+    found = await recall(work, here, partial(_find, job=job, meaning=meaning))
+    await work.finish(_show, job, found, linker(work.services), meaning)
 
 
 def _find(tx: Tx, job: Search, meaning: search.Meaning | None) -> Recalled:
@@ -66,21 +70,34 @@ def _find(tx: Tx, job: Search, meaning: search.Meaning | None) -> Recalled:
     return Recalled(tuple(hits), tuple(words))
 
 
-def _show(tx: Tx, job: Search, found: Recalled, link: wording.Link) -> None:
+def _show(tx: Tx, job: Search, found: Recalled, link: wording.Link, meaning: search.Meaning | None) -> None:
     channel, person, project_id = _asker(tx, job)
     if not search.still_usable(tx, channel, project_id, [hit.message for hit in found.hits]):
         raise search.Outdated
-    words, ids, in_pack, in_facts = terms(job.text), ids_in(job.text), "", ""
+    words, in_pack, in_facts = terms(job.text), "", ""
     if project_id:
         branch = branch_at(tx, person, Origin(channel, tx.now, job.thread, job.message), project_id)
         known = knowledge_of(tx, project_id, branch)
         facts, skills = facts_about(job.text, known.facts), skills_about(job.text, known.skills)
         in_facts = in_search(facts[:_MOST_OTHERS], skills[:_MOST_OTHERS], branch)
-        pack = tx.revisions.pack(tx.projects.get(project_id))
-        waiting = tx.proposals.waiting(project_id)
-        proposals = [each for each in waiting if f"P{each.number}" in ids or closeness(words, text_of(each.changes))]
-        in_pack = wording.in_pack(pack, matching(job.text, pack.items, 0.01)[:_MOST_OTHERS], proposals[-_MOST_OTHERS:])
+        in_pack = _in_pack(tx, project_id, job.text, meaning)
     notes = [note for note in usable_notes(tx, person, channel) if closeness(words, note.text)]
     notes.sort(key=lambda note: -closeness(words, note.text))
     in_talk = wording.in_talk(found.hits, found.words, link, tx.now)
     _reply(tx, job, wording.found(in_pack, in_facts, wording.in_notes(notes[:_MOST_OTHERS]), in_talk))
+
+
+def _in_pack(tx: Tx, project_id: int, text: str, meaning: search.Meaning | None) -> str:
+    project, words, ids = tx.projects.get(project_id), terms(text), ids_in(text)
+    pack = tx.revisions.pack(project)
+    found = find_decisions(tx, project, text, meaning, 4 * _MOST_OTHERS, past=True)
+    items = [each.item for each in found if not (each.former or each.declined)][:_MOST_OTHERS]
+    items += matching(text, (item for item in pack.items if item.kind is not Kind.DECISION), 0.01)[:_MOST_OTHERS]
+    waiting = tx.proposals.waiting(project_id)
+    proposals = [each for each in waiting if f"P{each.number}" in ids or closeness(words, text_of(each.changes))]
+    past = [each for each in found if each.former or each.declined][:_MOST_OTHERS]
+    former = [each.former for each in past if each.former]
+    declined = [(each.item, each.declined) for each in past if each.declined]
+    return paragraphs(
+        wording.in_pack(pack, items, proposals[-_MOST_OTHERS:], tx.now.date()), wording.in_the_past(former, declined)
+    )
