@@ -89,7 +89,10 @@ async def measure(chat: Chat, pairs: list[dict[str, Any]], judged: bool) -> None
         found, near = await look_up(chat, proposal)
         flags = {name: verdict for verdict, name in FLAG.findall(card)}
         named = [*flags, *CLOSE.findall(card)]
-        results = {f"{label}: card names its decision": own in named, f"{label}: card names another": bool({*named} - {own})}
+        results = {
+            f"{label}: card names its decision": own in named,
+            f"{label}: card names another": bool({*named} - {own}),
+        }
         results["a main model would be asked"] = near
         if label != "compatible":
             results[f"among the nearest five, {'English' if pair['language'] == 'en' else 'other'}"] = own in found[:5]

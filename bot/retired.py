@@ -1,7 +1,7 @@
 """Released names that the product no longer needs. `minutebook._old_paths` serves them from their old paths."""
 
 import re
-from collections.abc import Awaitable, Callable, Sequence
+from collections.abc import Awaitable, Callable, Iterable, Sequence
 from dataclasses import dataclass
 
 from minutebook.bot import hooks
@@ -22,7 +22,7 @@ from minutebook.bot.workers.repository_parts import Repository
 from minutebook.bot.workers.turns import finish_answer
 from minutebook.storage.git.clone import Tree
 from minutebook.storage.records.git import Commit, NewCommit
-from minutebook.storage.records.pack import Item, Kind, Pack
+from minutebook.storage.records.pack import Change, Item, ItemChange, Kind, Pack
 from minutebook.storage.records.review import Proposal, State
 from minutebook.storage.records.talk import Message
 from minutebook.storage.tx import Tx
@@ -222,3 +222,16 @@ def contributor(drafts: Contributor) -> Contributor:
 
 def listener(hear: Listener) -> Listener:
     return hooks.hears_commits(hear)
+
+
+def related(pack: Pack, changes: Iterable[Change]) -> list[Item]:
+    """The decisions that a proposal may affect or repeat, besides those that it changes outright."""
+    changes = [change for change in changes if isinstance(change, ItemChange)]
+    changed = {change.before for change in changes}
+    others = [item for item in pack.section(Kind.DECISION) if item not in changed]
+    found: dict[Item, None] = {}
+    for change in changes:
+        if len(found) >= 3:
+            break
+        found |= dict.fromkeys(matching(text_of([change]), others, 0.5))
+    return list(found)[:3]

@@ -17,8 +17,9 @@ from minutebook.bot.reply import Reply
 from minutebook.bot.search_jobs import Compare
 from minutebook.bot.wording import cards as wording
 from minutebook.bot.wording.projects import naming
+from minutebook.storage.records.pack import ItemChange
 from minutebook.storage.records.places import Channel
-from minutebook.storage.records.review import Card, Hint, Proposal, State
+from minutebook.storage.records.review import Card, Hint, Proposal, Relation, State
 from minutebook.storage.tx import Tx
 
 
@@ -89,6 +90,16 @@ def refresh_revision_cards(tx: Tx, project_id: int, revision: int) -> None:
     for proposal in tx.proposals.where(project_id=project_id, state=State.PUBLISHED, revision=revision):
         for card, channel in live_cards(tx, proposal):
             _edit(tx, card, channel, _card(tx, proposal, channel))
+        _lapse_hints(tx, proposal)
+
+
+def _lapse_hints(tx: Tx, published: Proposal) -> None:
+    """Those about a decision that it changed or removed."""
+    changed = {each.before.id for each in published.changes if isinstance(each, ItemChange) and each.before}
+    for waiting in tx.proposals.waiting(published.project_id) if changed else ():
+        hints = tx.hints.where(proposal_id=waiting.id)
+        if any(hint.about in changed and hint.relation is not Relation.COMPATIBLE for hint in hints):
+            refresh_cards(tx, waiting)
 
 
 def retire_cards(tx: Tx, proposal: Proposal) -> None:

@@ -4,7 +4,14 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from minutebook.bot.actions.cards import compare_soon, follow_dropped, post_cards, refresh_cards, retire_cards, under_card
+from minutebook.bot.actions.cards import (
+    compare_soon,
+    follow_dropped,
+    post_cards,
+    refresh_cards,
+    retire_cards,
+    under_card,
+)
 from minutebook.bot.actions.posting import post
 from minutebook.bot.actions.queues import log, set_timer
 from minutebook.bot.jobs import Expire

@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from minutebook.bot.formats.text import terms
 from minutebook.storage.records.facts import BranchChange
-from minutebook.storage.records.pack import Change, Item, ItemChange, Kind, Pack, PurposeChange
+from minutebook.storage.records.pack import Change, Item, ItemChange, Kind, PurposeChange
 
 _ID = re.compile(r"(?<![A-Za-z0-9])([DQBP])(\d{1,9})(?![A-Za-z0-9])", re.IGNORECASE)
 _SPELLED = re.compile(r"\b(d)ecision #?(\d{1,9})\b|\b(p)roposal #?(\d{1,9})\b", re.IGNORECASE)
@@ -50,19 +50,6 @@ def matching(text: str, items: Iterable[Item], at_least: float) -> list[Item]:
     words, ids = terms(text), ids_in(text)
     scored = [(2.0 if item.id in ids else closeness(words, item.text), item) for item in items]
     return [item for score, item in sorted(scored, key=lambda pair: -pair[0]) if score and score >= at_least]
-
-
-def related(pack: Pack, changes: Iterable[Change]) -> list[Item]:
-    """The decisions that a proposal may affect or repeat, besides those that it changes outright."""
-    changes = [change for change in changes if isinstance(change, ItemChange)]
-    changed = {change.before for change in changes}
-    others = [item for item in pack.section(Kind.DECISION) if item not in changed]
-    found: dict[Item, None] = {}
-    for change in changes:
-        if len(found) >= 3:
-            break
-        found |= dict.fromkeys(matching(text_of([change]), others, 0.5))
-    return list(found)[:3]
 
 
 def only_new_decision(changes: Iterable[Change]) -> Item | None:

@@ -38,7 +38,8 @@ def in_pack(pack: Pack, items: Sequence[Item], proposals: Sequence[Proposal], to
 def in_the_past(former: Sequence[Former], declined: Sequence[tuple[Item, Proposal]]) -> str:
     lines = [f"{_fate(each)}: {item_line(each.item, 300)}{_why(each.item)}" for each in former]
     lines += [
-        f"{dropped(each).capitalize()}: **P{each.number}** {gist(item.text, 300)}{_why(item)}" for item, each in declined
+        f"{dropped(each).capitalize()}: **P{each.number}** {gist(item.text, 300)}{_why(item)}"
+        for item, each in declined
     ]
     return _part("Not in force", lines)
 

@@ -112,6 +112,7 @@ MOVED = {
     "bot.reads.digest:digest_section": "bot.retired:digest_section",
     "bot.rules.status:Bearing": "bot.retired:Bearing",
     "bot.rules.status:bearing": "bot.retired:bearing",
+    "bot.rules.topics:related": "bot.retired:related",
     "bot.rules.status:claims_the_unknown": "bot.retired:claims_the_unknown",
     "bot.rules.status:speaks_of_status": "bot.retired:speaks_of_status",
     "bot.rules.status:without_claims": "bot.retired:without_claims",

@@ -109,7 +109,6 @@ async def test_a_declined_proposal_is_found_and_named_again_until_it_is_erased(t
     assert "vendor" not in card.text
 
     await team.bob.types("/minutebook forget me")
-    await team.bob.clicks(team.reply(), "Erase")
     team.replies()
     assert team.read(lambda tx: tx.decision_vectors.count()) == 1
     assert "P2" not in card.text
