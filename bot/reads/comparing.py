@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from minutebook.bot.reads.decisions import Found, find_decisions, fingerprint, proposed_decisions
 from minutebook.bot.reads.search import Meaning
-from minutebook.bot.rules.relevance import is_close, ranked
+from minutebook.bot.rules.relevance import is_close, is_variant, ranked
 from minutebook.storage.records.pack import Item, ItemChange
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Hint, Proposal, Relation
@@ -35,7 +35,7 @@ def _is_over(tx: Tx, found: Found) -> bool:
 
 def any_is_near(item: Item, found: Sequence[Found], close_from: float) -> bool:
     """Whether more than a chance word ties the item to one of these."""
-    if any(each.cosine >= close_from > 0 or is_close(item.text, each.item.text) for each in found):
+    if any(each.cosine >= close_from > 0 or is_variant(item.text, each.item.text) for each in found):
         return True
     return bool(ranked(item.text, [each.item.text for each in found]))
 

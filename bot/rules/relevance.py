@@ -5,6 +5,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from functools import lru_cache
 
 from minutebook.bot.rules.ranking import rarity
@@ -74,6 +75,11 @@ def is_close(one: str, other: str) -> bool:
     """Whether half of all the words in two texts are in both."""
     first, second = (frozenset(sought(text)) - _GRAMMAR for text in (one, other))
     return bool(first & second) and 4 * len(first & second) >= len(first) + len(second)
+
+
+def is_variant(one: str, other: str) -> bool:
+    """Whether they are one sentence with a detail changed."""
+    return is_close(one, other) and SequenceMatcher(None, *(t.casefold().split() for t in (one, other))).ratio() > 0.6
 
 
 # Every turn compares with the same texts.

@@ -159,7 +159,7 @@ async def test_the_main_model_is_asked_only_when_a_decision_is_near(team):
     await propose(team, "The logo is green.")
     assert not team.model.requests
     team.model.will(verdict())
-    assert "D1" not in (await propose(team, "We deploy with Docker.")).text
+    assert "D1" not in (await propose(team, "We deploy on Tuesdays with Docker.")).text
     assert len(team.model.requests) == 1
 
 
