@@ -13,6 +13,7 @@ from minutebook.bot.commands.call import Call, OnlyTalk
 from minutebook.bot.commands.declare import ASKED, NO_STATEMENT, NUMBER, TEXT, command
 from minutebook.bot.formats.dates import Ambiguous, NotADate, read_past_date
 from minutebook.bot.pack_jobs import ReadOtherPack
+from minutebook.bot.hooks import COMMANDS
 from minutebook.bot.ports.platform import Place
 from minutebook.bot.reads.audience import may_use, other_packs
 from minutebook.bot.reads.changes import access_item
@@ -168,7 +169,8 @@ def _show(
         view = wording.View(stood, None, call.today, f" r{stood.revision}{scope}")
     else:
         waiting = None if _is_other(call, project) else pending(tx, project)
-        view = wording.View(tx.revisions.pack(project), waiting, call.today, scope, frozenset(noted(tx, project)))
+        kept, offers_topics = frozenset(noted(tx, project)), "topics" in COMMANDS and not scope
+        view = wording.View(tx.revisions.pack(project), waiting, call.today, scope, kept, offers_topics)
     if name is None:
         reply = Reply("") if when and not view.pack.revision else wording.whole_or_summary(view)
         if not (when or number):

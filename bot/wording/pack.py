@@ -38,6 +38,8 @@ class View:
     scope: str = ""
     # What has been noted of its upkeep, such as the reviews that have been answered.
     noted: frozenset[str] = frozenset()
+    # `topics suggest` is at hand, and would be about this pack.
+    offers_topics: bool = False
 
 
 def whole(pack: Pack, pending: Sequence[Pending] | None, today: date | None = None) -> Reply:
@@ -150,6 +152,7 @@ def _summary(view: View) -> str:
     grouped = any(topic != OTHER for topic, _ in topics)
     size = counted(len(decisions), "decision") + (f" · privacy boundaries: {boundaries}" if boundaries else "")
     how = f"{typed(f'pack TOPIC{scope}')}, " * grouped + f"{typed(f'pack open{scope}')} or {typed(f'pack all{scope}')}"
+    offer = f" To group its decisions, say {typed('topics suggest')}." * bool(view.offers_topics and decisions)
     newest = sorted(decisions, key=lambda item: (item.decided or date.min, item.number), reverse=True)
     attention = _attention(view)
     for most, count, limit in ((_MOST_TOPICS, _NEWEST, 120), (_MOST_TOPICS, _NEWEST, 70), (10, 3, 60), (4, 1, 30)):
@@ -161,7 +164,7 @@ def _summary(view: View) -> str:
             _block(("Needs attention", attention)) if attention else None,
             f"**Topics**\n{' · '.join(names)}" if grouped else None,
             _block(("Newest decisions", _lines(newest[:count], view, limit))),
-            f"For the rest, say {how}.",
+            f"For the rest, say {how}.{'' if grouped else offer}",
         )
         if _width(text) <= _MESSAGE:
             break

@@ -47,6 +47,12 @@ async def test_topics_are_listed_with_counts(chat):
     assert not chat.model.requests
 
 
+async def test_a_large_pack_without_topics_points_to_them(chat):
+    await decide(chat, *(f"Rule {n} is that we do this thing in the usual way, every time." for n in range(90)))
+    await chat.bob.types("/pack")
+    assert "topics suggest" in chat.private(chat.bob)
+
+
 async def test_suggestions_are_a_draft_and_then_one_proposal(chat):
     await decide(chat, "We use Postgres.", topic="Infra")
     await decide(chat, "We use Nginx.", "Hire slowly.", why="It suits us.")
