@@ -12,8 +12,8 @@ from minutebook.bot.actions.submitting import send_changes
 from minutebook.bot.commands.call import Call, OnlyTalk
 from minutebook.bot.commands.declare import ASKED, NO_STATEMENT, NUMBER, TEXT, command
 from minutebook.bot.formats.dates import Ambiguous, NotADate, read_past_date
-from minutebook.bot.pack_jobs import ReadOtherPack
 from minutebook.bot.hooks import COMMANDS
+from minutebook.bot.pack_jobs import ReadOtherPack
 from minutebook.bot.ports.platform import Place
 from minutebook.bot.reads.audience import may_use, other_packs
 from minutebook.bot.reads.changes import access_item
