@@ -6,6 +6,7 @@ from collections.abc import Awaitable, Callable
 from dataclasses import replace
 from datetime import timedelta
 from typing import TypeVar
+from zoneinfo import ZoneInfo
 
 import structlog
 
@@ -18,7 +19,9 @@ from minutebook.bot.jobs import Answer, CheckDraft
 from minutebook.bot.persona import drafting, framing, usable
 from minutebook.bot.persona.attention import topic_of, where_to_look
 from minutebook.bot.persona.context import Context, Prepared, for_the_project, gather, with_meaning, with_status
+from minutebook.bot.persona.other_packs import without_their_ids
 from minutebook.bot.ports.model import Failure, Model, ModelFailed
+from minutebook.bot.reads.audience import other_packs
 from minutebook.bot.reads.proposals import pending
 from minutebook.bot.reply import Reply
 from minutebook.bot.rules.hits import drawn_on
@@ -73,7 +76,11 @@ async def _answer(work: Attempt, turn: Answer, context: Context, notices: list[s
     basis, footer = Basis(earlier=context.earlier), ""
     prepared = Prepared(context)
     if memory and (asked := sections_asked(text)):
-        words = pack.sections(asked, memory.pack, await work.services.store.read(pending, memory.project))
+        waiting = await work.services.store.read(pending, memory.project)
+        others = await work.services.store.read(other_packs, context.channel)
+        today = context.now.astimezone(ZoneInfo(context.speaker.zone)).date()
+        words = pack.sections(asked, memory.pack, waiting, today)
+        footer = pack.also_readable([each.project for each in others])
     elif memory and not turn.attachments and (stored := framing.from_storage(memory, text, context.earlier)):
         words, footer = stored, framing.reasons(memory, text)
     elif notices and not text and not context.message.files:
@@ -132,6 +139,7 @@ async def _ask(work: Attempt, turn: Answer, context: Context, model: Model) -> t
         """Read afresh, since people may vote while the model writes."""
         if not ((memory := context.memory) and words):
             return ""
+        words = without_their_ids(context, words)
         ids = framing.touched(memory, text, words, watched.shown)
         if any(name[0] == "P" for name in ids):
             memory = await services.store.glance(with_status, memory, context.channel, ids)
@@ -157,7 +165,7 @@ async def _ask(work: Attempt, turn: Answer, context: Context, model: Model) -> t
     words = framing.fenced(framing.as_written(usable.begun(completion).text, services.options.name))
     if not words:
         raise usable.misshapen()
-    source = framing.source(context.memory, text, words) if context.memory else ""
+    source = framing.source(context.memory, text, without_their_ids(context, words)) if context.memory else ""
     cited = drawn_on(asking.seen, text, completion.text) if asking.seen else []
     untold = asking.left_out - {
         each.id for each in context.earlier if each.id in asking.left_out and services.refusals.told_of(each)

@@ -50,7 +50,7 @@ async def test_a_large_pack_is_summed_up_and_its_pages_hold_everything(chat):
     await chat.bob.says("@Alex propose We use tabs.")
     chat.replies()
 
-    for asked in ("pack",):
+    for asked in ("pack", "what have we agreed?"):
         summary = await ask(chat, chat.carol, asked)
         for part in ("91 decisions", "infra (45)", "Code review (45)", "Ended: D91", "not agreed: P3", "D90 Service"):
             assert part in summary
@@ -199,6 +199,7 @@ async def test_the_model_is_shown_it_until_a_guest_comes(chat, leads):
     assert "team/D1 AGREED: We deploy on Tuesdays" in chat.model.prompt
     assert "Spinnaker" not in chat.model.prompt
     assert "another project's pack: Team" in answer
+    assert "Salaries" not in answer
     await ask(chat, leads, "and why?", under=question)
     assert "second weekday" in chat.model.prompt
 
