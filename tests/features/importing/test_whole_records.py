@@ -141,6 +141,11 @@ def test_alternatives_were_all_passed_over(project, heading):
     assert (item.text, item.record.instead_of) == ("Cache: We will.", ("Redis: one more system", "None"))
 
 
+def test_an_options_heading_may_be_a_level_too_high(project):
+    record = project.takes(MADR.replace("### Use SQS", "## Use SQS")).record
+    assert record.instead_of[0] == "Use SQS\n\n* Bad, because of lock-in"
+
+
 def test_options_are_not_called_rejected_when_the_chosen_one_is_unknown(project):
     record = project.takes(nygard("Cache", more="## Options\n\n- Redis\n- Memcached\n")).record
     assert (record.instead_of, record.context) == ((), "Slow.\n\nOptions:\n\n- Redis\n- Memcached")

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import pairwise
 
@@ -32,6 +32,7 @@ _OPTIONS = re.compile(
 )
 _CHOSEN = re.compile(r"[*_]*+chosen (?:option|solution)s?[*_]*+:[*_]*+\s*+", re.IGNORECASE)
 _BECAUSE = re.compile(r'"[^"\n]*+"|“[^“”\n]*+”|(?P<because>,?(?<!\s)\s++because\b:?)')
+_ARGUMENT = re.compile(r"[-*+] (?:good|bad|neutral), because", re.IGNORECASE)
 _BELOW = re.compile(r" ?\((?:see|as shown|details) below\)|[,;] see below(?=\.?$)", re.IGNORECASE | re.MULTILINE)
 _IMAGE = re.compile(r"!\[[^][]*+\]\([^()]*+\)")
 _DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_./]?(\d\d)[-_./]?(\d\d)(?!\d)")
@@ -111,17 +112,24 @@ def _merits(chosen: Sequence[Option], said: str) -> Iterator[str]:
 
 def _parts(lines: list[Line]) -> list[_Part]:
     parts = [_Part(Line(0, 0, "", UNMARKED))]
-    for line in lines:
+    for index, line in enumerate(lines):
         above, part = parts[-1], _Part(line)
         known = is_section(line) or part.named(_REASONS, _OPTIONS, _ALTERNATIVES, _DATE)
         # An option may have consequences of its own.
         nested = above.named(_OPTIONS, _ALTERNATIVES) and not part.named(DECISION, _OPTIONS, _ALTERNATIVES)
         is_peer = line.level <= above.heading.level and (line.level < UNMARKED or known)
-        if line.level and (is_peer or (known and not nested)):
+        if line.level and is_peer and nested and not known and _opens_with_argument(lines, index + 1):
+            # An option's heading, with one mark too few.
+            above.lines.append(replace(line, level=above.heading.level + 1))
+        elif line.level and (is_peer or (known and not nested)):
             parts.append(part)
         else:
             above.lines.append(line)
     return parts
+
+
+def _opens_with_argument(lines: list[Line], start: int) -> bool:
+    return any(_ARGUMENT.match(line.text) for line in lines[start : start + 2])
 
 
 def _split_choice(decision: str) -> tuple[str, str | None]:
