@@ -7,6 +7,7 @@ from minutebook.bot.formats.text import terms
 from minutebook.bot.hooks import handles
 from minutebook.bot.origin import Origin
 from minutebook.bot.persona.attention import Recalled, named_in, without_names
+from minutebook.bot.persona.other_packs import bearing_on
 from minutebook.bot.reads import search
 from minutebook.bot.reads.audience import scope_for, usable_notes
 from minutebook.bot.reads.decisions import find_decisions
@@ -24,6 +25,7 @@ from minutebook.bot.wording.facts import in_search
 from minutebook.bot.wording.text import paragraphs
 from minutebook.bot.workers.attempts import Attempt
 from minutebook.bot.workers.confirming import recall
+from minutebook.bot.workers.other_packs import confirm, found_in_others
 from minutebook.bot.workers.recalling import afresh_if_outdated, linker, meaning_of
 from minutebook.storage.records.pack import Kind
 from minutebook.storage.records.places import Channel
@@ -54,6 +56,7 @@ async def answer_search(work: Attempt, job: Search) -> None:
     here = await work.services.store.read(lambda tx: tx.channels.get(job.channel_id))
     meaning = await meaning_of(work.services, job.text)
     found = await recall(work, here, partial(_find, job=job, meaning=meaning))
+    await confirm(work, here, partial(bearing_on, text=job.text))
     await work.finish(_show, job, found, linker(work.services), meaning)
 
 
@@ -80,7 +83,7 @@ def _show(tx: Tx, job: Search, found: Recalled, link: wording.Link, meaning: sea
         known = knowledge_of(tx, project_id, branch)
         facts, skills = facts_about(job.text, known.facts), skills_about(job.text, known.skills)
         in_facts = in_search(facts[:_MOST_OTHERS], skills[:_MOST_OTHERS], branch)
-        in_pack = _in_pack(tx, project_id, job.text, meaning)
+        in_pack = paragraphs(_in_pack(tx, project_id, job.text, meaning), found_in_others(tx, channel, job.text))
     notes = [note for note in usable_notes(tx, person, channel) if closeness(words, note.text)]
     notes.sort(key=lambda note: -closeness(words, note.text))
     in_talk = wording.in_talk(found.hits, found.words, link, tx.now)

@@ -180,7 +180,7 @@ READING = ("changes in team", "pack in team", "pack team", "pack all in team", "
 
 async def test_a_private_channel_reads_the_teams_pack_and_no_more(chat, leads):
     assert "pack in team" in await ask(chat, leads, "pack")
-    for asked in (*READING, "changes since monday in team"):
+    for asked in (*READING, "changes since monday in team", "search deploy"):
         told = await ask(chat, leads, asked)
         assert "Tuesdays" in told, asked
         assert "another project: Team" in told, asked
