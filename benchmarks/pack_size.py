@@ -20,6 +20,8 @@ from statistics import median
 
 from benchmarks.history import WORDS, sentence
 from benchmarks.stage import stage
+from minutebook.storage.records.projects import Project
+from minutebook.storage.tx import Tx
 from tests.kit.chat import Chat
 from tests.kit.filling import decide
 
@@ -29,6 +31,11 @@ WRITERS: dict[str, Writer] = {
     "20,000 words": sentence,
     "50 words": lambda rng, length: " ".join(rng.choices(WORDS[:50], k=length)),
 }
+
+
+def add_unused_projects(tx: Tx, count: int) -> None:
+    for number in range(count):
+        tx.projects.add(Project(f"unused-{number}", "Unused"))
 
 
 async def turn(chat: Chat, question: str) -> float:
@@ -44,7 +51,9 @@ async def measure(sizes: list[int], rounds: int, write: Writer) -> list[list[flo
     """For each round after a first that warms up, each size's mean turn."""
     async with AsyncExitStack() as stack:
         chats = [await stack.enter_async_context(stage(follow_up="0s")) for _ in sizes]
-        for chat, size in zip(chats, sizes, strict=True):
+        for at, (chat, size) in enumerate(zip(chats, sizes, strict=True)):
+            # The process keeps one search index for each project id, so the databases must not share an id.
+            await chat.store.write(add_unused_projects, at)
             rng, chat.model.default = random.Random(1), "That is settled [D7]."
             for batch in range(size // PER_REVISION):
                 texts = [write(rng, 12) for _ in range(PER_REVISION)]

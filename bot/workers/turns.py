@@ -108,7 +108,7 @@ async def _understood(work: Attempt, context: Context) -> Context:
     services, topic = work.services, topic_of(context)
     if not (services.embedder and context.memory and subject(topic)):
         return context
-    if not (context.memory.pack.revision or await services.store.glance(where_to_look, context)):
+    if context.memory.pack.revision == 0 and not await services.store.glance(where_to_look, context):
         return context
     meaning = await meaning_of(services, topic)
     return await services.store.read(with_meaning, context, meaning) if meaning else context

@@ -8,6 +8,7 @@ import pytest
 from minutebook.bot.persona.prompt import line_tokens
 from minutebook.bot.ports.model import Completion, ToolCall
 from tests.kit.filling import decide
+from tests.search.test_search import Meanings
 
 DEPLOYS = ["We deploy on Tuesdays.", "Deploys need two reviewers."]
 
@@ -50,6 +51,16 @@ async def test_a_decision_comes_with_its_record_and_what_it_replaced(chat, past)
         f"D2 AGREED: The job queue runs on Postgres. | decided: {day} | approved by: Bob | replaces: D1"
         " | why: one less system | instead of: SQS; Kafka"
     )
+
+
+async def test_a_decision_is_found_by_the_meaning_of_the_question(chat):
+    chat.app.services.embedder = Meanings()
+    await chat.agree("We release on Tuesdays.\nwhy: support is fully staffed")
+    await chat.agree("We order pizza.\nwhy: it is cheap")
+    await chat.wait("1m")
+    await ask(chat, "when do we ship?")
+    assert "fully staffed" in chat.model.prompt
+    assert "it is cheap" not in chat.model.prompt
 
 
 async def test_a_follow_up_keeps_the_record_in_view(chat, past):
