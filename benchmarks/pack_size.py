@@ -10,18 +10,17 @@ only 50.
 
 import argparse
 import asyncio
+import gc
 import random
 import sys
 import time
 from collections.abc import Callable
 from contextlib import AsyncExitStack
 from datetime import timedelta
-from statistics import median
+from statistics import fmean, median
 
 from benchmarks.history import WORDS, sentence
 from benchmarks.stage import stage
-from minutebook.storage.records.projects import Project
-from minutebook.storage.tx import Tx
 from tests.kit.chat import Chat
 from tests.kit.filling import decide
 
@@ -33,11 +32,6 @@ WRITERS: dict[str, Writer] = {
 }
 
 
-def add_unused_projects(tx: Tx, count: int) -> None:
-    for number in range(count):
-        tx.projects.add(Project(f"unused-{number}", "Unused"))
-
-
 async def turn(chat: Chat, question: str) -> float:
     # Long enough for the next message to carry nothing over.
     chat.clock.advance(timedelta(seconds=1))
@@ -47,13 +41,18 @@ async def turn(chat: Chat, question: str) -> float:
     return time.process_time() - started
 
 
+async def mean_turn(chat: Chat, questions: list[str]) -> float:
+    # The databases share a process and a project id, so each one's first turn builds the search index again.
+    await turn(chat, questions[0])
+    gc.collect()
+    return fmean([await turn(chat, question) for question in questions])
+
+
 async def measure(sizes: list[int], rounds: int, write: Writer) -> list[list[float]]:
     """For each round after a first that warms up, each size's mean turn."""
     async with AsyncExitStack() as stack:
         chats = [await stack.enter_async_context(stage(follow_up="0s")) for _ in sizes]
-        for at, (chat, size) in enumerate(zip(chats, sizes, strict=True)):
-            # The process keeps one search index for each project id, so the databases must not share an id.
-            await chat.store.write(add_unused_projects, at)
+        for chat, size in zip(chats, sizes, strict=True):
             rng, chat.model.default = random.Random(1), "That is settled [D7]."
             for batch in range(size // PER_REVISION):
                 texts = [write(rng, 12) for _ in range(PER_REVISION)]
@@ -61,8 +60,7 @@ async def measure(sizes: list[int], rounds: int, write: Writer) -> list[list[flo
         rng, means = random.Random(2), []
         for _ in range(rounds + 1):
             questions = [write(rng, rng.randint(1, 6)) for _ in range(TURNS)]
-            times = [[await turn(chat, question) for chat in chats] for question in questions]
-            means.append([sum(each) / TURNS for each in zip(*times, strict=True)])
+            means.append([await mean_turn(chat, questions) for chat in chats])
         return means[1:]
 
 
