@@ -145,6 +145,8 @@ async def main(arguments: argparse.Namespace) -> None:
             chat.app.services.small_model = ChatModel(server, arguments.model)
         print(f"{len(texts)} decisions, embeddings: {arguments.embeddings}, model: {arguments.model}", flush=True)
         await measure(chat, [each for each in pairs if arguments.part in (None, part_of(each))], bool(arguments.model))
+        if arguments.model:
+            await chat.app.services.small_model.close()
 
 
 if __name__ == "__main__":

@@ -69,7 +69,9 @@ class Settings(_OfPlatforms, Options):
     openai_api_key: Secret = Field(default="", description="The model server's key, if any.")
     openai_base_url: Url = Field(default="https://api.openai.com/v1", description="Any OpenAI-compatible server.")
     model: str = Field(default="", description="The model that answers. With none, commands still work.")
-    small_model: str = Field(default="", description="The model for background work, which is off when none is named.")
+    small_model: str = Field(
+        default="", description="The model for background work. With none, only the check for conflicts runs."
+    )
     embedding_model: str = Field(
         default="", description="The model for search by meaning: one on the server, or `local:` and an ONNX model."
     )

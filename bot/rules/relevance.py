@@ -79,7 +79,8 @@ def is_close(one: str, other: str) -> bool:
 
 def is_variant(one: str, other: str) -> bool:
     """Whether they are one sentence with a detail changed."""
-    return is_close(one, other) and SequenceMatcher(None, *(t.casefold().split() for t in (one, other))).ratio() > 0.6
+    first, second = one.casefold().split(), other.casefold().split()
+    return is_close(one, other) and SequenceMatcher(None, first, second).ratio() > 0.6
 
 
 # Every turn compares with the same texts.
