@@ -6,6 +6,7 @@ from bisect import bisect
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
+from functools import lru_cache
 from itertools import groupby
 from typing import Any
 
@@ -47,7 +48,7 @@ _NOT_AGREED = "_These wait for approval. None of them is agreed._"
 _REVIEWED = "_Only people change this pack, by approving a proposal. An edit to this file becomes one._"
 _DEFAULT_APPROVERS = "_No approvers are named, so full members approve (in open communities, moderators)._"
 _REASONS = "_Each decision's reasons and alternatives are in `decisions/`, under its id._"
-_DIGEST = re.compile(r"^<!-- format 2, records \w* -->", re.M)
+_DIGEST = re.compile(r"^<!-- format 2, records (\w*) -->", re.M)
 _TOPIC = "Topic:"
 _SECTIONS = {name.lower(): name for name in (*_KINDS, _PROPOSED, _RULE)}
 _WriteWho = Callable[[Who], str]
@@ -85,14 +86,15 @@ def write_pack(pack: Pack, pending: Sequence[Pending] | None = None, *, today: d
     if not pack.policy.approvers:
         blocks.append(_DEFAULT_APPROVERS)
     if pack.format > 1:
-        blocks.append(f"<!-- format 2, records {records.records_digest(pack.items)} -->")
+        blocks.append(f"<!-- format 2, records {pack.records_digest or records.records_digest(pack.items)} -->")
     return "\n\n".join(blocks) + "\n"
 
 
 def _write_decisions(items: Sequence[Item], today: date | None) -> str:
     def entry(item: Item) -> str:
-        fields = records.whole_fields(item, today) if today else records.brief_fields(item)
-        return _write_item(f"**{item.id}**", item, write_who_unseen, fields)
+        if today is None:
+            return _brief_entry(item, item.added)
+        return _write_item(f"**{item.id}**", item, write_who_unseen, records.whole_fields(item, today))
 
     blocks = [_REASONS] if items and not today else []
     ordered = sorted(items, key=lambda item: (item.record.topic.lower(), item.record.topic))
@@ -102,6 +104,12 @@ def _write_decisions(items: Sequence[Item], today: date | None) -> str:
             blocks.append(f"### {_TOPIC} {heading}" if mistakable else f"### {heading}")
         blocks.append("\n".join(map(entry, group)))
     return "\n\n".join(blocks)
+
+
+@lru_cache(maxsize=4096)
+def _brief_entry(item: Item, _added: date | None) -> str:
+    """Every commit writes them all. Items that differ only in their day are equal, so that is part of the key."""
+    return _write_item(f"**{item.id}**", item, write_who_unseen, records.brief_fields(item))
 
 
 def _section_named(heading: str) -> str | None:
@@ -219,7 +227,8 @@ def read_pack(text: str, *, for_review: bool = False, assumed_format: int = 1) -
     the result is `for_review` by people: then it is read as a decision, so that it is not lost.
     A file that has lost the comment which names its format is taken to be of `assumed_format`.
     """
-    found_format = 2 if _DIGEST.search(text) else assumed_format
+    digest = _DIGEST.search(text)
+    found_format = 2 if digest else assumed_format
     title, sections = _sections(text, has_topics=found_format > 1)
     header, rule = sections.pop(""), sections.pop(_RULE)
     items = [_read_item(entry, kind) for name, kind in _KINDS.items() for entry in sections.pop(name)]
@@ -229,6 +238,9 @@ def read_pack(text: str, *, for_review: bool = False, assumed_format: int = 1) -
     elif strays:
         raise PackError(strays[0].line, f"move this entry to one of the sections {', '.join(_KINDS)}.")
     items += [replace(_read_item(entry, Kind.DECISION), number=0) for entry in strays]
+    if digest and not for_review:
+        # The file does not say whether a date is the record's own, and most are the day of publication.
+        items = [replace(item, added=item.decided, record=replace(item.record, decided=None)) for item in items]
     fields = dict(_read_fields(header, _HEADER))
     if "version" not in fields:
         raise PackError(1, "the header has no version. Put back its line, such as `- Version: r1`.")
@@ -241,6 +253,7 @@ def read_pack(text: str, *, for_review: bool = False, assumed_format: int = 1) -
         items=in_order(_ids_once(items)),
         policy=_read_policy(rule),
         format=found_format,
+        records_digest=digest[1] if digest else "",
     )
 
 

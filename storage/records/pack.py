@@ -104,6 +104,8 @@ class Pack:
     policy: Policy = Policy()
     # Of the revision, which fixes how its file is written and so its hash.
     format: int = field(default=1, compare=False)
+    # Only in a pack that was read from PACK.md, which holds this in place of the whole records.
+    records_digest: str = field(default="", compare=False)
 
     @property
     def review_by(self) -> date | None:

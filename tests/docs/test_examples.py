@@ -19,7 +19,7 @@ from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import command
 from minutebook.bot.features.tell import formats
 from minutebook.bot.features.work.formats import items
-from minutebook.bot.formats import facts, pack, skills
+from minutebook.bot.formats import decision_file, facts, pack, skills
 from minutebook.bot.hooks import COMMANDS
 from minutebook.bot.reply import Reply
 from minutebook.storage import migrations
@@ -153,6 +153,8 @@ def test_files_are_shown_as_they_are_written(block):
     text = block.text
     if text.startswith("# Context Pack"):
         written = pack.write_pack(pack.read_pack(text))
+    elif text.startswith("# D"):
+        written = decision_file.write_decision(decision_file.read_decision(text).item)
     elif text.startswith("- **F"):
         written = "".join(facts.with_fact("", fact) for fact in facts.read_facts(text))
         written = written[written.index("- **F") :]

@@ -29,6 +29,10 @@ def test_the_hash_covers_every_field_of_a_record(field):
     assert pack_hash(replace(PACK, items=(D1, without, ITEMS[2]))) != pack_hash(PACK)
 
 
+def test_the_file_alone_gives_its_hash():
+    assert pack_hash(read_pack(write_pack(PACK))) == pack_hash(PACK)
+
+
 def test_accounts_read_back_and_are_not_rendered():
     assert read_pack(write_pack(PACK)).policy == PACK.policy
     tokens = MarkdownIt().parse(write_pack(PACK))
