@@ -84,9 +84,14 @@ def read_handwritten(file: str, text: str, today: date) -> Found:
         # minutebook's own file says exactly what each item is, so nothing in one is second-guessed.
         if pack.items and all(item.number and f"- **{item.id}** " in text for item in pack.items[:20]):
             ids = {line.text.split("**")[1]: line.number for line in body if line.text.startswith("- **")}
-            taken = (Taken(Origin(file, ids.get(item.id, 0)), replace(item, number=0)) for item in pack.items)
+            taken = (Taken(Origin(file, ids.get(item.id, 0)), _carried_over(item)) for item in pack.items)
             return Found(tuple(taken), tuple(sorted(reading.left)), pack.purpose)
     return found
+
+
+def _carried_over(item: Item) -> Item:
+    """It keeps its date. Its id, and those that it replaced, mean nothing in another pack."""
+    return replace(item, number=0, added=None, record=replace(item.record, decided=item.decided, replaces=()))
 
 
 def _parts(lines: list[Line]) -> list[_Part]:
