@@ -21,6 +21,8 @@ class Origin:
     cards_up: Mapping[int, datetime | None] | None = field(default=None, compare=False)
     # Another app posted the message in its sender's name.
     through_app: bool = False
+    # Its author pressed on a card that showed the text and its readers, so no second preview is needed.
+    previewed: bool = False
 
     @property
     def reply_thread(self) -> str | None:

@@ -44,3 +44,20 @@ class Refused(Exception):
     def __init__(self, reply: Reply) -> None:
         super().__init__(reply.text)
         self.reply = reply
+
+
+class Unclear(Refused):
+    """Two things fit. `question` asks which, for someone who spoke in plain words and can just answer."""
+
+    def __init__(self, reply: Reply, question: str) -> None:
+        super().__init__(reply)
+        self.question = question
+
+
+class Rehearsed(Exception):
+    """Stops a command that is only being tried out, and says what it would do."""
+
+    def __init__(self, shown: str, *, readers: str = "", command: str = "") -> None:
+        """`readers` says who would see it. `command` is a more exact form of the same command."""
+        super().__init__(shown)
+        self.shown, self.readers, self.command = shown, readers, command

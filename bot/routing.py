@@ -6,18 +6,18 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from minutebook.bot.actions import sessions, votes
+from minutebook.bot.actions import errands, sessions, votes
 from minutebook.bot.actions.credentials import screen_command, warn_of_credential, warn_of_edit
 from minutebook.bot.actions.directory import welcome
 from minutebook.bot.actions.memory import source_of, work_in
 from minutebook.bot.actions.posting import post, whisper
 from minutebook.bot.actions.queues import log, queue
 from minutebook.bot.actions.retracting import retract_command, retract_message
-from minutebook.bot.commands import grammar
+from minutebook.bot.commands import grammar, rehearsal
 from minutebook.bot.commands.call import Call, Linker, OnlyTalk
 from minutebook.bot.commands.votes import reason_in
 from minutebook.bot.earlier import as_context
-from minutebook.bot.events import Command, Deleted, Edited, Event, HomeOpened, Invited, Mention, Reacted, Said
+from minutebook.bot.events import APPROVE, Command, Deleted, Edited, Event, HomeOpened, Invited, Mention, Reacted, Said
 from minutebook.bot.formats.quotations import apart, within
 from minutebook.bot.jobs import RereadCard, ShowHome
 from minutebook.bot.options import Options
@@ -25,6 +25,7 @@ from minutebook.bot.origin import Origin
 from minutebook.bot.ports.platform import Capabilities, Place
 from minutebook.bot.reads.ballots import is_lost_post
 from minutebook.bot.reads.digest import home_page
+from minutebook.bot.reads.errands import awaiting_yes, errand_at, with_ids
 from minutebook.bot.reads.projects import person_in, project_id_of
 from minutebook.bot.reads.proposals import card_at
 from minutebook.bot.reply import Refused
@@ -42,7 +43,7 @@ from minutebook.storage.tx import Tx
 # After an outage this long, an answer would be noise to someone who has moved on.
 _TOO_LATE = timedelta(hours=12)
 # What another app cannot do in a person's name. Sending a draft can be an approver's own approval.
-_VOTING = ("approve", "reject", "abstain", "submit")
+_VOTING = ("do", "approve", "reject", "abstain", "submit")
 
 
 @dataclass(frozen=True, slots=True)
@@ -174,6 +175,8 @@ class Router:
             parsed = grammar.parse(text, explicit=explicit)
             if parsed is None:
                 return False
+            if parsed.name == "assent" and (errand := awaiting_yes(self.tx, person, origin, self.options.follow_up)):
+                parsed = rehearsal.parsed(f"do {errand.id}")
             if origin.through_app and parsed.name in _VOTING:
                 raise Refused(talk.needs_own_hand())
             screen_command(self.tx, origin, person.account, parsed.name, text)
@@ -191,6 +194,8 @@ class Router:
         except OnlyTalk:
             return False
         except Refused as refusal:
+            if isinstance(refusal, grammar.NearMiss) and refusal.command and self._offer(call, refusal.command):
+                return True
             # In a direct message, "There is no D4" must say where it was looked for.
             project = vars(call).get("project") if not refusal.reply.buttons else None
             reply = naming(project, self.channel, refusal.reply) if project else refusal.reply
@@ -199,8 +204,25 @@ class Router:
                 votes.show_what_was_unseen(self.tx, refusal, origin)
         return True
 
+    def _offer(self, call: Call, command: str) -> bool:
+        """A card for a mistyped command. False if that command would not work either."""
+        try:
+            if "P?" in command:
+                command = with_ids(self.tx, call.project, call.actor, call.origin, (), command)
+            preview = rehearsal.preview(call, [command], by_model=False)
+        except (Refused, rehearsal.NoSuchForm):
+            return False
+        # A slip is nobody else's business, but where there are no buttons the card must be there to react to.
+        private = not self.channel.direct and (self.capabilities.buttons or call.origin.message is None)
+        errands.offer(self.tx, call.actor, call.origin, preview, call.mentions, private=private)
+        return True
+
     def _reacted(self, event: Reacted, person: Person) -> None:
         tx, channel = self.tx, self.channel
+        if not event.removed and (errand := errand_at(tx, channel, event.message)):
+            press = f"{'do' if event.emoji == APPROVE else 'cancel'} {errand.id}"
+            self._command(person, Origin(channel, event.at, errand.thread), press, (), explicit=True)
+            return
         card = card_at(tx, channel, event.message)
         if card is None:
             if not event.removed and is_lost_post(tx, channel, event.message, own=event.on_own):

@@ -46,6 +46,8 @@ class Tx:
         self.scrub = False
         # Set with it to have the whole file written anew. It is slow, and the only way to get every last copy.
         self.rewrite = False
+        # Set while a command is tried out. All that it writes will be undone.
+        self.rehearsing = False
 
     people = _Bound(places.People)
     accounts = _Bound(places.Accounts)
@@ -72,6 +74,7 @@ class Tx:
 
     sessions = _Bound(talk.Sessions)
     messages = _Bound(talk.Messages)
+    errands = _Bound(talk.Errands)
     notes = _Bound(talk.Notes)
     remainders = _Bound(Remainders)
 

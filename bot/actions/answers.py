@@ -44,9 +44,9 @@ def show_so_far(tx: Tx, turn: Turn, channel: Channel, reply: Reply, basis: Basis
 
 
 def save_answer(
-    tx: Tx, turn: Turn, channel: Channel, message: Message, reply: Reply, answer: str, basis: Basis
+    tx: Tx, turn: Turn, channel: Channel, message: Message, reply: Reply | None, answer: str, basis: Basis
 ) -> None:
-    """`answer` is what later turns get to read. A notice of failure is not."""
+    """`answer` is what later turns get to read. A notice of failure is not. With no `reply`, the caller posts."""
     sources = _sources(tx, channel, basis)
     if sources is None:
         raise Outdated
@@ -62,7 +62,8 @@ def save_answer(
         drawn_from=tuple(sorted(channels - {channel.id})),
     )
     tx.derivations.link(message.id, {each.id for each in (*sources, *_not_yet_linked(basis.earlier))})
-    show(tx, turn, channel, reply)
+    if reply:
+        show(tx, turn, channel, reply)
 
 
 def _sources(tx: Tx, channel: Channel, basis: Basis) -> list[Message] | None:

@@ -11,6 +11,7 @@ from minutebook.bot import hooks
 from minutebook.bot.actions.channel_ids import follow_new_id
 from minutebook.bot.actions.directory import doubt_channel
 from minutebook.bot.actions.drafts import LIFETIME as DRAFT_LIFETIME
+from minutebook.bot.actions.errands import drop_lapsed_errands
 from minutebook.bot.actions.failures import drop_old_failures, skipped_if_faulty
 from minutebook.bot.actions.posting import post
 from minutebook.bot.actions.put_off import follow_change
@@ -223,7 +224,14 @@ def _wait_again(tx: Tx, channel: Channel, since: datetime) -> None:
 
 
 def tidy(tx: Tx) -> None:
-    for part in (_drop_old_keys, _drop_old_drafts, drop_old_remainders, drop_unreadable_timers, drop_old_failures):
+    for part in (
+        _drop_old_keys,
+        _drop_old_drafts,
+        drop_lapsed_errands,
+        drop_old_remainders,
+        drop_unreadable_timers,
+        drop_old_failures,
+    ):
         with skipped_if_faulty(tx, f"the tidying step {part.__name__.strip('_')}"):
             part(tx)
     set_timer(tx, "tidy", tx.now + BETWEEN_TIDYINGS, Tidy())

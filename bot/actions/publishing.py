@@ -24,7 +24,7 @@ from minutebook.bot.origin import Origin
 from minutebook.bot.reads.facts import knowledge_of
 from minutebook.bot.reads.projects import homes, owner_of
 from minutebook.bot.reads.proposals import is_workable, roster_for, tallied, tally
-from minutebook.bot.reply import Reply
+from minutebook.bot.reply import Rehearsed, Reply
 from minutebook.bot.rules import changes as rules
 from minutebook.bot.rules.actors import Person, System
 from minutebook.bot.rules.facts import branch_change, rebased
@@ -105,6 +105,9 @@ def record(tx: Tx, actor: Person | System, project: Project, changes: Sequence[C
 
 
 def _publish(tx: Tx, project: Project, proposal: Proposal, approvers: list[Who], origin: Origin | None) -> None:
+    if tx.rehearsing:
+        # It would be undone, but what the model prepares must not come even this near to publication.
+        raise Rehearsed("")
     if change := branch_change(proposal.changes):
         _publish_to_branch(tx, project, proposal, change, approvers, origin)
         return

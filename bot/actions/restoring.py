@@ -129,6 +129,9 @@ def reopen_review(tx: Tx, later: Outlived) -> None:
 def skip_numbers(tx: Tx) -> None:
     """A button such as `submit 3`, shown after the backup was taken, must not find something else under its number."""
     tx.drafts.skip_ids()
+    tx.errands.skip_ids()
+    # Any of them may have been carried out since.
+    tx.errands.delete()
     for skip in hooks.restored:
         skip(tx)
 

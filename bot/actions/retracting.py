@@ -2,6 +2,7 @@
 
 from minutebook.bot import hooks
 from minutebook.bot.actions.cards import refresh_cards
+from minutebook.bot.actions.errands import erase_errands
 from minutebook.bot.actions.forgetting import erase_proposal, erase_what_was_derived
 from minutebook.bot.actions.memory import erase_note, source_of
 from minutebook.bot.actions.sessions import cancel_turns, open_turns, restart_turns
@@ -45,6 +46,7 @@ def retract_command(tx: Tx, origin: Origin) -> None:
     for erase in hooks.command_erased:
         erase(tx, origin)
     tx.scrub |= bool(tx.drafts.delete(**source))
+    erase_errands(tx, **source)
     for vote in tx.votes.where(**source):
         if vote.reason:
             tx.votes.update(vote, reason="")

@@ -12,11 +12,12 @@ from minutebook.bot.origin import Origin
 from minutebook.bot.reads.changes import check_changes
 from minutebook.bot.reads.drafts import wider_readers
 from minutebook.bot.reads.projects import own_roster, reads_project
-from minutebook.bot.reply import Refused
+from minutebook.bot.reply import Refused, Rehearsed
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.changes import stale
 from minutebook.bot.rules.facts import branch_change
-from minutebook.bot.wording import drafts, proposals
+from minutebook.bot.wording import drafts, errands, proposals
+from minutebook.bot.wording.text import paragraphs
 from minutebook.storage.records.pack import Change
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Draft, Proposal
@@ -38,7 +39,15 @@ def send_changes(
     """`asking` marks the `question` and `fact` commands, which an approver's own act approves."""
     check_changes(tx, project, changes, options)
     asking = asking and not origin.through_app
-    if readers := wider_readers(tx, project, origin.channel):
+    readers = wider_readers(tx, project, origin.channel)
+    if tx.rehearsing:
+        shown = errands.to_the_pack(changes, amends, at_once=asking and _by_own_act(tx, actor, project))
+        raise Rehearsed(shown, readers=paragraphs(*drafts.who_reads(readers, drafts.REPOSITORY)) if readers else "")
+    if origin.previewed:
+        # The message only asked for these words, so editing it must not reword them.
+        made_in = replace(origin, thread=origin.reply_thread, message=None)
+        _send(tx, actor, project, changes, made_in, options, amends, bare=False, asking=asking)
+    elif readers:
         draft = add_draft(tx, actor.id, project, changes, origin)
         draft = tx.drafts.update(draft, amends_id=amends.id if amends else None, asking=asking)
         ask_first(tx, actor, draft, origin, readers)
@@ -64,6 +73,11 @@ def submit_draft(tx: Tx, actor: Person, draft: Draft, origin: Origin, options: O
     _send(tx, actor, project, draft.changes, made_in, options, amends, bare=False, asking=draft.asking)
 
 
+def _by_own_act(tx: Tx, actor: Person, project: Project) -> bool:
+    voters = own_roster(tx, project, tx.revisions.pack(project).policy, actor.id)
+    return len(voters.sides) == 1 and voters.approves(actor.id)
+
+
 def _send(
     tx: Tx,
     actor: Person,
@@ -76,10 +90,9 @@ def _send(
     bare: bool,
     asking: bool,
 ) -> None:
-    voters = own_roster(tx, project, tx.revisions.pack(project).policy, actor.id) if asking else None
     if amends:
         amend(tx, actor, amends, changes, origin)
-    elif voters and len(voters.sides) == 1 and voters.approves(actor.id):
+    elif asking and _by_own_act(tx, actor, project):
         record(tx, actor, project, changes, origin)
     else:
         open_proposal(tx, actor, replace(new_proposal(tx, actor, project, changes, origin), bare=bare))

@@ -8,7 +8,7 @@ from minutebook.bot.reply import Refused
 from minutebook.bot.wording import drafts, votes
 
 _PATTERN = (
-    r"(?:(?P<yes>yes|yep|ok|okay|send(?: it)?|go ahead|好的?|是的?|确认)"
+    r"(?:(?P<yes>yes|yep|ok|okay|send(?: it)?|go ahead|do it|好的?|是的?|确认|確認|可以)"
     r"|(?:(?:yes|ok),? )?(?:approved|(?:I )?(?:approve|agree)(?: (?:it|this|that))?|agreed|lgtm|\+1"
     r"|(?:looks|sounds) good(?: to me)?|我?(?:同意|批准|赞成)|👍|✅|:\+1:|:white_check_mark:))"
     rf"(?:,? (?:please|thanks|👍|:\+1:))?{END}"

@@ -14,7 +14,7 @@ from minutebook.bot.origin import Origin
 from minutebook.bot.ports.platform import Place
 from minutebook.bot.reads.changes import Reader
 from minutebook.bot.reads.projects import access_project
-from minutebook.bot.reply import Reply
+from minutebook.bot.reply import Rehearsed, Reply
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.wording.projects import naming
 from minutebook.storage.records.pack import Pack
@@ -70,6 +70,11 @@ class Call:
             self.today,
             self.options.item_characters,
         )
+
+    def preview(self, shown: str, *, readers: str = "", command: str = "") -> None:
+        """If the command is only being prepared, stop here, and have its card say this. Call it after the checks."""
+        if self.tx.rehearsing:
+            raise Rehearsed(shown, readers=readers, command=command)
 
     def say(self, reply: Reply) -> None:
         say(self.tx, self.origin, reply)

@@ -4,6 +4,7 @@ import re
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from enum import StrEnum
 from functools import cached_property
 from typing import TypeVar
 
@@ -21,6 +22,20 @@ NO_STATEMENT = rf"(?!.*\s{STATING}\s)"
 ASKED = r"[\s.!?。！？]*"
 
 
+class Effect(StrEnum):
+    """What a command does, which decides what the persona may do with it."""
+
+    # The persona runs it at once. What it whispers goes to the asker, and not to the model.
+    READS = "reads"
+    # The persona only prepares it, and the asker presses.
+    CHANGES = "changes"
+    # Only the person can give it.
+    PERSONAL = "personal"
+
+
+READS, CHANGES, PERSONAL = Effect
+
+
 @dataclass(frozen=True)
 class Form:
     """One way to use a command."""
@@ -31,6 +46,11 @@ class Form:
     strict_pattern: str
     loose_pattern: str
     run: Callable[..., None]
+    effect: Effect = PERSONAL
+    # For the model: what the example's arguments mean, where it does not show that.
+    means: str = ""
+    # It is in every prompt. The model asks for the others when it needs them.
+    everyday: bool = False
 
     # Compiled when first tried: most never are, and together they would slow the start.
     @cached_property
@@ -72,13 +92,19 @@ def command(
     loose: str | None = None,
     slash: bool = False,
     aliases: tuple[str, ...] = (),
+    effect: Effect = PERSONAL,
+    means: str = "",
+    everyday: bool = False,
 ) -> Callable[[Handler], Handler]:
-    """Declare one form of the command that `example` begins with. The first form that fits is used."""
+    """Declare one form of the command that `example` begins with. The first form that fits is used.
+
+    One that does not give its `effect` is never offered to the model.
+    """
 
     def declare(run: Handler) -> Handler:
         name = re.split(r"[ :]", example)[0]
         declared = COMMANDS.setdefault(name, Declared(name))
-        declared.forms.append(Form(example, summary, pattern, loose or pattern, run))
+        declared.forms.append(Form(example, summary, pattern, loose or pattern, run, effect, means, everyday))
         declared.slash |= slash
         declared.aliases += aliases
         return run

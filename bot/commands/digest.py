@@ -6,7 +6,7 @@ from minutebook.bot.actions.digests import set_digest
 from minutebook.bot.actions.projects import access_side
 from minutebook.bot.actions.queues import log
 from minutebook.bot.commands.call import Call
-from minutebook.bot.commands.declare import END, NO_STATEMENT, TEXT, command
+from minutebook.bot.commands.declare import CHANGES, END, NO_STATEMENT, READS, TEXT, command
 from minutebook.bot.formats.schedules import read_schedule
 from minutebook.bot.reads.digest import Edition, compose, zone_of
 from minutebook.bot.reads.upkeep import all_upkeep
@@ -18,7 +18,7 @@ TOPIC = "The pack"
 _A_SCHEDULE = r"(?:every|daily|weekdays)\b|(?:on )?(?:week|mon|tues|wednes|thurs|fri)days?\b.*\d"
 
 
-@command("digest", "Show the open questions and waiting proposals now", rf"(?:now)?{END}")
+@command("digest", "Show the open questions and waiting proposals now", rf"(?:now)?{END}", effect=READS)
 def now(call: Call) -> None:
     today = call.tx.now.astimezone(ZoneInfo(call.actor.zone))
     edition = Edition(call.project, call.origin.channel, today, None)
@@ -26,7 +26,7 @@ def now(call: Call) -> None:
     call.answer(compose(call.tx, edition, notify=False, upkeep=upkeep) or wording.nothing_waits())
 
 
-@command("digest on", "Have this channel's digest come on weekdays at 9:00, if it is off", rf"on{END}")
+@command("digest on", "Have this channel's digest come on weekdays at 9:00, if it is off", rf"on{END}", effect=CHANGES)
 def on(call: Call) -> None:
     digest = call.tx.digests.find(channel_id=call.origin.channel.id)
     _schedule(call, (digest and digest.cron) or DEFAULT_CRON, digest.zone if digest else "")
@@ -36,6 +36,9 @@ def on(call: Call) -> None:
     "digest at weekdays 9:00 Europe/Berlin",
     "Schedule this channel's digest, with a phrase or five cron fields",
     rf"{NO_STATEMENT}(?:at\s+|(?={_A_SCHEDULE})){TEXT}",
+    effect=CHANGES,
+    means="or `digest off`, `digest on`",
+    everyday=True,
 )
 def schedule(call: Call, text: str) -> None:
     try:
@@ -54,7 +57,7 @@ def _schedule(call: Call, cron: str, zone: str) -> None:
     call.say(wording.scheduled(cron, zone or zone_of(call.tx, channel, None), first))
 
 
-@command("digest off", "Stop this channel's digest", rf"off{END}")
+@command("digest off", "Stop this channel's digest", rf"off{END}", effect=CHANGES)
 def off(call: Call) -> None:
     _, project = access_side(call.tx, call.actor, call.origin.channel)
     set_digest(call.tx, call.origin.channel, "")

@@ -5,7 +5,7 @@ import re
 from minutebook.bot.actions.facts import set_branch
 from minutebook.bot.actions.submitting import send_changes
 from minutebook.bot.commands.call import Call, OnlyTalk
-from minutebook.bot.commands.declare import ASKED, END, NUMBER, TEXT, command
+from minutebook.bot.commands.declare import ASKED, CHANGES, END, NUMBER, PERSONAL, READS, TEXT, command
 from minutebook.bot.formats.text import slug, unquoted
 from minutebook.bot.ports.platform import Place
 from minutebook.bot.reads.audience import may_use
@@ -47,6 +47,9 @@ def _send(call: Call, change: BranchChange) -> None:
     "Record a fact about the project, on this branch",
     rf"[:：]\s*{TEXT}?",
     loose=rf"(?!(?:remove|delete)\s+#?F?\d)(?:[:：]\s*)?{TEXT}?",
+    effect=CHANGES,
+    means="true of the project, not a decision",
+    everyday=True,
 )
 def fact(call: Call, text: str | None) -> None:
     if not text:
@@ -54,12 +57,12 @@ def fact(call: Call, text: str | None) -> None:
     _send(call, new_fact(call, text))
 
 
-@command("fact remove F3", "Remove a fact from this branch", rf"(?:remove|delete)\s+#?F?{NUMBER}{END}")
+@command("fact remove F3", "Remove a fact from this branch", rf"(?:remove|delete)\s+#?F?{NUMBER}{END}", effect=CHANGES)
 def remove_fact(call: Call, number: str) -> None:
     _send(call, fact_removal(call, int(number)))
 
 
-@command("facts", "List this branch's facts, with their sources", rf"{NUMBER}?{ASKED}")
+@command("facts", "List this branch's facts, with their sources", rf"{NUMBER}?{ASKED}", effect=READS)
 def facts(call: Call, number: str | None) -> None:
     branch = _branch(call)
     known = knowledge_of(call.tx, call.project.id, branch).facts
@@ -88,6 +91,7 @@ def _fact_line(call: Call, fact: Fact, receipt: Receipt | None) -> str:
     "Set the Git branch whose facts, skills and rules this channel uses. With no name, show it",
     r"(?:[\s.!?。！？]*|`?(?P<name>[^\s`?？]{1,300}?)`?[.!。！]?)",
     loose=r"(?:[\s.!?。！？]*|`?(?P<name>[^`]{1,300}?)`?[.!。！]?)",
+    effect=CHANGES,
 )
 def branch(call: Call, name: str | None) -> None:
     tx, channel, project = call.tx, call.origin.channel, call.project
@@ -114,6 +118,7 @@ def branch(call: Call, name: str | None) -> None:
     "In a thread: have me draft a skill from what worked there",
     rf"save\s+{_NAME}",
     loose=r"save\s+(?P<name>[^\n]{1,100})",
+    effect=PERSONAL,
 )
 def save_skill(call: Call, name: str) -> None:
     origin = call.origin
@@ -132,17 +137,17 @@ def _skill(call: Call, name: str) -> Skill:
     raise Refused(wording.no_such_skill(name, branch))
 
 
-@command("skill show NAME", "Show a skill's steps", rf"show\s+{_NAME}")
+@command("skill show NAME", "Show a skill's steps", rf"show\s+{_NAME}", effect=READS)
 def show_skill(call: Call, name: str) -> None:
     call.answer_for_project(wording.skill(_skill(call, name)))
 
 
-@command("skill remove NAME", "Propose to remove a skill", rf"(?:remove|delete)\s+{_NAME}")
+@command("skill remove NAME", "Propose to remove a skill", rf"(?:remove|delete)\s+{_NAME}", effect=CHANGES)
 def remove_skill(call: Call, name: str) -> None:
     _send(call, BranchChange(_skill(call, name), None, _branch(call)))
 
 
-@command("skills", "List this branch's skills", ASKED)
+@command("skills", "List this branch's skills", ASKED, effect=READS)
 def skills(call: Call) -> None:
     branch = _branch(call)
     call.answer_for_project(wording.skills(knowledge_of(call.tx, call.project.id, branch).skills, branch))

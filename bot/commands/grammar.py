@@ -42,6 +42,14 @@ class Parsed:
     explicit: bool
 
 
+class NearMiss(Refused):
+    """It can only be a mistyped command. `command` is the one meant, with the person's own words kept."""
+
+    def __init__(self, reply: Reply, command: str | None) -> None:
+        super().__init__(reply)
+        self.command = command
+
+
 @cache
 def _by_word() -> dict[str, Declared]:
     return {word: each for each in commands.declared() for word in (each.name, *each.aliases)}
@@ -81,7 +89,7 @@ def parse(text: str, *, explicit: bool = False) -> Parsed | None:
     if same := near_misses.same_as(plain):
         return parse(same, explicit=explicit or slashed)
     if meant := near_misses.meant(plain):
-        raise Refused(wording.did_you_mean(meant))
+        raise NearMiss(wording.did_you_mean(meant), near_misses.filled(meant, text))
     if not (explicit or slashed) and (found := ASSENT.strict.fullmatch(plain)):
         return Parsed("assent", ASSENT, found.groupdict(), False)
     if command and (explicit or slashed or _ONLY_IDS.fullmatch(narrow(rest))):
@@ -120,7 +128,10 @@ def _refuse_if_mistyped(word: str, rest: str, *, explicit: bool, slashed: bool) 
         guess = guess if guess and _fitting(_by_word()[guess], rest, False) else None
     # "/var is full again" is about a folder.
     if explicit or guess or (slashed and len(rest.split()) < 2):
-        raise Refused(wording.unknown(word, guess, rest))
+        raise NearMiss(
+            wording.unknown(word, guess, rest),
+            guess and f"{guess}{'' if rest.startswith((':', '：')) else ' '}{rest}".strip(),
+        )
 
 
 def intended(text: str) -> tuple[str | None, Mapping[str, str | None]]:

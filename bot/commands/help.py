@@ -1,14 +1,14 @@
 from minutebook.bot import commands
 from minutebook.bot.commands import grammar
 from minutebook.bot.commands.call import Call, OnlyTalk
-from minutebook.bot.commands.declare import ASKED, command
+from minutebook.bot.commands.declare import ASKED, READS, command
 from minutebook.bot.reply import Refused
 from minutebook.bot.wording import help as wording
 
 TOPIC = "Talking to me"
 
 
-@command("help", "List the commands", ASKED)
+@command("help", "List the commands", ASKED, effect=READS)
 def overview(call: Call) -> None:
     call.answer(wording.overview())
 
@@ -17,6 +17,7 @@ def overview(call: Call) -> None:
     "help propose",
     "Show the forms of one command",
     r"(?:(?:with|on|for) )?[/`]?(?!(?:me|us|please|it|this|that)\b)(?P<word>[a-z]{1,30})[:`]{0,2}[.?]?",
+    effect=READS,
 )
 def details(call: Call, word: str) -> None:
     if word.lower() in ("all", "commands"):

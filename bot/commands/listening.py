@@ -2,7 +2,7 @@
 
 from minutebook.bot.actions.forgetting import set_listening
 from minutebook.bot.commands.call import Call
-from minutebook.bot.commands.declare import ASKED, END, command
+from minutebook.bot.commands.declare import ASKED, CHANGES, END, READS, command
 from minutebook.bot.reply import Refused
 from minutebook.bot.wording.memory import listening, not_for_guests, switched
 from minutebook.storage.records.places import Role
@@ -15,6 +15,7 @@ TOPIC = "Talking to me"
     "Stop me keeping and noting this channel's talk. `listen on` undoes it",
     rf"(?P<switch>on|off){END}",
     aliases=("listening",),
+    effect=CHANGES,
 )
 def listen(call: Call, switch: str) -> None:
     channel, on = call.origin.channel, switch.lower() == "on"
@@ -28,6 +29,6 @@ def listen(call: Call, switch: str) -> None:
     call.say(switched(call.actor.name, on))
 
 
-@command("listen", "Show whether I listen here", ASKED)
+@command("listen", "Show whether I listen here", ASKED, effect=READS)
 def show(call: Call) -> None:
     call.answer(listening(call.origin.channel.listening))

@@ -4,7 +4,7 @@ import re
 
 from minutebook.bot.actions import forgetting, memory, preferences
 from minutebook.bot.commands.call import Call
-from minutebook.bot.commands.declare import ASKED, END, NUMBER, TEXT, command
+from minutebook.bot.commands.declare import ASKED, CHANGES, END, NUMBER, PERSONAL, READS, TEXT, command
 from minutebook.bot.formats.schedules import read_zone
 from minutebook.bot.formats.text import unquoted
 from minutebook.bot.reply import Refused
@@ -30,6 +30,9 @@ _LENGTHS = {
     # "Remember when we met?" is conversation.
     rf"(?!(?:when|how|what|who|where|why|that time|the time)\b)(?!.*[?？]$){_NOTE}",
     loose=_NOTE,
+    effect=CHANGES,
+    means="a note about them",
+    everyday=True,
 )
 def remember(call: Call, everywhere: str | None, text: str) -> None:
     if len(text) > call.options.item_characters:
@@ -38,45 +41,65 @@ def remember(call: Call, everywhere: str | None, text: str) -> None:
     call.whisper(wording.remembered(note))
 
 
-@command("remember everywhere 2", "Let me use a note of yours in any channel", rf"everywhere #?{NUMBER}{END}")
+@command(
+    "remember everywhere 2", "Let me use a note of yours in any channel", rf"everywhere #?{NUMBER}{END}", effect=CHANGES
+)
 def widen(call: Call, number: str) -> None:
     call.whisper(wording.remembered(memory.use_everywhere(call.tx, call.actor, int(number))))
 
 
-@command("memory", "Show your notes and settings, to you alone", ASKED)
+@command(
+    "memory", "Show your notes and settings, to you alone", ASKED, effect=READS, means="their notes", everyday=True
+)
 def show(call: Call) -> None:
     notes = call.tx.notes.where(person_id=call.actor.id)
     channels = call.tx.channels.among({note.channel_id for note in notes if note.channel_id})
     call.whisper(wording.shown(call.actor.profile, notes, {channel.id: channel.name for channel in channels}))
 
 
-@command("forget 2", "Erase one of your notes", rf"(?:note )?#?{NUMBER}{END}")
+@command(
+    "forget 2", "Erase one of your notes", rf"(?:note )?#?{NUMBER}{END}", effect=CHANGES, means="2 is the note's number"
+)
 def forget(call: Call, number: str) -> None:
     memory.forget(call.tx, call.actor, int(number))
     call.whisper(wording.forgotten(int(number)))
 
 
-@command("forget me", "Erase your notes, settings and stored messages", rf"me{END}")
+@command("forget me", "Erase your notes, settings and stored messages", rf"me{END}", effect=PERSONAL)
 def forget_me(call: Call) -> None:
     forgetting.forget_person(call.tx, call.actor, call.origin.at)
     call.whisper(wording.all_forgotten())
 
 
-@command("set language de", "Choose the language of my answers to you", rf"(?:my )?lang(?:uage)?{_VALUE}")
+@command(
+    "set language de",
+    "Choose the language of my answers to you",
+    rf"(?:my )?lang(?:uage)?{_VALUE}",
+    effect=CHANGES,
+    means="a language's code",
+)
 def set_language(call: Call, value: str) -> None:
     if not _LANGUAGE.fullmatch(value):
         raise Refused(wording.bad_language())
     _set(call, "language", "language", "" if value.lower() in ("default", "auto") else value)
 
 
-@command("set length short", "Choose how long they are: short, normal or long", rf"(?:my )?length{_VALUE}")
+@command(
+    "set length short", "Choose how long they are: short, normal or long", rf"(?:my )?length{_VALUE}", effect=CHANGES
+)
 def set_length(call: Call, value: str) -> None:
     if value.lower() not in _LENGTHS:
         raise Refused(wording.bad_length())
     _set(call, "length", "length", _LENGTHS[value.lower()])
 
 
-@command("set timezone Europe/Berlin", "Choose your time zone", rf"(?:my )?(?:time ?zone|zone|tz){_VALUE}")
+@command(
+    "set timezone Europe/Berlin",
+    "Choose your time zone",
+    rf"(?:my )?(?:time ?zone|zone|tz){_VALUE}",
+    effect=CHANGES,
+    means="an IANA zone",
+)
 def set_zone(call: Call, value: str) -> None:
     try:
         zone = "" if value.lower() == "default" else read_zone(value)
@@ -85,7 +108,7 @@ def set_zone(call: Call, value: str) -> None:
     _set(call, "zone", "timezone", zone)
 
 
-@command("undo", "Take back your last change of a setting or preference", loose=rf"(?:that|it)?{END}")
+@command("undo", "Take back your last change of a setting or preference", loose=rf"(?:that|it)?{END}", effect=CHANGES)
 def undo(call: Call) -> None:
     call.whisper(preferences.undo(call.tx, call.actor))
 

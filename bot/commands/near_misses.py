@@ -65,6 +65,7 @@ _MEANT = (
     (r"(?:stop|disable|cancel) (?:the )?digest|digest stop", "digest off"),
     (r"stop listening", "listen off"),
 )
+_OWN_WORDS = re.compile(r"(?:[:：,，;]|(?<=\d) to (?=.)|\bbecause )(?P<words>.+)", re.IGNORECASE | re.DOTALL)
 _FLAGS = re.IGNORECASE | re.DOTALL
 _LONG_NAME = 6
 _SHORT_NAME = 4
@@ -119,3 +120,14 @@ def _slips(names: frozenset[str]) -> dict[str, str]:
             if len(name) >= _LONG_NAME:
                 slips[name[:at] + name[at + 1 :]] = name
     return slips
+
+
+def filled(meant: str, text: str) -> str | None:
+    """What `meant` gives, with the words of the text in place of TEXT or REASON. None if more is missing."""
+    words = found["words"].strip() if (found := _OWN_WORDS.search(text)) else ""
+    command, _, last = meant.replace("P…", "P?").rpartition(" ")
+    if last == "REASON":
+        return f"{command} {words}".strip()
+    if last == "TEXT":
+        return f"{command} {words}" if words else None
+    return None if last == "…" or "@kim" in command else f"{command} {last}"

@@ -10,7 +10,7 @@ from minutebook.bot.actions.memory import mark_read
 from minutebook.bot.actions.queues import queue
 from minutebook.bot.actions.submitting import send_changes
 from minutebook.bot.commands.call import Call, OnlyTalk
-from minutebook.bot.commands.declare import ASKED, NO_STATEMENT, NUMBER, TEXT, command
+from minutebook.bot.commands.declare import ASKED, CHANGES, NO_STATEMENT, NUMBER, READS, TEXT, command
 from minutebook.bot.formats.dates import Ambiguous, NotADate, read_past_date
 from minutebook.bot.hooks import COMMANDS
 from minutebook.bot.pack_jobs import ReadOtherPack
@@ -117,13 +117,24 @@ def _before(call: Call, project: Project, day: date) -> int:
     return later[0].number - 1 if later else project.revision
 
 
-@command("pack r3", "Show what is agreed, proposed and open: now, or at a revision", _REVISION + ASKED, slash=True)
+@command(
+    "pack r3",
+    "Show what is agreed, proposed and open: now, or at a revision",
+    _REVISION + ASKED,
+    slash=True,
+    effect=READS,
+    everyday=True,
+)
 def pack(call: Call, number: str | None) -> None:
     _show(call, None, number, None, None, None)
 
 
 @command(
-    "pack as of 1 March", "Show the pack as it stood at the end of a day", rf"as (?:of|at|on)\s+{_WHEN}{_IN}{ASKED}"
+    "pack as of 1 March",
+    "Show the pack as it stood at the end of a day",
+    rf"as (?:of|at|on)\s+{_WHEN}{_IN}{ASKED}",
+    effect=READS,
+    everyday=True,
 )
 def pack_as_of(call: Call, when: str, place: str | None) -> None:
     with suppress(_Unconfirmed):
@@ -134,6 +145,7 @@ def pack_as_of(call: Call, when: str, place: str | None) -> None:
     "pack in PROJECT",
     "Read another project's pack, if everyone here may. Works with `why` and `changes` too",
     rf"(?:#?r{NUMBER})?{_IN}{ASKED}",
+    effect=READS,
 )
 def pack_in(call: Call, number: str | None, place: str | None) -> None:
     with suppress(_Unconfirmed):
@@ -145,6 +157,8 @@ def pack_in(call: Call, number: str | None, place: str | None) -> None:
     "Show one topic, in pages. Also `pack open`, `pack topics` and `pack all`",
     _NO_TOPIC + _PART,
     loose=_PART,
+    effect=READS,
+    everyday=True,
 )
 def pack_part(call: Call, name: str, number: str | None, when: str | None, place: str | None, page: str | None) -> None:
     if project_id_of(call.tx, call.origin.channel, call.actor) is None:
@@ -205,7 +219,13 @@ def _part(view: wording.View, name: str, page: str | None) -> Reply | None:
     raise Refused(wording.no_such_page(int(page or 1), f"pack {asked}{view.scope}"))
 
 
-@command("changes r3", "Show what changed since you last looked, or since a revision", _REVISION + _IN + _PAGE + ASKED)
+@command(
+    "changes r3",
+    "Show what changed since you last looked, or since a revision",
+    _REVISION + _IN + _PAGE + ASKED,
+    effect=READS,
+    everyday=True,
+)
 def changes(call: Call, number: str | None, place: str | None = None, page: str | None = None) -> None:
     with suppress(_Unconfirmed):
         project = _project(call, place)
@@ -218,6 +238,8 @@ def changes(call: Call, number: str | None, place: str | None = None, page: str 
     "changes since monday",
     "Show what changed since the start of a day",
     rf"{NO_STATEMENT}since\s+{_WHEN}{_IN}{_PAGE}{ASKED}",
+    effect=READS,
+    everyday=True,
 )
 def changes_since(call: Call, when: str, place: str | None, page: str | None) -> None:
     with suppress(_Unconfirmed):
@@ -260,11 +282,14 @@ def _show_changes(call: Call, project: Project, since: int, start: date | None, 
     "why D3 in PROJECT",
     "The same, in another project's pack",
     rf"(?:(?P<slug>[\w-]+)/)?{_ITEM}{_IN}{ASKED}",
+    effect=READS,
 )
 @command(
     "why D3",
     "Show an item's reasons and history: who proposed, objected and approved, and what replaced it",
     _ITEM + ASKED,
+    effect=READS,
+    everyday=True,
 )
 def why(call: Call, letter: str | None, number: str, place: str | None = None, slug: str | None = None) -> None:
     with suppress(_Unconfirmed):
@@ -324,6 +349,9 @@ def _source(call: Call, revision: Revision) -> wording.Source | None:
     rf"[:：]\s*{TEXT}?",
     loose=rf"(?!#?Q?\d+(?:\s+(?:owner|by|due|criteria)\b|$)|#?Q\d)(?:[:：]\s*)?{TEXT}?",
     aliases=("问题", "問題"),
+    effect=CHANGES,
+    means="details optional",
+    everyday=True,
 )
 def question(call: Call, text: str | None) -> None:
     change = call.reader.question(text or "")
@@ -334,6 +362,9 @@ def question(call: Call, text: str | None) -> None:
     "question Q2 owner @lee by friday",
     "Reassign or postpone a question",
     rf"#?Q?{NUMBER}[\s:：]+(?P<text>(?:(?:owner|by|due|deadline|criteria)\b|负责人|截止).+)",
+    effect=CHANGES,
+    means="either or both",
+    everyday=True,
 )
 def reassign(call: Call, number: str, text: str) -> None:
     before = access_item(call.pack, f"Q{number}")
@@ -343,6 +374,6 @@ def reassign(call: Call, number: str, text: str) -> None:
     send_changes(call.tx, call.actor, call.project, [change], call.origin, call.options, asking=True)
 
 
-@command("questions", "List the open questions, the most urgent first", ASKED)
+@command("questions", "List the open questions, the most urgent first", ASKED, effect=READS, everyday=True)
 def questions(call: Call) -> None:
     call.answer_for_project(wording.questions(call.pack, call.today))

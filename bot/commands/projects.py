@@ -6,7 +6,7 @@ from minutebook.bot.actions import projects
 from minutebook.bot.actions.memory import work_in
 from minutebook.bot.actions.submitting import send_changes
 from minutebook.bot.commands.call import Call
-from minutebook.bot.commands.declare import ASKED, END, NO_STATEMENT, command
+from minutebook.bot.commands.declare import ASKED, CHANGES, END, NO_STATEMENT, READS, command
 from minutebook.bot.reads.projects import access_project, visible_projects
 from minutebook.bot.reply import Refused
 from minutebook.bot.wording import projects as wording
@@ -17,7 +17,7 @@ TOPIC = "The pack"
 _NAME = r"[`\"“「]?(?P<name>[^\s`\"“「][^\n?？`\"”」]{0,59}?)[`\"”」]?[.。]?"
 
 
-@command("project", "Show which project this channel belongs to", ASKED)
+@command("project", "Show which project this channel belongs to", ASKED, effect=READS)
 def show(call: Call) -> None:
     side_id = call.origin.channel.side_id
     if side_id is None:
@@ -33,6 +33,7 @@ def show(call: Call) -> None:
     "Give this channel a project of its own",
     rf"new\s++(?:(?=[`\"“「])|{NO_STATEMENT}){_NAME}",
     loose=rf"new\s+{_NAME}",
+    effect=CHANGES,
 )
 def new(call: Call, name: str) -> None:
     call.say(projects.start_project(call.tx, call.actor, call.origin.channel, name))
@@ -42,6 +43,7 @@ def new(call: Call, name: str) -> None:
     "project join NAME",
     "Ask to share a project's pack. In a direct message, switch",
     rf"(?:join|switch)\s+{_NAME}",
+    effect=CHANGES,
 )
 def join(call: Call, name: str) -> None:
     if call.origin.channel.direct:
@@ -52,7 +54,9 @@ def join(call: Call, name: str) -> None:
         call.say(projects.join_project(call.tx, call.actor, call.origin, name))
 
 
-@command("project offer", "After joining, propose the items of this side's earlier pack", rf"offer{END}")
+@command(
+    "project offer", "After joining, propose the items of this side's earlier pack", rf"offer{END}", effect=CHANGES
+)
 def offer(call: Call) -> None:
     side, project = projects.access_side(call.tx, call.actor, call.origin.channel)
     earlier = call.tx.revisions.pack(call.tx.projects.get(side.former_id)).items if side.former_id else ()
@@ -63,13 +67,13 @@ def offer(call: Call) -> None:
     send_changes(call.tx, call.actor, project, changes, call.origin, call.options)
 
 
-@command("project leave", "Go back to the project that this channel had before", rf"leave{END}")
+@command("project leave", "Go back to the project that this channel had before", rf"leave{END}", effect=CHANGES)
 def leave(call: Call) -> None:
     if reply := projects.leave_project(call.tx, call.actor, call.origin.channel):
         call.say(reply)
 
 
-@command("project home", "Have announcements and the digest come to this channel", rf"home{END}")
+@command("project home", "Have announcements and the digest come to this channel", rf"home{END}", effect=CHANGES)
 def home(call: Call) -> None:
     projects.make_home(call.tx, call.actor, call.origin.channel)
     call.say(wording.home_moved())

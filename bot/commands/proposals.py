@@ -5,7 +5,7 @@ import re
 from minutebook.bot.actions import drafts, proposals
 from minutebook.bot.actions.submitting import send_changes, submit_draft
 from minutebook.bot.commands.call import Call
-from minutebook.bot.commands.declare import END, NUMBER, TEXT, command
+from minutebook.bot.commands.declare import CHANGES, END, NUMBER, PERSONAL, READS, TEXT, command
 from minutebook.bot.commands.facts import fact_removal, new_fact
 from minutebook.bot.commands.references import ID, SOME, for_each, proposal_named
 from minutebook.bot.formats.text import narrow
@@ -23,6 +23,7 @@ from minutebook.bot.reads.proposals import (
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules.topics import text_of
 from minutebook.bot.wording import drafts as draft_wording
+from minutebook.bot.wording import errands
 from minutebook.bot.wording import proposals as wording
 from minutebook.bot.wording.cards import needs, page_of, votes
 from minutebook.bot.wording.projects import naming
@@ -43,6 +44,10 @@ _AN_ID = re.compile(rf"#?(?P<id>[PDQB]\d{{1,9}})(?:{END}|\s*:(?P<more>[^\n]+))",
     loose=_PROPOSED,
     slash=True,
     aliases=("提议", "提議"),
+    effect=CHANGES,
+    means="a decision, even if they call it agreed. "
+    "Optional lines: why:, instead of:, topic:, paths:, replaces: D3, until:, review:",
+    everyday=True,
 )
 def propose(call: Call, text: str, colon: str | None = None) -> None:
     _require_a_change(call, text)
@@ -74,7 +79,7 @@ def _of_a_fact(call: Call, text: str) -> tuple[BranchChange, ...]:
     return (new_fact(call, found["text"]),)
 
 
-@command("propose", "In a thread: have me draft a proposal from it", rf"{_THAT}?[\s.!。！:：]*")
+@command("propose", "In a thread: have me draft a proposal from it", rf"{_THAT}?[\s.!。！:：]*", effect=PERSONAL)
 def draft(call: Call) -> None:
     origin = call.origin
     if origin.message is None or not (origin.thread or origin.channel.direct or call.quotation):
@@ -96,10 +101,12 @@ for _example, _summary in (
     ("propose purpose: TEXT", "Say what the project is for"),
     ("propose policy quorum 2", "Change the rules of review"),
 ):
-    command(_example, _summary, "(?!)")(propose)
+    command(_example, _summary, "(?!)", effect=CHANGES, everyday="why:" not in _example)(propose)
 
 
-@command("proposal P4", "Read a proposal in full, a page at a time", rf"(?P<ref>{ID})(?:\s+{NUMBER})?{END}")
+@command(
+    "proposal P4", "Read a proposal in full, a page at a time", rf"(?P<ref>{ID})(?:\s+{NUMBER})?{END}", effect=READS
+)
 def read_proposal(call: Call, ref: str, number: str | None) -> None:
     tx, channel, proposal = call.tx, call.origin.channel, proposal_named(call, ref, "proposal")
     project, status = tx.projects.get(proposal.project_id), ""
@@ -114,6 +121,8 @@ def read_proposal(call: Call, ref: str, number: str | None) -> None:
     "amend P4: TEXT",
     "Reword your proposal, which clears its votes",
     r"(?=#?P\d|\S+\s*[:：])(?P<ref>#?P?\d{1,9})(?:\s*[:：]\s*|\s+(?:(?-i:to)(?:\s*[:：]\s*|\s+))?)(?P<text>[^\s:：].*)",
+    effect=CHANGES,
+    everyday=True,
 )
 def amend(call: Call, ref: str, text: str) -> None:
     proposal = proposal_named(call, ref, "amend")
@@ -122,16 +131,22 @@ def amend(call: Call, ref: str, text: str) -> None:
     send_changes(call.tx, call.actor, call.project, changes, call.origin, call.options, amends=proposal)
 
 
-@command("withdraw P4", "Take back your proposal. An owner may withdraw anyone's", SOME)
+@command("withdraw P4", "Take back your proposal. An owner may withdraw anyone's", SOME, effect=CHANGES, everyday=True)
 def withdraw(call: Call, ref: str | None) -> None:
     def act(proposal: Proposal) -> None:
         proposals.withdraw(call.tx, call.actor, proposal)
+        call.preview(errands.on_a_proposal("Withdraw", proposal))
         call.answer(wording.withdrawn(proposal))
 
     for_each(call, ref, "withdraw", act)
 
 
-@command("asking P4", "Withdraw a proposal that was only a question, and get it answered", rf"(?P<ref>{ID}){END}")
+@command(
+    "asking P4",
+    "Withdraw a proposal that was only a question, and get it answered",
+    rf"(?P<ref>{ID}){END}",
+    effect=PERSONAL,
+)
 def asking(call: Call, ref: str) -> None:
     proposal = proposal_named(call, ref, "asking")
     require_waiting(proposal)
@@ -144,19 +159,19 @@ def asking(call: Call, ref: str) -> None:
     call.begin_turn(asked, f"propose {text_of(proposal.changes)}")
 
 
-@command("revert r5", "Propose to undo a revision", rf"#?r?{NUMBER}{END}")
+@command("revert r5", "Propose to undo a revision", rf"#?r?{NUMBER}{END}", effect=CHANGES)
 def revert(call: Call, number: str) -> None:
     changes = undoing(call.tx, call.project, int(number))
     send_changes(call.tx, call.actor, call.project, changes, call.origin, call.options)
 
 
-@command("submit 3", "Send a draft that you have checked", rf"{NUMBER}?{END}", aliases=("confirm",))
+@command("submit 3", "Send a draft that you have checked", rf"{NUMBER}?{END}", aliases=("confirm",), effect=PERSONAL)
 def submit(call: Call, number: str | None) -> None:
     found = access_draft(call.tx, call.actor, call.origin, int(number) if number else None)
     submit_draft(call.tx, call.actor, found, call.origin, call.options)
 
 
-@command("discard 3", "Drop a draft", rf"{NUMBER}?{END}")
+@command("discard 3", "Drop a draft", rf"{NUMBER}?{END}", effect=PERSONAL)
 def discard(call: Call, number: str | None) -> None:
     drafts.discard(call.tx, access_draft(call.tx, call.actor, call.origin, int(number) if number else None))
     call.whisper(draft_wording.discarded())

@@ -2,7 +2,7 @@
 
 from minutebook.bot.actions.queues import queue
 from minutebook.bot.commands.call import Call
-from minutebook.bot.commands.declare import TEXT, command
+from minutebook.bot.commands.declare import READS, TEXT, command
 from minutebook.bot.search_jobs import Search
 
 TOPIC = "The pack"
@@ -17,6 +17,7 @@ _A_VERB = r"(?:is|was|has|does|did|wo|ca|should|would|will|can)(?:n['’]?t)?|se
     "Search the pack, and the talk that everyone here can read",
     rf"(?!(?:(?:{_A_NOUN}) )?(?:are|{_A_VERB})\b)(?![.!?。！？]+$){_QUERY}",
     loose=_QUERY,
+    effect=READS,
 )
 def search(call: Call, text: str) -> None:
     origin = call.origin

@@ -2,7 +2,7 @@
 
 from minutebook.bot.actions import sessions
 from minutebook.bot.commands.call import Call
-from minutebook.bot.commands.declare import ASKED, END, command
+from minutebook.bot.commands.declare import ASKED, END, PERSONAL, READS, command
 from minutebook.bot.reads.audience import usable_notes
 from minutebook.bot.reads.sessions import session_messages
 from minutebook.bot.reply import Refused
@@ -11,13 +11,15 @@ from minutebook.bot.wording import talk as wording
 TOPIC = "Talking to me"
 
 
-@command("new", "Start a fresh session: nothing said before comes back", slash=True, aliases=("clear",))
+@command(
+    "new", "Start a fresh session: nothing said before comes back", slash=True, aliases=("clear",), effect=PERSONAL
+)
 def new(call: Call) -> None:
     sessions.start_afresh(call.tx, call.actor, call.origin)
     call.answer(wording.started_afresh())
 
 
-@command("session", "Show what context is in use here, and why", ASKED)
+@command("session", "Show what context is in use here, and why", ASKED, effect=READS)
 def session(call: Call) -> None:
     tx, origin = call.tx, call.origin
     if origin.thread or origin.channel.direct:
@@ -35,14 +37,14 @@ def session(call: Call) -> None:
     call.whisper(wording.session_shown(found, len(messages), pack, len(notes)))
 
 
-@command("quiet", "Have me stay out of this thread until I am mentioned", rf"(?:please)?{END}")
+@command("quiet", "Have me stay out of this thread until I am mentioned", rf"(?:please)?{END}", effect=PERSONAL)
 def quiet(call: Call) -> None:
     _require_thread(call, "quiet")
     sessions.go_quiet(call.tx, call.origin)
     call.whisper(wording.gone_quiet())
 
 
-@command("resume", "Have me answer you in this thread again")
+@command("resume", "Have me answer you in this thread again", effect=PERSONAL)
 def resume(call: Call) -> None:
     _require_thread(call, "resume")
     sessions.resume(call.tx, call.actor, call.origin)

@@ -9,7 +9,7 @@ from minutebook.bot.actions import upkeep as actions
 from minutebook.bot.actions.proposals import propose
 from minutebook.bot.actions.submitting import send_changes
 from minutebook.bot.commands.call import Call
-from minutebook.bot.commands.declare import ASKED, END, command
+from minutebook.bot.commands.declare import ASKED, END, PERSONAL, command
 from minutebook.bot.reads.changes import check_changes
 from minutebook.bot.reads.projects import access_project
 from minutebook.bot.reads.upkeep import access_as_seen, all_upkeep, has_left, require_not_in_hand
@@ -28,13 +28,13 @@ def _project(call: Call, slug: str | None) -> Project:
     return access_project(call.tx, call.origin.channel, call.actor, slug) if slug else call.project
 
 
-@command("upkeep", "Show ended decisions, due reviews, and questions whose owner has left", ASKED)
+@command("upkeep", "Show ended decisions, due reviews, and questions whose owner has left", ASKED, effect=PERSONAL)
 def upkeep(call: Call) -> None:
     found = all_upkeep(call.tx, call.project, call.today)
     call.answer_for_project(wording.listing(call.project, found, call.today) if found else wording.nothing_needed())
 
 
-@command("retire D7", "Propose to take out a decision that no longer holds", _DECISION)
+@command("retire D7", "Propose to take out a decision that no longer holds", _DECISION, effect=PERSONAL)
 def retire(call: Call, slug: str | None, item_id: str, seal: str | None) -> None:
     project = _project(call, slug)
     decision = access_as_seen(call.tx, project, item_id, seal)
@@ -46,6 +46,7 @@ def retire(call: Call, slug: str | None, item_id: str, seal: str | None) -> None
     "retire ended",
     "Propose to take out every decision that has ended",
     rf"{_PROJECT}ended(?:\.(?P<day>\d{{4}}-\d\d-\d\d))?{END}",
+    effect=PERSONAL,
 )
 def retire_ended(call: Call, slug: str | None, day: str | None) -> None:
     project, today = _project(call, slug), call.today
@@ -64,7 +65,7 @@ def _propose_removal(call: Call, project: Project, decisions: Sequence[Item]) ->
     propose(call.tx, call.actor, project, changes, call.origin)
 
 
-@command("keep D7", "Answer a decision's review: it still holds", _DECISION)
+@command("keep D7", "Answer a decision's review: it still holds", _DECISION, effect=PERSONAL)
 def keep(call: Call, slug: str | None, item_id: str, seal: str | None) -> None:
     project = _project(call, slug)
     decision = access_as_seen(call.tx, project, item_id, seal)
@@ -73,7 +74,7 @@ def keep(call: Call, slug: str | None, item_id: str, seal: str | None) -> None:
     call.say(wording.kept(decision, call.actor.name))
 
 
-@command("adopt Q2", "Become a question's owner", _QUESTION)
+@command("adopt Q2", "Become a question's owner", _QUESTION, effect=PERSONAL)
 def adopt(call: Call, slug: str | None, item_id: str, seal: str | None) -> None:
     project = _project(call, slug)
     question = access_as_seen(call.tx, project, item_id, seal)

@@ -2,14 +2,17 @@
 
 from minutebook.bot.actions import votes
 from minutebook.bot.commands.call import Call
-from minutebook.bot.commands.declare import ASKED, END, TEXT, command
+from minutebook.bot.commands.declare import ASKED, END, PERSONAL, READS, TEXT, command
 from minutebook.bot.commands.references import AND, ID, SEVERAL, SOME, for_each, is_sealed, proposal_named
 from minutebook.bot.commands.spelling import is_courtesy
 from minutebook.bot.options import Options
 from minutebook.bot.reads.projects import roster
+from minutebook.bot.reads.proposals import require_waiting
 from minutebook.bot.rules.review import Tally
+from minutebook.bot.wording import errands
 from minutebook.bot.wording import policy as policy_wording
 from minutebook.bot.wording import votes as wording
+from minutebook.bot.wording.cards import exact_id
 from minutebook.bot.wording.projects import naming
 from minutebook.storage.records.review import Proposal, State
 
@@ -27,6 +30,11 @@ def reason_in(text: str | None, options: Options) -> str:
 
 
 def _vote(call: Call, ref: str | None, proposal: Proposal, choice: bool, reason: str = "") -> Tally:
+    if call.tx.rehearsing:
+        require_waiting(proposal)
+        name = exact_id(call.tx.projects.get(proposal.project_id), proposal)
+        exact = f"approve {name}" if choice else f"reject {name} {reason}".strip()
+        call.preview(errands.on_a_proposal("Approve" if choice else "Object to", proposal, reason), command=exact)
     if not is_sealed(ref):
         votes.require_seen(call.tx, call.actor, proposal, call.origin)
     return votes.vote(call.tx, call.actor, proposal, call.origin, choice, reason)
@@ -38,6 +46,7 @@ def _vote(call: Call, ref: str | None, proposal: Proposal, choice: bool, reason:
     SOME + _PRAISE,
     slash=True,
     aliases=("批准", "批準"),
+    effect=PERSONAL,
 )
 def approve(call: Call, ref: str | None) -> None:
     def act(proposal: Proposal) -> None:
@@ -60,6 +69,7 @@ def approve(call: Call, ref: str | None) -> None:
     loose=rf"(?:{_REJECTED}(?:{END}$|{_PAUSE})|(?!#?P\d)){TEXT}?",
     slash=True,
     aliases=("反对", "反對"),
+    effect=PERSONAL,
 )
 def reject(call: Call, ref: str | None, text: str | None) -> None:
     def act(proposal: Proposal) -> None:
@@ -68,14 +78,14 @@ def reject(call: Call, ref: str | None, text: str | None) -> None:
     for_each(call, ref, "reject", act)
 
 
-@command("share P4", "Show every side the reason for your objection", rf"(?=\S*P\d)(?P<ref>{ID}){END}")
+@command("share P4", "Show every side the reason for your objection", rf"(?=\S*P\d)(?P<ref>{ID}){END}", effect=PERSONAL)
 def share(call: Call, ref: str) -> None:
     proposal = proposal_named(call, ref, "share")
     votes.share_reason(call.tx, call.actor, proposal)
     call.whisper(wording.reason_shared(proposal))
 
 
-@command("abstain P4", "Take back your vote", rf"(?:(?:on|from)\s+(?=#?P\d))?{SOME}")
+@command("abstain P4", "Take back your vote", rf"(?:(?:on|from)\s+(?=#?P\d))?{SOME}", effect=PERSONAL)
 def abstain(call: Call, ref: str | None) -> None:
     def act(proposal: Proposal) -> None:
         votes.vote(call.tx, call.actor, proposal, call.origin, None)
@@ -84,6 +94,6 @@ def abstain(call: Call, ref: str | None) -> None:
     for_each(call, ref, "abstain", act)
 
 
-@command("policy", "Show who approves, and how", ASKED)
+@command("policy", "Show who approves, and how", ASKED, effect=READS, means="who approves", everyday=True)
 def policy(call: Call) -> None:
     call.answer_for_project(policy_wording.shown(roster(call.tx, call.project)))

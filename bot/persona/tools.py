@@ -2,7 +2,9 @@
 
 import json
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 
 from minutebook.bot.formats.text import one_line
 from minutebook.bot.persona import entries, prompt
@@ -30,7 +32,19 @@ SEARCH = _tool(
 )
 READ = _tool("read", "Read in full an item (D7, Q2, P4), or a message (m12) with the talk around it.", "id")
 TOOLS = (SEARCH, READ)
-TOKENS = sum(prompt.tokens(json.dumps([each.name, each.description, each.parameters])) + 15 for each in TOOLS)
+
+
+@lru_cache(maxsize=8)
+def _tokens(name: str, description: str) -> int:
+    # The rest is the schema of its one argument, and what a server puts round it.
+    return prompt.tokens(json.dumps([name, description])) + 45
+
+
+def cost(offered: Iterable[Tool]) -> int:
+    return sum(_tokens(each.name, each.description) for each in offered)
+
+
+TOKENS = cost(TOOLS)
 _FOUND, _AROUND = 8, 5
 _ITEM = re.compile(r"\[?([DQBP])0*(\d{1,9})\]?", re.IGNORECASE)
 

@@ -26,7 +26,7 @@ from minutebook.bot.formats.wishes import POLICY_RULES, Verb, Wish, as_decision,
 from minutebook.bot.options import Options
 from minutebook.bot.reads.facts import check_branch_change
 from minutebook.bot.reads.projects import roster
-from minutebook.bot.reply import Refused
+from minutebook.bot.reply import Refused, Unclear
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.changes import answered, inverse, newly_replaced, removes
 from minutebook.bot.rules.facts import branch_change
@@ -36,8 +36,10 @@ from minutebook.bot.rules.rights import named_sides
 from minutebook.bot.wording import policy as policy_wording
 from minutebook.bot.wording import proposals as wording
 from minutebook.bot.wording import record as record_wording
+from minutebook.bot.wording.errands import which_of
 from minutebook.bot.wording.facts import body
 from minutebook.bot.wording.memory import credential_refused
+from minutebook.bot.wording.text import day, plain
 from minutebook.storage.records.facts import BranchChange
 from minutebook.storage.records.pack import (
     Change,
@@ -138,7 +140,9 @@ def _keeping(text: str) -> Iterator[None]:
     try:
         yield
     except BadField as error:
-        raise Refused(record_wording.bad_field(error, text)) from None
+        readings = [day(each) for each in error.details if isinstance(each, date)]
+        question = which_of(readings) if readings else record_wording.cause(error)
+        raise Unclear(record_wording.bad_field(error, text), question) from None
 
 
 @dataclass(frozen=True)
@@ -206,7 +210,7 @@ class Reader:
         try:
             asked = read_question(text, self.today)
         except Ambiguous as error:
-            raise Refused(wording.ambiguous_date(error.readings)) from None
+            raise Unclear(wording.ambiguous_date(error.readings), which_of([*map(day, error.readings)])) from None
         except NotADate:
             raise Refused(wording.not_a_date()) from None
         item = before or Item(Kind.QUESTION, 0, "")
@@ -244,7 +248,21 @@ class Reader:
         typed = re.split(r"[\s,，、]", text, maxsplit=1)[0]
         name = typed.lstrip("@").casefold()
         seats = self.tx.memberships.in_project(self.project.id)
-        fits = {s.person_id: s for s in seats if name in (s.name.casefold(), *s.name.casefold().split()[:1])}
+        whole = re.compile(r"(?:[\s,，、]|\Z)")
+        rest = text.removeprefix("@")
+        fits = {
+            s.person_id: s
+            for s in seats
+            if " " in s.name and rest.casefold().startswith(s.name.casefold()) and whole.match(rest, len(s.name))
+        }
+        if fits:
+            longest = max(len(seat.name) for seat in fits.values())
+            typed = text[: len(text) - len(rest) + longest]
+            fits = {person: seat for person, seat in fits.items() if len(seat.name) == longest}
+        else:
+            fits = {s.person_id: s for s in seats if name in (s.name.casefold(), *s.name.casefold().split()[:1])}
+        if len(names := {plain(seat.name) for seat in fits.values()}) > 1:
+            raise Unclear(wording.no_such_person(typed), which_of(sorted(names)))
         if len(fits) != 1:
             raise Refused(wording.no_such_person(typed))
         (seat,) = fits.values()

@@ -12,6 +12,8 @@ from minutebook.storage.records.pack import Item
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Draft, Proposal
 
+REPOSITORY = "anyone who can read its repository"
+
 
 @dataclass(frozen=True, slots=True)
 class Readers:
@@ -26,7 +28,7 @@ def shown(draft: Draft, readers: Readers | None, broken: Sequence[Item] = (), *,
     blocks = ["**Draft**, not proposed yet" if draft.by_model else "**Check before it is sent**"]
     blocks.append(in_full(draft.changes))
     if readers:
-        blocks += who_reads(readers, "anyone who can read its repository")
+        blocks += who_reads(readers, REPOSITORY)
     if broken:
         blocks.append(f"⚠️ **This may break {listed([item.id for item in broken])}.** Read it again first.")
     if unchecked:

@@ -1,12 +1,11 @@
 """A decision's record, and what is wrong with one."""
 
-import re
 from collections.abc import Sequence
 from datetime import date
 
 from minutebook.bot.formats.record_lines import MOST_PATHS, BadField, Label, Problem
 from minutebook.bot.reply import Reply
-from minutebook.bot.wording.text import day, formatted, gist, listed, paragraphs, plain, typed
+from minutebook.bot.wording.text import day, fenced, formatted, gist, listed, paragraphs, plain, typed
 from minutebook.storage.records.pack import Record
 
 
@@ -47,8 +46,7 @@ def _code(text: str) -> str:
 
 def bad_field(error: BadField, text: str = "") -> Reply:
     """`text` is given back, ready to copy."""
-    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
-    again = text and f"Nothing is proposed. Here is your text, to mend and send again:\n{fence}\n{text}\n{fence}"
+    again = text and f"Nothing is proposed. Here is your text, to mend and send again:\n{fenced(text)}"
     return Reply(paragraphs(cause(error), again))
 
 

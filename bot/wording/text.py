@@ -90,6 +90,12 @@ def quoted(markdown: str) -> str:
     return "\n".join(f"> {line}" for line in markdown.split("\n"))
 
 
+def fenced(text: str) -> str:
+    """Ready to copy."""
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", text))])
+    return f"{fence}\n{text}\n{fence}"
+
+
 def typed(command: str) -> str:
     """A command to type, in the form that works in a thread."""
     return f"`{_ADDRESS}{command}`"

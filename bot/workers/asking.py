@@ -1,17 +1,19 @@
 """Asking the model for an answer, and fetching what it asks for on the way."""
 
+import json
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
 import structlog
 
-from minutebook.bot.persona import prompt, tools
+from minutebook.bot.persona import hands, prompt, tools
 from minutebook.bot.persona.attention import Recalled, attend, topic_of, where_to_look
 from minutebook.bot.persona.context import Context
-from minutebook.bot.ports.model import Completion, Failure, Line, Model, ModelFailed, Request, ToolCall
+from minutebook.bot.ports.model import Completion, Failure, Line, Model, ModelFailed, Request, Tool, ToolCall
 from minutebook.bot.rules.hits import Hit, distinct
 from minutebook.bot.rules.ranking import asks_what_was_said, subject
+from minutebook.bot.workers import errands
 from minutebook.bot.workers.attempts import Attempt
 from minutebook.bot.workers.confirming import recall
 from minutebook.bot.workers.recalling import meaning_of
@@ -22,6 +24,8 @@ logger = structlog.get_logger()
 _TRY_TOKENS = 16
 # What the tools' results may take of the budget: each one, and all together.
 _RESULT_SHARE, _RESULTS_SHARE = 0.15, 0.4
+_TOOLS_SHARE = 0.33
+_RESULTS = "Now answer the last message. The commands that you ran showed this:\n"
 
 
 @dataclass(slots=True)
@@ -39,6 +43,8 @@ class Asking:
     left_out: set[int] = field(default_factory=set)
     lost_thread: Failure | None = None
     lost_tools: bool = False
+    # Set if the model prepared something, which ends the turn.
+    outcome: errands.Outcome | None = None
 
     async def answer(self, on_text: Callable[[str], None]) -> Completion:
         known = self.work.services.refusals
@@ -105,31 +111,59 @@ class Asking:
 
     async def _with_tools(self, recalled: Recalled, on_text: Callable[[str], None]) -> Completion:
         options, context = self.work.services.options, self.context
-        steps, room = options.tool_steps, int(options.prompt_tokens * _RESULTS_SHARE) - tools.TOKENS
-        offer = recalled.more or bool(context.memory and prompt.pack_overflows(context.memory, options))
+        offered = self._tools(recalled)
+        cost = tools.cost(offered)
+        steps, room = options.tool_steps, int(options.prompt_tokens * _RESULTS_SHARE) - cost
         exchange: list[Line] = []
-        while offer and steps > 0 and room > 100:
-            used = tools.TOKENS + sum(map(prompt.line_tokens, exchange))
+        while offered and steps > 0 and room > 100:
+            used = cost + sum(map(prompt.line_tokens, exchange))
             request = self._request(context, recalled, used)
             # If this call fails, whatever answers instead has no tools.
             self.lost_tools = True
             completion = await self.model.complete(
-                replace(request, lines=(*request.lines, *exchange), tools=tools.TOOLS), on_text
+                replace(request, lines=(*request.lines, *exchange), tools=offered), on_text
             )
             self.lost_tools = completion.without_tools
             if not completion.calls:
                 return completion
             calls = completion.calls[:steps]
+            mistake = await self._prepare([call for call in completion.calls if call.name == hands.PREPARE])
+            if self.outcome:
+                return completion
             step = [Line("assistant", "", calls)]
             each = min(int(options.prompt_tokens * _RESULT_SHARE), room // len(calls))
-            step += [Line("tool", await self._run(call, each), call_id=call.id) for call in calls]
+            step += [Line("tool", await self._run(call, each, mistake), call_id=call.id) for call in calls]
             exchange += step
             steps, room = steps - len(calls), room - sum(map(prompt.line_tokens, step))
         # With no step or room left, what was fetched takes the place of what was picked, and the model must answer.
         if exchange:
             self.out_of_steps = steps == 0
             recalled = replace(recalled, hits=tuple(sorted(self.seen, key=lambda hit: -hit.share)))
-        return await self.model.complete(self._request(context, recalled), on_text)
+        shown = {call.id for line in exchange for call in line.calls if call.name == hands.SHOW}
+        results = "\n\n".join(line.text for line in exchange if line.call_id in shown)
+        built = prompt.build(context, options, results and _RESULTS + results, recalled=recalled)
+        self.clipped = built.clipped
+        return await self.model.complete(Request(built.lines, options.answer_tokens), on_text)
+
+    def _tools(self, recalled: Recalled) -> tuple[Tool, ...]:
+        """The same in every turn, so that a server can cache them. Only a very small budget gets fewer."""
+        options, memory = self.work.services.options, self.context.memory
+        every = (*tools.TOOLS, *hands.tools())
+        if tools.cost(every) < options.prompt_tokens * _TOOLS_SHARE:
+            return every
+        return tools.TOOLS if recalled.more or (memory and prompt.pack_overflows(memory, options)) else ()
+
+    async def _prepare(self, calls: Sequence[ToolCall]) -> str:
+        """What to tell the model, if it got a command wrong."""
+        if not calls:
+            return ""
+        services = self.work.services
+        texts = [text for call in calls for text in hands.commands_in(call, services.options.message_characters)]
+        result = await self.work.write(errands.prepare, services, self.context, texts)
+        if isinstance(result, str):
+            return result
+        self.outcome = result
+        return ""
 
     def _request(self, context: Context, recalled: Recalled, reserved: int = 0) -> Request:
         options = self.work.services.options
@@ -137,7 +171,15 @@ class Asking:
         self.clipped = built.clipped
         return Request(built.lines, options.answer_tokens)
 
-    async def _run(self, call: ToolCall, budget: int) -> str:
+    async def _run(self, call: ToolCall, budget: int, mistake: str) -> str:
+        services = self.work.services
+        if call.name == hands.PREPARE:
+            return prompt.clip(mistake, budget)
+        if call.name == hands.SHOW:
+            text = next(iter(hands.commands_in(call, services.options.item_characters)), "help")
+            if not text.lower().startswith("search "):
+                return prompt.clip(await self.work.write(errands.show, services, self.context, text), budget)
+            call = replace(call, name=tools.SEARCH.name, arguments=json.dumps({"query": text.partition(" ")[2]}))
         asked = tools.read_call(call)
         meaning = await meaning_of(self.work.services, asked.value) if asked.tool is tools.SEARCH else None
         fetch = partial(tools.fetch, context=self.context, asked=asked, meaning=meaning)

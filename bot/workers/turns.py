@@ -29,11 +29,13 @@ from minutebook.bot.rules.ranking import subject
 from minutebook.bot.rules.status import sections_asked
 from minutebook.bot.rules.topics import text_of
 from minutebook.bot.wording import drafts as draft_wording
+from minutebook.bot.wording import errands as errand_wording
 from minutebook.bot.wording import pack, projects, talk
 from minutebook.bot.wording.search import from_talk
 from minutebook.bot.wording.text import paragraphs
 from minutebook.bot.workers.asking import Asking
 from minutebook.bot.workers.attempts import Attempt
+from minutebook.bot.workers.errands import Outcome, put_up
 from minutebook.bot.workers.outbox import finish_with_post
 from minutebook.bot.workers.reading import read_attachments, read_thread
 from minutebook.bot.workers.recalling import afresh_if_outdated, linker, meaning_of
@@ -74,7 +76,7 @@ async def answer(work: Attempt, turn: Answer) -> None:
 async def _answer(work: Attempt, turn: Answer, context: Context, notices: list[str]) -> None:
     model, memory, text = work.services.model, context.memory, context.message.text
     basis, footer = Basis(earlier=context.earlier), ""
-    prepared = Prepared(context)
+    prepared, outcome = Prepared(context), Outcome()
     if memory and (asked := sections_asked(text)):
         waiting = await work.services.store.read(pending, memory.project)
         others = await work.services.store.read(other_packs, context.channel)
@@ -90,17 +92,22 @@ async def _answer(work: Attempt, turn: Answer, context: Context, notices: list[s
     else:
         for prepare in hooks.prepares:
             prepared = await prepare(work, prepared)
-        words, status, footer, basis = await _ask(work, turn, await _understood(work, prepared.context), model)
+        words, status, footer, basis, outcome = await _ask(work, turn, await _understood(work, prepared.context), model)
         notices = [framing.ahead(words, status, work.services.options.reply_messages), *notices]
         footer = paragraphs(status, footer)
+        words = paragraphs(words, outcome.reply.text if outcome.reply else None)
+    # A card says all that is needed, unless the model spoke too.
+    card_alone = outcome.preview is not None and not (words or any(notices))
     if memory and context.channel.direct and context.session.started_at == context.message.at:
         footer = paragraphs(footer, projects.in_use(memory.project))
     reply = Reply(paragraphs(*notices, words, prepared.notice, footer))
 
     def save(tx: Tx, kept: str) -> None:
-        answers.save_answer(tx, turn, context.channel, context.message, reply, kept, basis)
+        answers.save_answer(tx, turn, context.channel, context.message, None if card_alone else reply, kept, basis)
+        put_up(tx, context, outcome, turn.key if card_alone else None)
 
-    await finish_answer(work, turn, prepared, talk.remembered(words), save)
+    card = errand_wording.remembered(outcome.preview.commands, None) if outcome.preview else None
+    await finish_answer(work, turn, prepared, paragraphs(talk.remembered(words), card), save)
 
 
 async def _understood(work: Attempt, context: Context) -> Context:
@@ -129,8 +136,8 @@ async def finish_answer(
     await finish_with_post(work, turn, prepared.context.channel.id, finish)
 
 
-async def _ask(work: Attempt, turn: Answer, context: Context, model: Model) -> tuple[str, str, str, Basis]:
-    """The model's words, the status of what they bear on, the other notes, and what the model was shown."""
+async def _ask(work: Attempt, turn: Answer, context: Context, model: Model) -> tuple[str, str, str, Basis, Outcome]:
+    """The model's words, the status of what they bear on, the other notes, what it was shown, and what it prepared."""
     services, text, so_far = work.services, context.message.text, [""]
     watched = framing.Watched(model)
     asking = Asking(work, watched, context)
@@ -162,8 +169,9 @@ async def _ask(work: Attempt, turn: Answer, context: Context, model: Model) -> t
 
     call = asking.answer(lambda words: so_far.__setitem__(0, words))
     completion = await _showing_work(work, turn, context, call, written, basis, status)
-    words = framing.fenced(framing.as_written(usable.begun(completion).text, services.options.name))
-    if not words:
+    said = completion.text if asking.outcome else usable.begun(completion).text
+    words = framing.fenced(framing.as_written(said, services.options.name))
+    if not (words or asking.outcome):
         raise usable.misshapen()
     source = framing.source(context.memory, text, without_their_ids(context, words)) if context.memory else ""
     cited = drawn_on(asking.seen, text, completion.text) if asking.seen else []
@@ -171,6 +179,7 @@ async def _ask(work: Attempt, turn: Answer, context: Context, model: Model) -> t
         each.id for each in context.earlier if each.id in asking.left_out and services.refusals.told_of(each)
     }
     notes = (
+        errand_wording.only_words() if errand_wording.DONE_MARK in words else None,
         talk.cut_short() if completion.cut else None,
         talk.partly_read() if asking.clipped else None,
         talk.out_of_steps(services.options.tool_steps) if asking.out_of_steps else None,
@@ -179,7 +188,7 @@ async def _ask(work: Attempt, turn: Answer, context: Context, model: Model) -> t
         talk.without_tools() if asking.lost_tools else None,
     )
     footer = paragraphs(*notes, from_talk(cited, linker(services), context.now), source)
-    return words, await status(words), footer, basis()
+    return words, await status(words), footer, basis(), asking.outcome or Outcome()
 
 
 async def _draft(work: Attempt, turn: Answer, context: Context) -> None:

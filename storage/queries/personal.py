@@ -11,6 +11,7 @@ ERASED = (
     "messages",
     "notes",
     "drafts",
+    "errands",
     "bookmarks",
     "relays",
     "work_drafts",

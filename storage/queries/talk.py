@@ -6,10 +6,10 @@ from sqlalchemy import bindparam, func, select
 
 from minutebook.storage.queries import prepared
 from minutebook.storage.queries.rows import Rows, table_of
-from minutebook.storage.records.talk import Message, Note, Session
+from minutebook.storage.records.talk import Errand, Message, Note, Session
 from minutebook.storage.search.index import Index
 from minutebook.storage.tables.places import AccountRow
-from minutebook.storage.tables.talk import MessageRow, NoteRow, SessionRow
+from minutebook.storage.tables.talk import ErrandRow, MessageRow, NoteRow, SessionRow
 
 _EPOCH = datetime(1970, 1, 1, tzinfo=UTC)
 
@@ -92,3 +92,7 @@ _LATEST = (
     .order_by(_m.at.desc(), _m.id.desc())
     .limit(bindparam("limit"))
 )
+
+
+class Errands(Rows[Errand], row=ErrandRow, record=Errand):
+    pass

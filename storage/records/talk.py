@@ -76,3 +76,25 @@ class Note:
     message: str | None = None
     everywhere: bool = False
     id: int = 0
+
+
+@dataclass(frozen=True, slots=True)
+class Errand:
+    """Commands that are ready to run, and wait for a press by the person who asked for them."""
+
+    account_id: int
+    channel_id: int
+    # Where they asked.
+    thread: str | None
+    message: str | None
+    commands: tuple[str, ...]
+    # The people and groups that they picked: each one's text, id, and whether it is a group.
+    mentions: tuple[tuple[str, str, bool], ...]
+    # What its card says will happen.
+    shown: str
+    # Of its card. None for a private one, which cannot be edited.
+    key: str | None
+    created_at: datetime
+    # Otherwise code read it from a mistyped command.
+    by_model: bool
+    id: int = 0

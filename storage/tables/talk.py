@@ -61,3 +61,19 @@ class NoteRow(Row, table=True):
     channel_id: int | None = Field(foreign_key="channels.id")
     message: str | None
     everywhere: bool
+
+
+class ErrandRow(Row, table=True):
+    __tablename__ = "errands"
+    __table_args__ = IDS_NEVER_REUSED
+
+    account_id: int = Field(foreign_key="accounts.id")
+    channel_id: int = Field(foreign_key="channels.id")
+    thread: str | None
+    message: str | None
+    commands: tuple[str, ...] = json(tuple[str, ...])
+    mentions: tuple[tuple[str, str, bool], ...] = json(tuple[tuple[str, str, bool], ...])
+    shown: str
+    key: str | None
+    created_at: datetime
+    by_model: bool

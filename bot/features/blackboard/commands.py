@@ -1,14 +1,16 @@
 """Taking up what the listener noticed."""
 
 from minutebook.bot.commands.call import Call
-from minutebook.bot.commands.declare import END, NUMBER, command
+from minutebook.bot.commands.declare import CHANGES, END, NUMBER, command
 from minutebook.bot.features.blackboard.actions import offer_draft
 from minutebook.bot.features.blackboard.reads import access_suggestion
 
 TOPIC = "Talking to me"
 
 
-@command("suggestion 12", "Make a draft of something that the digest says I noticed", rf"#?{NUMBER}{END}")
+@command(
+    "suggestion 12", "Make a draft of something that the digest says I noticed", rf"#?{NUMBER}{END}", effect=CHANGES
+)
 def suggestion(call: Call, number: str) -> None:
     finding = access_suggestion(call.tx, call.actor, call.origin.channel, call.project, int(number))
     offer_draft(call.tx, finding, call.project, call.actor.id, call.origin)

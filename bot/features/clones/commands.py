@@ -2,7 +2,7 @@
 
 from minutebook.bot.actions import drafts
 from minutebook.bot.commands.call import Call, OnlyTalk
-from minutebook.bot.commands.declare import ASKED, END, NUMBER, command
+from minutebook.bot.commands.declare import ASKED, CHANGES, END, NUMBER, PERSONAL, READS, command
 from minutebook.bot.features.clones import actions, wording
 from minutebook.bot.features.clones.reads import access_fork, asker_id, may_be_told, running_for
 from minutebook.bot.formats.text import one_line
@@ -15,7 +15,7 @@ TOPIC = "Work"
 _MOST_LISTED = 10
 
 
-@command("clones", "List the background work in this channel", ASKED)
+@command("clones", "List the background work in this channel", ASKED, effect=READS)
 def listing(call: Call) -> None:
     tx = call.tx
     forks = [
@@ -24,7 +24,7 @@ def listing(call: Call) -> None:
     call.answer(wording.listing([(fork, tx.clones.where(fork_id=fork.id)) for fork in forks]))
 
 
-@command("clones start A; B; C", "Look into each in the background, and answer once", r"start\b.*")
+@command("clones start A; B; C", "Look into each in the background, and answer once", r"start\b.*", effect=PERSONAL)
 def start(call: Call) -> None:
     if call.origin.message:
         # It takes a turn, as the same request in plain words does, so the thread and any files are read first.
@@ -36,6 +36,7 @@ def start(call: Call) -> None:
     "clones cancel 3",
     "Stop background work. With no number: your latest here",
     rf"(?:cancel|stop)(?: #?{NUMBER})?{END}",
+    effect=CHANGES,
 )
 def cancel(call: Call, number: str | None) -> None:
     tx, origin = call.tx, call.origin
@@ -50,7 +51,12 @@ def cancel(call: Call, number: str | None) -> None:
     call.answer(wording.cancelled(fork))
 
 
-@command("clones show 3", "Show its cards and tokens, and to its asker the working notes", rf"show #?{NUMBER}{END}")
+@command(
+    "clones show 3",
+    "Show its cards and tokens, and to its asker the working notes",
+    rf"show #?{NUMBER}{END}",
+    effect=READS,
+)
 def show(call: Call, number: str) -> None:
     tx, fork = call.tx, access_fork(call.tx, call.origin.channel, int(number))
     call.whisper(wording.shown(fork, tx.clones.where(fork_id=fork.id), notes=asker_id(tx, fork) == call.actor.id))
@@ -60,6 +66,7 @@ def show(call: Call, number: str) -> None:
     "clones draft 3.1",
     "Draft a proposal from a finding. With only the 3: from the conclusion",
     rf"draft #?{NUMBER}(?:[. ](?P<finding>\d{{1,3}}))?{END}",
+    effect=CHANGES,
 )
 def draft(call: Call, number: str, finding: str | None) -> None:
     tx, origin, at = call.tx, call.origin, int(finding or 0)

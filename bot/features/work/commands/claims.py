@@ -1,7 +1,7 @@
 """Claims on paths."""
 
 from minutebook.bot.commands.call import Call
-from minutebook.bot.commands.declare import ASKED, END, TEXT, command
+from minutebook.bot.commands.declare import ASKED, CHANGES, END, READS, TEXT, command
 from minutebook.bot.features.work import reads
 from minutebook.bot.features.work.commands.items import send
 from minutebook.bot.features.work.formats.labelled import Unreadable
@@ -17,7 +17,7 @@ TOPIC = "Work"
 _PATHS = r"(?=[^,\s]*[/.*]\S|[^,\s]*[/,]|[`\"])"
 
 
-@command("work claims", "Show who is working on which paths", rf"claims{ASKED}")
+@command("work claims", "Show who is working on which paths", rf"claims{ASKED}", effect=READS)
 def show_claims(call: Call) -> None:
     standing = claims.standing(reads.board_of(call.tx, call.project.id).claims, call.tx.now)
     call.answer(wording.shown(standing, call.tx.now))
@@ -28,6 +28,7 @@ def show_claims(call: Call) -> None:
     "Claim paths before you work on them",
     rf"claim\s+(?:{_PATHS}|(?=\S+(?: for .{{1,20}})?$)){TEXT}",
     loose=rf"claim\s+{TEXT}",
+    effect=CHANGES,
 )
 def claim(call: Call, text: str) -> None:
     paths, *length = text.rsplit(" for ", 1) if not text.endswith(("`", '"')) else [text]
@@ -43,6 +44,7 @@ def claim(call: Call, text: str) -> None:
     "End your claim on those paths, or all your claims",
     rf"release(?:\s+(?:{_PATHS}|(?=\S+$)){TEXT}|{END})",
     loose=rf"release(?:\s+{TEXT}|{END})",
+    effect=CHANGES,
 )
 def release(call: Call, text: str | None) -> None:
     send(call, ReleasePaths(_paths(text or "")))

@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from minutebook.bot.commands.call import Call
-from minutebook.bot.commands.declare import ASKED, END, TEXT, command
+from minutebook.bot.commands.declare import ASKED, CHANGES, END, READS, TEXT, command
 from minutebook.bot.features.work import actions
 from minutebook.bot.features.work.commands.items import send, typed_day, typed_fields
 from minutebook.bot.features.work.formats.handoffs import ID, LABELS, REQUIRED, State
@@ -26,7 +26,7 @@ _LEAD = re.compile(r"(?:#?W(?P<number>\d{1,9})\b[\s:：,]*)?(?:to\b\s*)?(?P<to>.
 _AGENT = re.compile(r"\s?['’]s agent$", re.IGNORECASE)
 
 
-@command("handoff", "List the hand-off cards under way", rf"(?:list)?{ASKED}", aliases=("handoffs",))
+@command("handoff", "List the hand-off cards under way", rf"(?:list)?{ASKED}", aliases=("handoffs",), effect=READS)
 def listing(call: Call) -> None:
     call.answer(wording.listing([card for card in board_of(call.tx, call.project.id).cards.values() if card.live]))
 
@@ -46,7 +46,7 @@ for _verb, _rest, _example, _summary in (
     ("withdraw", _REASON, "H1", "Take back a card that you gave"),
 ):
     _strict, _loose = (rf"(?P<verb>(?a:{_verb}))\s+{guard}{_CARD}{_rest}" for guard in (_WITH_DIGIT, ""))
-    command(f"handoff {_verb} {_example}", _summary, _strict, loose=_loose)(answer)
+    command(f"handoff {_verb} {_example}", _summary, _strict, loose=_loose, effect=CHANGES)(answer)
 
 
 @command(
@@ -54,6 +54,8 @@ for _verb, _rest, _example, _summary in (
     "Give a card. W1 is optional. Permissions are read PATHS; write PATHS; actions NAMES, or none",
     rf"(?:[:：]\s*)?(?=.*\b(?:{'|'.join(LABELS)})\*{{0,2}} ?[:：]|(?:W\d+|(?:W\d+ )?(?:to )?@\S+)$){TEXT}",
     loose=rf"(?:[:：]\s*)?(?=W\d+$|@|\S+\s){TEXT}",
+    effect=CHANGES,
+    means="every field is needed",
 )
 def give(call: Call, text: str) -> None:
     lead, fields = typed_fields(text, LABELS)
@@ -74,7 +76,7 @@ def give(call: Call, text: str) -> None:
     send(call, GiveCard(fields, int(found["number"]) if found["number"] else None))
 
 
-@command("handoff H1", "Show a card", rf"{_WITH_DIGIT}{_CARD}{ASKED}", loose=rf"{_CARD}{ASKED}")
+@command("handoff H1", "Show a card", rf"{_WITH_DIGIT}{_CARD}{ASKED}", loose=rf"{_CARD}{ASKED}", effect=READS)
 def show(call: Call, slug: str | None, card: str) -> None:
     project = access_project(call.tx, call.origin.channel, call.actor, slug)
     call.answer(wording.shown(access_card(board_of(call.tx, project.id), card), project.slug))

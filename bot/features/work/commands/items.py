@@ -4,7 +4,7 @@ import re
 from collections.abc import Mapping
 
 from minutebook.bot.commands.call import Call
-from minutebook.bot.commands.declare import ASKED, END, NUMBER, STATING, TEXT, command
+from minutebook.bot.commands.declare import ASKED, CHANGES, END, NUMBER, PERSONAL, READS, STATING, TEXT, command
 from minutebook.bot.features.work import actions, reads
 from minutebook.bot.features.work.formats.board import item_path
 from minutebook.bot.features.work.formats.items import DONE, FIELDS, OPEN, Field, Stretch, last_stretch
@@ -63,8 +63,8 @@ def _stretch(typed: Mapping[str, str], done: str = "") -> Stretch | None:
     return Stretch(*parts) if "log" in typed or any(parts) else None
 
 
-@command("work", "List the work that is open", rf"(?:list|items)?{ASKED}")
-@command("today", "Show the morning list: what is due, and each next step", ASKED)
+@command("work", "List the work that is open", rf"(?:list|items)?{ASKED}", effect=READS)
+@command("today", "Show the morning list: what is due, and each next step", ASKED, effect=READS)
 def today(call: Call) -> None:
     found = reads.today(call.tx, call.project.id, call.today)
     call.answer(wording.todays_list(call.project.title, found, _MOST_LINES))
@@ -75,13 +75,16 @@ def today(call: Call) -> None:
     "Open a work item. Its fields may follow",
     rf"new(?:\s*[:：]\s*|\s++{_NO_SENTENCE}){TEXT}",
     loose=rf"new(?:\s*[:：]\s*|\s+){TEXT}",
+    effect=CHANGES,
+    means="a task; add `; owner: @kim; deadline: friday`",
+    everyday=True,
 )
 def new(call: Call, text: str) -> None:
     title, typed = typed_fields(text, _FIELDS)
     send(call, OpenItem({Field.TITLE: unquoted(title)} | _values(call, typed)))
 
 
-@command("work W1", "Show an item, and tie this thread to it", rf"{_ITEM}{ASKED}")
+@command("work W1", "Show an item, and tie this thread to it", rf"{_ITEM}{ASKED}", effect=READS)
 def show(call: Call, number: str) -> None:
     tx, project = call.tx, call.project
     files = tx.work_files.current(project.id)
@@ -97,11 +100,13 @@ def show(call: Call, number: str) -> None:
     "work W1 log: TEXT; why: TEXT; unresolved: TEXT",
     "Close a stretch of work",
     rf"{_ITEM}[\s:：,;]+(?P<text>(?:owner|deadline|due|waiting on|waiting for)\s+[^\s:：].*)",
+    effect=CHANGES,
 )
 @command(
     "work W1 next: TEXT",
     "Set its next step. Also progress, waiting, deadline, owner and title",
     rf"{_ITEM}[\s:：,;]+(?P<text>(?:[-*•] )?(?:{_LABEL}) ?[:：].*)",
+    effect=CHANGES,
 )
 def update(call: Call, number: str, text: str) -> None:
     lead, typed = typed_fields(text, _LABELS)
@@ -111,7 +116,7 @@ def update(call: Call, number: str, text: str) -> None:
     send(call, UpdateItem(int(number), _values(call, typed), _stretch(typed)))
 
 
-@command("work W1 ok", "Confirm that its status still stands", rf"{_ITEM}\s+(?:ok|okay|stands){END}")
+@command("work W1 ok", "Confirm that its status still stands", rf"{_ITEM}\s+(?:ok|okay|stands){END}", effect=CHANGES)
 def confirm(call: Call, number: str) -> None:
     send(call, UpdateItem(int(number)))
 
@@ -120,6 +125,7 @@ def confirm(call: Call, number: str) -> None:
     "work W1 keep next",
     "Where two hands changed a field: keep mine, or `take` the one from Git",
     rf"{_ITEM}\s+(?P<verb>keep|take)\s+(?P<word>(?a:{'|'.join(FIELDS)})){END}",
+    effect=CHANGES,
 )
 def settle(call: Call, number: str, verb: str, word: str) -> None:
     names = (FIELDS[word.casefold()],)
@@ -133,6 +139,7 @@ def settle(call: Call, number: str, verb: str, word: str) -> None:
     "work done W1",
     "Finish an item. What was done may follow, after a colon",
     rf"(?=done\s|\S+\s+done\b)(?:done\s+)?{_ITEM}(?:\s+done)?(?:\s*[:：;]\s*{TEXT}|{END})",
+    effect=CHANGES,
 )
 def done(call: Call, number: str, text: str | None) -> None:
     what, typed = typed_fields(text or "", {name: name for name in ("why", "unresolved")})
@@ -140,18 +147,20 @@ def done(call: Call, number: str, text: str | None) -> None:
     send(call, UpdateItem(int(number), {Field.STATE: DONE}, stretch))
 
 
-@command("work reopen W1", "Open it again", rf"reopen\s+{_ITEM}{END}")
+@command("work reopen W1", "Open it again", rf"reopen\s+{_ITEM}{END}", effect=CHANGES)
 def reopen(call: Call, number: str) -> None:
     send(call, UpdateItem(int(number), {Field.STATE: OPEN}))
 
 
-@command("work submit 3", "Send work that you have checked", rf"(?:submit|confirm)(?:\s+{NUMBER})?{END}")
+@command(
+    "work submit 3", "Send work that you have checked", rf"(?:submit|confirm)(?:\s+{NUMBER})?{END}", effect=PERSONAL
+)
 def submit(call: Call, number: str | None) -> None:
     draft = actions.access_draft(call.tx, call.actor, call.origin, int(number) if number else None)
     actions.submit(call.tx, call.actor, draft, call.origin, call.options)
 
 
-@command("work discard 3", "Drop it instead", rf"discard(?:\s+{NUMBER})?{END}")
+@command("work discard 3", "Drop it instead", rf"discard(?:\s+{NUMBER})?{END}", effect=PERSONAL)
 def discard(call: Call, number: str | None) -> None:
     draft = actions.access_draft(call.tx, call.actor, call.origin, int(number) if number else None)
     actions.drop_draft(call.tx, draft.id)

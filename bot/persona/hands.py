@@ -1,0 +1,79 @@
+"""The model's tools for commands, made from their declarations. One only reads, and the other only prepares."""
+
+import json
+from collections.abc import Iterable
+from functools import lru_cache
+
+from minutebook.bot import commands
+from minutebook.bot.commands.declare import CHANGES, READS, Declared, Effect, Form
+from minutebook.bot.formats.text import clean
+from minutebook.bot.ports.model import Tool, ToolCall
+
+SHOW, PREPARE = "show", "prepare"
+MOST_COMMANDS = 6
+# It has a tool of its own, which can wait for an embedding model.
+_SEARCH = "search"
+
+
+def tools() -> tuple[Tool, Tool]:
+    return _tools(len(commands.declared()))
+
+
+@lru_cache(maxsize=1)
+def _tools(count: int) -> tuple[Tool, Tool]:
+    text = {"type": "string"}
+    show = (
+        f"Run a command that only reads:\n{_everyday(READS)}\n"
+        f"`help NAME` gives a command's forms, for either tool. Others: {' '.join(_rare())}"
+    )
+    prepare = (
+        "Call this when asked to record or change something. They get a card to confirm; say "
+        f"nothing. To revise a card, prepare all of it again. Commands:\n{_everyday(CHANGES)}\n"
+        "For an id you do not know, write Q?, P? or D?. Give dates and names as said, and TEXT in "
+        "their language, able to stand alone. For a vote give `approve P4`: they get its card."
+    )
+    return (
+        Tool(SHOW, show, {"type": "object", "properties": {"command": text}, "required": ["command"]}),
+        Tool(
+            PREPARE,
+            prepare,
+            {"type": "object", "properties": {"commands": {"type": "array", "items": text}}, "required": ["commands"]},
+        ),
+    )
+
+
+def _offered(command: Declared) -> list[Form]:
+    return [form for form in command.forms if form.effect in (READS, CHANGES) and command.name != _SEARCH]
+
+
+def _everyday(effect: Effect) -> str:
+    forms = (form for each in commands.declared() for form in _offered(each) if form.everyday and form.effect is effect)
+    return "\n".join(form.example + (f" ({form.means})" if form.means else "") for form in forms)
+
+
+def _rare() -> list[str]:
+    return [
+        each.name for each in commands.declared() if (forms := _offered(each)) and not any(f.everyday for f in forms)
+    ]
+
+
+def forms_of(found: Iterable[Declared]) -> str:
+    """For the model, which asked for help or wrote a command wrongly."""
+    routes = {READS: SHOW, CHANGES: PREPARE}
+    return "\n".join(
+        f"{routes.get(form.effect, 'only they can type')}: {form.example} — {form.summary}. {form.means}".strip()
+        for command in found
+        for form in command.forms
+    )
+
+
+def commands_in(call: ToolCall, longest: int) -> list[str]:
+    """Models give one text for a list, or a list for one text. Empty if the call makes no sense."""
+    try:
+        (given,) = (value for name, value in json.loads(call.arguments).items() if name in ("command", "commands"))
+    except (ValueError, AttributeError, RecursionError):
+        return []
+    texts = given if isinstance(given, list) else [given]
+    if not all(isinstance(each, str) and len(each) <= longest for each in texts):
+        return []
+    return list(dict.fromkeys(filter(None, (clean(each).removeprefix("/") for each in texts))))

@@ -1,0 +1,121 @@
+"""What becomes of the model's calls to `show` and `prepare`. Neither changes anything."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from minutebook.bot import commands
+from minutebook.bot.actions import errands
+from minutebook.bot.actions.cards import post_card
+from minutebook.bot.commands import grammar, rehearsal
+from minutebook.bot.commands.call import Call
+from minutebook.bot.commands.declare import CHANGES, PERSONAL
+from minutebook.bot.commands.references import proposal_named
+from minutebook.bot.commands.rehearsal import NoSuchForm, Preview
+from minutebook.bot.origin import Origin
+from minutebook.bot.persona import hands
+from minutebook.bot.persona.context import Context
+from minutebook.bot.reads.errands import with_ids
+from minutebook.bot.reads.projects import person_in
+from minutebook.bot.reads.proposals import require_waiting
+from minutebook.bot.reply import Refused, Reply, Unclear
+from minutebook.bot.services import Services
+from minutebook.bot.wording import errands as wording
+from minutebook.bot.wording.text import addressed
+from minutebook.storage.records.review import Proposal
+from minutebook.storage.tx import Tx
+
+_VOTES = ("approve", "reject")
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    """What ends a turn in place of the model's answer: a card to confirm, or code's own words."""
+
+    preview: Preview | None = None
+    reply: Reply | None = None
+    # Its ordinary card is shown, for them to vote on.
+    proposal: Proposal | None = None
+
+
+def asked_at(tx: Tx, context: Context) -> Origin:
+    channel, message, thread = tx.channels.get(context.channel.id), context.message, context.thread.external_id
+    return Origin(channel, message.at, None if thread in ("", message.external_id) else thread, message.external_id)
+
+
+def _call(tx: Tx, services: Services, context: Context) -> Call:
+    origin = asked_at(tx, context)
+    actor = person_in(tx, origin.channel, context.speaker.account)
+    return Call(tx, services.options, actor, origin, "", (), True, services.link)
+
+
+def _filled(call: Call, context: Context, text: str) -> str:
+    if context.memory is None:
+        return text
+    return with_ids(call.tx, context.memory.project, call.actor, call.origin, (*context.earlier, context.message), text)
+
+
+def show(tx: Tx, services: Services, context: Context, text: str) -> str:
+    """For the model: what the command says in the open."""
+    call = _call(tx, services, context)
+    if asked := re.fullmatch(r"help\b\s*(\w*).*", text, re.IGNORECASE | re.DOTALL):
+        return _help(asked[1])
+    try:
+        seen = rehearsal.look(call, _filled(call, context, text))
+    except NoSuchForm:
+        return _misused(text)
+    except Refused as refusal:
+        return addressed(refusal.reply, "").text
+    for reply in seen.whispered:
+        call.whisper(reply)
+    told = ["This is private, so it went straight to them, and you cannot see it."] * bool(seen.whispered)
+    return "\n\n".join([*(addressed(reply, "").text for reply in seen.said), *told]) or "It showed nothing."
+
+
+def prepare(tx: Tx, services: Services, context: Context, texts: Sequence[str]) -> Outcome | str:
+    """A text is for the model, which got something wrong and may try again."""
+    if not 0 < len(texts) <= hands.MOST_COMMANDS:
+        return f'Give one to {hands.MOST_COMMANDS} commands, as {{"commands": ["propose TEXT"]}}.'
+    call = _call(tx, services, context)
+    try:
+        texts = [_filled(call, context, text) for text in texts]
+        found = [rehearsal.parsed(text) for text in texts]
+        changing = [text for text, each in zip(texts, found, strict=True) if each.form.effect is CHANGES]
+        personal = next((each for each in found if each.form.effect is PERSONAL), None)
+        if not (changing or personal):
+            raise NoSuchForm(texts[0])
+        preview = rehearsal.preview(call, changing, by_model=True) if changing else None
+        if personal is None:
+            return Outcome(preview)
+        if personal.name not in _VOTES:
+            return Outcome(preview, wording.yours_alone(personal.form.example))
+        ref = re.match(r"#?P?\d+", personal.arguments.get("ref") or "", re.IGNORECASE)
+        require_waiting(proposal := proposal_named(call, ref and ref[0], personal.name))
+        return Outcome(preview, wording.vote_on_the_card(proposal), proposal)
+    except NoSuchForm as error:
+        return _misused(str(error))
+    except Refused as refusal:
+        return Outcome(reply=Reply(refusal.question if isinstance(refusal, Unclear) else refusal.reply.text))
+
+
+def put_up(tx: Tx, context: Context, outcome: Outcome, key: str | None) -> None:
+    """After the answer. `key` is that of its post, if the card takes the answer's place."""
+    origin = asked_at(tx, context)
+    if outcome.preview:
+        errands.offer(tx, context.speaker, origin, outcome.preview, by_model=True, key=key)
+    if outcome.proposal:
+        post_card(tx, tx.proposals.get(outcome.proposal.id), origin.channel, origin.reply_thread)
+
+
+def _help(word: str) -> str:
+    if command := grammar.find(word):
+        return hands.forms_of([command])
+    return "They can ask for any of this in plain words.\n" + "\n".join(
+        f"{each.name}: {each.summary.partition('. ')[0]}" for each in commands.declared()
+    )
+
+
+def _misused(text: str) -> str:
+    command = grammar.find(re.split(r"[\s:]", text, maxsplit=1)[0])
+    forms = hands.forms_of([command]) if command else "`help` lists the commands."
+    return f"Nothing was done: that is not a form which this tool takes.\n{forms}"
