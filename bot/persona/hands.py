@@ -23,12 +23,12 @@ def tools() -> tuple[Tool, Tool]:
 def _tools(count: int) -> tuple[Tool, Tool]:
     text = {"type": "string"}
     show = (
-        f"Run a command that only reads:\n{_everyday(READS)}\n"
+        f"Run a reading command:\n{_everyday(READS)}\n"
         f"`help NAME` gives a command's forms, for either tool. Others: {' '.join(_rare())}"
     )
     prepare = (
-        "Call this when asked to record or change something. They get a card to confirm; say "
-        f"nothing. To revise a card, prepare all of it again. Commands:\n{_everyday(CHANGES)}\n"
+        "Call this when asked to record or change something. They confirm on a card; say "
+        f"nothing. To revise a card, prepare it all again.\n{_everyday(CHANGES)}\n"
         "For an id you do not know, write Q?, P? or D?. Give dates and names as said, and TEXT in "
         "their language, able to stand alone. For a vote give `approve P4`: they get its card."
     )
