@@ -55,6 +55,7 @@ class Router:
     channel: Channel
     # By card: when it went up. With None, the bot's own records stand in for the platform's word.
     cards_up: Mapping[int, datetime | None] | None = None
+    has_model: bool = False
 
     def route(self, event: Event, account: Account | None) -> None:
         person = person_in(self.tx, self.channel, account) if account else None
@@ -81,7 +82,7 @@ class Router:
                 retract_message(self.tx, origin, None)
                 retract_command(self.tx, origin)
             case Invited():
-                welcome(self.tx, self.channel, account if person else None, self.options.name)
+                welcome(self.tx, self.channel, account if person else None, self.options.name, has_model=self.has_model)
             case HomeOpened() if person:
                 self._show_home(person)
         if isinstance(event, Edited | Deleted) and self.tx.scrub:
@@ -168,7 +169,7 @@ class Router:
         quotation: str = "",
     ) -> bool:
         """False if the text is no command."""
-        call = Call(self.tx, self.options, person, origin, text, mentions, explicit, self.link, quotation)
+        call = Call(self.tx, self.options, person, origin, text, mentions, explicit, self.link, quotation, self.has_model)
         try:
             if len(text) > self.options.message_characters:
                 raise Refused(talk.message_too_long(len(text), self.options.message_characters))

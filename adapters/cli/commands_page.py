@@ -15,13 +15,15 @@ _PAGE = """\
 
 ## In chat
 
+With a model, you can [ask in plain words](conversations.md#plain-words) instead. Commands act at once, and need no model.
+
 Say a command after a mention (`@Alex approve P4`), bare in a direct message, or after `/minutebook`.
 {slash} are also slash commands of their own. On Matrix, `!approve P4` works too.
 Slack allows no slash command in a thread, so use a mention, a button or a reaction there.
 
 Ids ignore case and may drop their letter: `P4`, `#p4` and `4` are the same. Without a slash the whole message
-must fit one of the forms below, so "new ideas for the logo?" is conversation. A mistyped command gets one
-private answer that says what to type.
+must fit one of the forms below, so "new ideas for the logo?" is conversation. A mistyped command gets a card
+to confirm or, if something is missing, a private answer with the form to use.
 
 | Command | Does |
 | --- | --- |

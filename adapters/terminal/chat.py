@@ -26,6 +26,13 @@ _FIRST_STEPS = (
     ("/approve", "a new revision is committed to Git"),
     ("/pack", "read what the team has settled"),
 )
+_FIRST_WORDS = (
+    ("We should deploy on Tuesdays.", "a card shows what would be proposed"),
+    ("yes", "alice confirms it"),
+    ("/as bob", "someone else has to approve it"),
+    ("/react yes", "a new revision is committed to Git"),
+    ("What did we decide, and why?", "ask in your own words"),
+)
 
 
 class Chat:
@@ -128,12 +135,12 @@ class Chat:
                 f"A practice workspace. You are {self.seat.who} in #{GENERAL}. To settle something, type:",
                 "bold",
             ),
-            _table(_FIRST_STEPS),
+            _table(_FIRST_WORDS if self._has_model else _FIRST_STEPS),
         )
         screen.lines([Text()])
         screen.note(f"Anything else that you type goes to {name}. /help lists more, and /quit leaves.")
         if not self._has_model:
-            screen.note("Free talk needs a model, which `minutebook init` connects.")
+            screen.note("Free talk needs a model, which `minutebook init` connects. With one, plain words will do.")
 
     def _help(self) -> None:
         rows = [(control.usage, control.summary) for control in CONTROLS.values()]

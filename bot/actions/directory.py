@@ -57,7 +57,7 @@ def remove_account(tx: Tx, channel: Channel, external_id: str) -> None:
         seats_changed(tx, channel)
 
 
-def welcome(tx: Tx, channel: Channel, inviter: Account | None, name: str) -> None:
+def welcome(tx: Tx, channel: Channel, inviter: Account | None, name: str, *, has_model: bool = False) -> None:
     if channel.direct or channel.side_id is None:
         return
     side = tx.sides.get(channel.side_id)
@@ -70,4 +70,4 @@ def welcome(tx: Tx, channel: Channel, inviter: Account | None, name: str) -> Non
             follow_owners_zone(tx)
     if not channel.introduced:
         tx.channels.update(channel, introduced=True)
-        post(tx, channel, None, talk.introduction(name))
+        post(tx, channel, None, talk.introduction(name, has_model=has_model))

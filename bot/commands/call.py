@@ -44,6 +44,7 @@ class Call:
     link: Linker
     # What the message showed besides the command, such as a forward.
     quotation: str = ""
+    has_model: bool = False
 
     @cached_property
     def project(self) -> Project:

@@ -8,9 +8,9 @@ from minutebook.bot.wording import help as wording
 TOPIC = "Talking to me"
 
 
-@command("help", "List the commands", ASKED, effect=READS)
+@command("help", "Show what to ask me, and the everyday commands", ASKED, effect=READS)
 def overview(call: Call) -> None:
-    call.answer(wording.overview())
+    call.answer(wording.overview(has_model=call.has_model))
 
 
 @command(

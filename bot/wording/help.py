@@ -7,6 +7,12 @@ from minutebook.bot.wording.text import bullets, gist, paragraphs, typed
 
 # What to type, and what it does.
 Form = tuple[str, str]
+_PLAIN_WORDS = (
+    "we should drop IE11, since nobody uses it",
+    "we still need to pick a font. Kim will, by Friday",
+    "what did I miss?",
+    "why did we leave Redis?",
+)
 _LEADING = (
     ("propose TEXT", "suggest a decision"),
     ("approve P4", "agree to one, as ✅ on its card does"),
@@ -21,10 +27,17 @@ _LONGEST_HINT = 100
 _TOPICS = ("Deciding", "The pack", "Facts and skills", "Work", "Talking to me", "About you")
 
 
-def overview() -> Reply:
+def overview(*, has_model: bool = False) -> Reply:
+    purpose = "I keep this team's decisions and open questions in one page, the pack."
+    talking = paragraphs(
+        f"{purpose} Talk to me in plain words, in any language:",
+        bullets(map(typed, _PLAIN_WORDS)),
+        "Before I change anything I show you a card. Confirm it, or tell me what to correct. "
+        "If you prefer commands, these act at once:",
+    )
     return Reply(
         paragraphs(
-            "I keep this team's decisions and open questions in one page, the pack. Ask me anything, or say:",
+            talking if has_model else f"{purpose} I have no model for free talk, so use these commands:",
             _forms(_LEADING),
             f"Also: {', '.join(_EVERYDAY)}.",
             f"{typed('help COMMAND')} explains one, and {typed('help all')} names them all.",

@@ -34,12 +34,17 @@ _FAILURES = {
 }
 
 
-def introduction(name: str) -> Reply:
+def introduction(name: str, *, has_model: bool = False) -> Reply:
+    how = (
+        f"Talk to me in plain words: {typed('note that we deploy on Tuesdays')}, or {typed('what did I miss?')} "
+        "I show you each change before I make it, and a decision counts once someone approves it with ✅."
+        if has_model
+        else f"Say {typed('propose TEXT')} to suggest a decision; it counts once someone approves it with ✅."
+    )
+    keeps = "I keep what is said as context" + (", and may offer a draft" if has_model else "")
     return Reply(
         f"Hi, I'm {plain(name)}. I keep track of what this team has agreed, proposed and left open.\n"
-        f"Say {typed('propose TEXT')} to suggest a decision; it counts once someone approves it with ✅.\n"
-        f"I listen here: I keep what is said as context, and may offer a draft. {typed('listen off')} stops that. "
-        f"{typed('help')} has the rest."
+        f"{how}\nI listen here: {keeps}. {typed('listen off')} stops that. {typed('help')} has the rest."
     )
 
 

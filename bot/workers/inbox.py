@@ -52,6 +52,13 @@ def _apologise(tx: Tx, job: Received) -> None:
             whisper(tx, Origin(channel, event.at, event.thread, event.id), account, talk.went_wrong())
 
 
+def _router(
+    tx: Tx, services: Services, platform: Platform, channel: Channel, cards_up: dict[int, datetime | None] | None = None
+) -> Router:
+    has_model = services.model is not None
+    return Router(tx, services.options, platform.capabilities, services.link, channel, cards_up, has_model)
+
+
 def route_talk(services: Services, platform: Platform, tx: Tx, event: Event) -> bool:
     """Most events are plain talk in a known channel. Routing it as it is stored saves a job and a commit.
 
@@ -62,7 +69,7 @@ def route_talk(services: Services, platform: Platform, tx: Tx, event: Event) -> 
     channel, account, seated = _known(tx, platform.installation, event)
     if not (channel and _fresh(channel, tx.now) and (seated or event.from_bot)):
         return False
-    Router(tx, services.options, platform.capabilities, services.link, channel).route(event, account)
+    _router(tx, services, platform, channel).route(event, account)
     return True
 
 
@@ -102,7 +109,7 @@ async def handle_event(work: Attempt, job: Received) -> None:
     def route(tx: Tx) -> None:
         if isinstance(event, Edited | Deleted):
             follow_change(tx, job.installation, event)
-        Router(tx, services.options, platform.capabilities, services.link, here, cards_up).route(event, account)
+        _router(tx, services, platform, here, cards_up).route(event, account)
 
     while True:
         try:

@@ -16,7 +16,7 @@ import pytest
 from minutebook.bot import commands
 from minutebook.bot.commands import grammar
 from minutebook.bot.commands.call import Call
-from minutebook.bot.commands.declare import command
+from minutebook.bot.commands.declare import READS, command
 from minutebook.bot.features.tell import formats
 from minutebook.bot.features.work.formats import items
 from minutebook.bot.formats import decision_file, facts, pack, skills
@@ -193,7 +193,7 @@ async def test_adding_a_command(chat, own_commands):
     source = examples(
         lambda b: (b.page, b.heading, b.language) == ("docs/architecture.md", "Adding a command", "python")
     )
-    names = {"command": command, "Call": Call, "Reply": Reply}
+    names = {"command": command, "READS": READS, "Call": Call, "Reply": Reply}
     for block in source:
         exec(compile("\n" * block.line + block.text, ROOT / block.page, "exec"), names)
     (test,) = [function for name, function in names.items() if name.startswith("test_")]

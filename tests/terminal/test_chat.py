@@ -5,7 +5,7 @@ import pytest
 
 from minutebook.adapters.terminal.seat import CONTROLS
 from minutebook.bot.commands import declared
-from tests.kit.model_server import ModelServer
+from tests.kit.model_server import Answer, ModelServer
 
 
 @pytest.fixture
@@ -22,6 +22,17 @@ def test_the_first_screen_leads_to_a_revision_and_its_diff(chat):
     steps = re.findall(r"^  (/.+?)  ", chat(), re.MULTILINE)
     out = chat(*steps)
     assert re.search(r"r1 is commit \w{7}", out)
+    assert re.search(r"^  \+.*D1.*We deploy on Tuesdays", out, re.MULTILINE)
+
+
+def test_with_a_model_the_first_screen_leads_there_in_plain_words(chat, monkeypatch):
+    with ModelServer().in_thread() as server:
+        server.script(Answer(calls=(("prepare", '{"commands": ["propose We deploy on Tuesdays."]}'),)))
+        for name, value in server.environment.items():
+            monkeypatch.setenv(name, value)
+        steps = re.findall(r"^  (\S.+?)  ", chat(), re.MULTILINE)
+        out = chat(*steps)
+    assert steps[0] == "We should deploy on Tuesdays."
     assert re.search(r"^  \+.*D1.*We deploy on Tuesdays", out, re.MULTILINE)
 
 
