@@ -140,10 +140,15 @@ def in_brief(changes: Sequence[Change], limit: int = 100) -> str:
             text = f"change the rules of review ({', '.join(_changed_rules(first)).lower()})"
         case BranchChange():
             text = facts.brief(first, limit)
+    return text + _with_the_rest(changes)
+
+
+def _with_the_rest(changes: Sequence[Change]) -> str:
+    """What follows the first change, where only that one is told."""
     replaced = successors(changes[:1])
-    if ids := [each.item.id for each in changes if removes(each) and each.item.number in replaced]:
-        text += f" (in place of {listed(ids)})"
-    return text + (f" (and {more} more)" if (more := len(changes) - 1 - len(ids)) else "")
+    ids = [each.item.id for each in changes if removes(each) and each.item.number in replaced]
+    text = f" (in place of {listed(ids)})" if ids else ""
+    return text + (f" (and {more} more)" if (more := len(changes[1:]) - len(ids)) else "")
 
 
 def outcome(changes: Sequence[Change], most: int = 3) -> list[str]:
@@ -171,6 +176,13 @@ def outcome(changes: Sequence[Change], most: int = 3) -> list[str]:
             case PolicyChange():
                 lines.append("The rules have changed. " + "; ".join(_rule_changes(change)))
     return lines + ([f"and {len(changes) - most} more"] if len(changes) > most else [])
+
+
+def outcome_in_a_line(changes: Sequence[Change]) -> str:
+    (line,) = outcome(changes[:1]) or [""]
+    if question := answered(changes):
+        return f"{line} (answers {question.id})"
+    return line + _with_the_rest(changes)
 
 
 def rules(policy: Policy) -> dict[str, str]:

@@ -9,7 +9,7 @@ from minutebook.bot.reply import Button, Reply
 from minutebook.bot.rules.digest import Agenda
 from minutebook.bot.rules.review import Tally
 from minutebook.bot.wording.cards import awaiting, exact_id
-from minutebook.bot.wording.changes import in_brief, in_full, item_line, outcome
+from minutebook.bot.wording.changes import in_brief, in_full, item_line, outcome_in_a_line
 from minutebook.bot.wording.text import bullets, counted, day, formatted, mention, paragraphs, plain, span, typed
 from minutebook.storage.records.pack import Item, Pack
 from minutebook.storage.records.projects import Project
@@ -46,7 +46,7 @@ def digest(
         blocks.append(f"Say {typed(f'approve {first}')}, {typed(f'reject {first}')} or {typed(f'withdraw {first}')}.")
     if agenda.published:
         latest = agenda.published[-3:]
-        lines = [f"r{each.number}: {' '.join(outcome(each.changes, 1))}" for each in reversed(latest)]
+        lines = [f"r{each.number}: {outcome_in_a_line(each.changes)}" for each in reversed(latest)]
         lines += _more(len(agenda.published) - len(latest), f"changes r{agenda.published[0].number - 1}")
         blocks.append(f"**Published since the last digest**\n{bullets(lines)}")
     if agenda.review_overdue:

@@ -100,7 +100,7 @@ def yours_alone(command: str) -> Reply:
 
 
 def vote_on_the_card(proposal: Proposal) -> Reply:
-    return Reply(f"Only you can cast your vote. Here is the card of P{proposal.number}, to do it on.")
+    return Reply(f"Only you can cast your vote. Here is P{proposal.number}, for you to approve or reject.")
 
 
 def not_prepared() -> Reply:

@@ -1,7 +1,7 @@
 """The pack, its history and its open questions, as chat shows them."""
 
 from collections.abc import Container, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, date, tzinfo
 
 from minutebook.bot.reply import Button, Reply
@@ -372,10 +372,13 @@ def why(
 
 def standing(item: Item, former: Former | None, related: Mapping[int, Item], gone: Container[int], today: date) -> str:
     """A decision with its record. `related` has the decisions that it replaced or that replaced it, by number."""
-    line, lines = item_line(item, 0, today), list(record_lines(item))
+    # The end and what it replaced each have a fuller place of their own.
+    unknown = tuple(each for each in item.record.replaces if each not in related)
+    rest = replace(item, record=replace(item.record, until=None, replaces=unknown))
+    line, lines = item_line(item, 0, today), record_lines(rest)
     if former:
         line = f"**{item.id}** is no longer in the pack. It last read:\n{line}"
-        lines[:0] = [
+        lines += [
             f"Replaced by {item_line(related[number], 160, today)}"
             + " (no longer in the pack either)" * (number in gone)
             for number in former.successors

@@ -234,3 +234,22 @@ async def test_a_private_pack_is_read_only_where_everyone_is_known_to_read_it(ch
     chat.platform.rooms["leads"].members.discard("bob")  # No event says so.
     await ask(chat, pair, "when are salaries reviewed?")
     assert "in May" not in chat.model.prompt
+
+
+async def test_why_says_each_thing_once_and_keeps_a_reason_with_its_own_decision(chat):
+    await chat.agree("We use SQS.\nwhy: it is managed")
+    await chat.agree("We use Postgres.\nreplaces: D1\nuntil: 2028-01-05")
+    old, new = await ask(chat, chat.bob, "why D1"), await ask(chat, chat.bob, "why D2")
+    assert old.text.index("it is managed") < old.text.index("Replaced by D2")
+    assert (new.text.count("D1"), new.text.count("5 Jan 2028")) == (1, 1)
+
+
+async def test_the_digest_says_what_a_decision_replaced_or_answered(chat):
+    await chat.agree("We use SQS.")
+    await chat.alice.says("@Alex question: Which font?")
+    chat.reply()
+    await chat.agree("We use Postgres.\nreplaces: D1")
+    await chat.agree("answer Q1: We use Inter.")
+    digest = await ask(chat, chat.bob, "digest")
+    assert "D2 We use Postgres. (in place of D1)" in digest
+    assert "D3 We use Inter. (answers Q1)" in digest
