@@ -11,18 +11,24 @@ import asyncio
 import re
 import tomllib
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import AsyncIterator, Callable, Sequence
+from contextlib import asynccontextmanager
+from copy import deepcopy
 from dataclasses import dataclass
 from json import dumps
 from pathlib import Path
+from shutil import copytree
+from tempfile import TemporaryDirectory
 
 from benchmarks.stage import stage
 from minutebook.adapters.cli.build import build_model
 from minutebook.adapters.cli.logs import set_up_logs
 from minutebook.adapters.cli.sources import load_settings
+from minutebook.bot.events import Said
 from minutebook.bot.persona.hands import PREPARE
 from minutebook.bot.ports.model import Completion, Model, Request, ToolCall
-from tests.kit.chat import Chat
+from tests.kit.chat import Chat, Someone
+from tests.kit.model import FakeModel
 
 INPUT = tomllib.loads(Path(__file__).with_name("plain_words.toml").read_text(encoding="utf-8"))
 PARTS = {"tuning": slice(0, None, 2), "aside": slice(1, None, 2), "all": slice(None)}
@@ -54,7 +60,26 @@ class Watched:
         return completion
 
 
-async def seed(chat: Chat) -> tuple[dict, dict]:
+@dataclass
+class Team:
+    chat: Chat
+    people: dict[str, Someone]
+    threads: dict[str, Said]
+
+    @asynccontextmanager
+    async def copy(self) -> AsyncIterator["Team"]:
+        team = deepcopy(self)
+        with TemporaryDirectory() as home:
+            copytree(self.chat.home, home, dirs_exist_ok=True)
+            team.chat.home, team.chat.url = Path(home), f"sqlite:///{home}/minutebook.db"
+            await team.chat.start()
+            try:
+                yield team
+            finally:
+                await team.chat.stop()
+
+
+async def seed(chat: Chat) -> Team:
     people = {"alice": chat.alice, "bob": chat.bob, "carol": chat.carol, "wei": chat.person("Wei")}
     people["kim"] = chat.person("Kim Park")
     await chat.alice.invites_bot()
@@ -63,22 +88,22 @@ async def seed(chat: Chat) -> tuple[dict, dict]:
     threads = {name: await people[who].says(f"@Alex {text}") for who, text, name in INPUT["seed"]}
     # No context carries over from the seeding.
     await chat.wait("1h")
-    return people, threads
+    await chat.stop()
+    chat.store, chat.model = None, FakeModel()
+    return Team(chat, people, threads)
 
 
 def found(patterns: Sequence[str], text: str) -> bool:
     return all(re.search(each, text, re.IGNORECASE | re.MULTILINE) for each in patterns)
 
 
-async def hold(case: Case, model: Model, seeding: asyncio.Lock) -> str:
-    async with stage() as chat:
-        async with seeding:
-            people, threads = await seed(chat)
-            person, under = people[case.who], threads[case.under] if case.under else None
-            if case.after:
-                request, *commands = case.after
-                chat.model.will(Completion("", calls=(ToolCall("c", PREPARE, dumps({"commands": commands})),)))
-                under = await person.says(f"@Alex {request}")
+async def hold(case: Case, model: Model, seeded: Team) -> str:
+    async with seeded.copy() as team:
+        chat, person, under = team.chat, team.people[case.who], team.threads[case.under] if case.under else None
+        if case.after:
+            request, *commands = case.after
+            chat.model.will(Completion("", calls=(ToolCall("c", PREPARE, dumps({"commands": commands})),)))
+            under = await person.says(f"@Alex {request}")
         chat.replies()
         earlier = chat.read(lambda tx: {each.id for each in tx.errands.where()})
         before = chat.pack.revision
@@ -105,7 +130,7 @@ async def hold(case: Case, model: Model, seeding: asyncio.Lock) -> str:
 
 
 async def main(arguments: argparse.Namespace) -> None:
-    model, seeding = build_model(load_settings()), asyncio.Lock()
+    model = build_model(load_settings())
     if model is None:
         raise SystemExit("Set MINUTEBOOK_MODEL, and OPENAI_BASE_URL, to the model to measure.")
     cases = {
@@ -119,9 +144,11 @@ async def main(arguments: argparse.Namespace) -> None:
 
     async def scored(kind: str, case: Case) -> tuple[str, str]:
         async with turn:
-            return kind, await hold(case, model, seeding)
+            return kind, await hold(case, model, seeded)
 
-    counts = Counter(await asyncio.gather(*(scored(kind, case) for kind in cases for case in cases[kind])))
+    async with stage() as chat:
+        seeded = await seed(chat)
+        counts = Counter(await asyncio.gather(*(scored(kind, case) for kind in cases for case in cases[kind])))
     await model.close()
     for (kind, verdict), count in sorted(counts.items()):
         print(f"{kind}, {verdict}: {count} of {len(cases[kind])}")
