@@ -9,6 +9,7 @@ from minutebook.bot.persona.entries import Entry, sought
 from minutebook.bot.persona.layers import Section, sections_for
 from minutebook.bot.persona.outline import Outline, outline_of
 from minutebook.bot.reads.audience import may_repeat, usable_notes
+from minutebook.bot.reads.errands import made_in
 from minutebook.bot.reads.objections import objections_to
 from minutebook.bot.reads.projects import own_roster, person_in
 from minutebook.bot.reads.proposals import in_thread
@@ -16,7 +17,7 @@ from minutebook.bot.reads.search import Meaning
 from minutebook.bot.reads.sessions import session_messages
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.ranking import subject
-from minutebook.bot.rules.status import Objection, bearing_on, named
+from minutebook.bot.rules.status import MOST_LINES, Objection, bearing_on, named
 from minutebook.bot.rules.topics import text_of
 from minutebook.storage.records.pack import Former, Pack
 from minutebook.storage.records.places import Channel, Thread
@@ -144,7 +145,11 @@ def recall(
         former=tx.revisions.former(project),
         today=tx.now.date(),
     )
-    own = (f"P{each.number}" for each in proposals[::-1] if each.id in here)
+    own = [f"P{each.number}" for each in proposals[::-1] if each.id in here]
+    if thread and (questions := memory.outline.questions):
+        # The command that made a question is not among the earlier messages, so "this one" would mean nothing.
+        made = made_in(tx, project, channel, thread)
+        own += [each.id for each in questions if each.id in made][-MOST_LINES:]
     bearing = bearing_on(text, [(each.text, each.answer) for each in earlier[-_RECENT:]], own, memory.unsettled)
     return with_status(tx, replace(memory, bearing=tuple(bearing)), channel, [*named(text), *bearing])
 

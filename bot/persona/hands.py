@@ -29,8 +29,8 @@ def _tools(count: int) -> tuple[Tool, Tool]:
     prepare = (
         "Call this when asked to record or change something. They confirm on a card; say "
         f"nothing. To revise a card, prepare it all again.\n{_everyday(CHANGES)}\n"
-        "For an id you do not know, write Q?, P? or D?. Give dates and names as said, and TEXT in "
-        "their language, able to stand alone. For a vote give `approve P4`: they get its card."
+        "Write Q? for 'that question', P? for 'my proposal'; look up other ids. Dates and names as said. "
+        "TEXT in their language, able to stand alone. A vote: `approve P4`."
     )
     return (
         Tool(SHOW, show, {"type": "object", "properties": {"command": text}, "required": ["command"]}),

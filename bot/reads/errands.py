@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 from datetime import timedelta
 
+from minutebook.bot.formats.text import terms
 from minutebook.bot.origin import Origin
 from minutebook.bot.reply import Refused, Unclear
 from minutebook.bot.rules.actors import Person
@@ -76,8 +77,11 @@ def with_ids(tx: Tx, project: Project, person: Person, origin: Origin, earlier: 
     if command.lower().startswith(_OWN):
         texts = {name: text for name, text in texts.items() if name in own}
     spoken = (ids_in(f"{each.text} {each.answer} {each.shown}") for each in reversed(earlier))
-    # The likeliest first: what was last spoken of, what this thread made, what is theirs, and anything.
-    for names in (*spoken, _made_in(tx, project, origin), own, texts):
+    said = terms(earlier[-1].text) if earlier else frozenset()
+    described = {name for name, text in texts.items() if not said.isdisjoint(terms(text))}
+    made = made_in(tx, project, origin.channel, origin.reply_thread)
+    # The likeliest first: what was last spoken of, what this thread made, what they describe or own, and anything.
+    for names in (*spoken, made, described & own or described | own, texts):
         fitting = {name: text for name, text in texts.items() if name in names}
         if len(fitting) == 1:
             return f"{found['before']}{next(iter(fitting))}{command[found.end() :]}"
@@ -100,10 +104,12 @@ def _candidates(tx: Tx, project: Project, person: Person, letter: str) -> tuple[
     }
 
 
-def _made_in(tx: Tx, project: Project, origin: Origin) -> set[str]:
+def made_in(tx: Tx, project: Project, channel: Channel, thread: str | None) -> set[str]:
+    """The ids of the items that this thread made or changed, and of its proposals that are not published."""
+
     def ids(number: int) -> Iterable[str]:
         revisions = tx.revisions.where(project_id=project.id, number=number)
         return (change.item.id for each in revisions for change in each.changes if isinstance(change, ItemChange))
 
-    made = tx.proposals.where(project_id=project.id, channel_id=origin.channel.id, thread=origin.reply_thread)
+    made = tx.proposals.where(project_id=project.id, channel_id=channel.id, thread=thread)
     return {name for each in made for name in (ids(each.revision) if each.revision else [f"P{each.number}"])}

@@ -1,0 +1,34 @@
+"""Which item a request is about, when it gives no id."""
+
+from tests.conversations.test_plain_words import prepares
+
+
+async def two_questions(chat):
+    first = await chat.alice.says("@Alex question: Which font? owner @Bob")
+    await chat.alice.says("@Alex question: Which host? owner @Carol")
+    await chat.wait("1h")
+    chat.replies()
+    return first
+
+
+async def test_in_a_questions_thread_the_model_is_shown_that_question(chat):
+    first = await two_questions(chat)
+    await chat.bob.says("@Alex this one is hard", under=first)
+
+    assert "Q1 is still open" in chat.reply()
+    assert "Which font?" in chat.model.prompt
+    assert "Which host?" not in chat.model.prompt
+
+
+async def test_a_word_of_the_request_tells_two_questions_apart(chat):
+    await two_questions(chat)
+    chat.model.will(prepares("question Q? by friday"))
+    await chat.alice.says("@Alex the font thing can wait until friday")
+    assert "Change Q1" in chat.reply()
+
+
+async def test_if_the_words_point_away_from_their_own_question_they_are_asked(chat):
+    await two_questions(chat)
+    chat.model.will(prepares("question Q? by friday"))
+    await chat.carol.says("@Alex the font thing can wait until friday")
+    assert "Which question do you mean?" in chat.reply()
