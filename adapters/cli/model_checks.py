@@ -21,6 +21,10 @@ class Shortcomings(list[str]):
     """What a model cannot do. The bot runs without it, so `doctor` warns and does not fail."""
 
 
+class _Written(list[str]):
+    """No problem, but the server refuses tools and the model writes its calls."""
+
+
 async def try_answer(model: Model) -> None:
     usable.whole(await model.complete(Request((Line("user", "Say OK."),), _TOKENS)))
 
@@ -38,7 +42,8 @@ async def abilities(settings: Settings, field: str, name: str) -> AsyncIterator[
                 problems = await trial(model)
             except ModelFailed as error:
                 problems = [str(error)]
-            yield f"{name}: {what}", problems
+            way = ", through structured answers" if isinstance(problems, _Written) else ""
+            yield f"{name}: {what}{way}", problems
     finally:
         await model.close()
 
@@ -61,13 +66,17 @@ async def _try_tools(model: Model) -> list[str]:
     completion = await model.complete(request)
     if completion.without_tools:
         return Shortcomings(
-            ["The server refuses tools. Turn them on there, choose another model, or set MINUTEBOOK_TOOL_STEPS=0."]
+            [
+                "The server refuses tools, and the model gave no structured answer in their place, so it can look up "
+                "and prepare nothing. Turn tools on there, choose another model, or set MINUTEBOOK_TOOL_STEPS=0."
+            ]
         )
     if not (calls := completion.calls):
         usable.whole(completion)
         return Shortcomings(["It called no tool when asked to, so it may never look anything up. Try another model."])
+    written = completion.written_calls
     results = (Line("tool", "D1 AGREED: We deploy on Tuesdays.", call_id=call.id) for call in calls)
     completion = await model.complete(replace(request, lines=(asked, Line("assistant", "", calls), *results)))
     if not completion.calls:
         usable.whole(completion)
-    return []
+    return _Written() if written else []

@@ -11,9 +11,10 @@ from urllib.request import getproxies
 
 import structlog
 
+from minutebook.adapters.model import written_calls
 from minutebook.adapters.model.answer import Answer, storable
 from minutebook.adapters.model.errors import Broken, Refusal, explain, quirk_in
-from minutebook.adapters.model.request import Quirk, uses_responses, write_body
+from minutebook.adapters.model.request import Quirk, uses_responses, write_body, writes_calls
 from minutebook.adapters.model.responses import ResponsesAnswer, as_responses
 from minutebook.adapters.model.thinking import so_far, starts_unopened
 from minutebook.bot.ports.model import Completion, Failure, ModelFailed, Request
@@ -37,7 +38,7 @@ _OVERRUN_CHARACTERS_PER_TOKEN = 12
 # Room for thinking is halved for a server that refuses it, down to this.
 _LEAST_THINKING_TOKENS = 500
 _WARNINGS = {
-    Quirk.NO_TOOLS: "The model server refuses tools, so the model can look nothing up. Run `minutebook doctor`.",
+    Quirk.NO_TOOLS: "The model server refuses tools, so the model is asked for structured answers instead.",
     Quirk.NO_EFFORT: "The model refuses MINUTEBOOK_REASONING_EFFORT, so it is asked without it.",
     Quirk.TOOLS_WITHOUT_THINKING: "The model refuses to think when it has tools. Try MINUTEBOOK_MODEL_API=responses.",
 }
@@ -122,9 +123,9 @@ class ChatModel:
             thinks = Quirk.THINKS in quirks
             body, answer = self._prepare(request, quirks, room if thinks else 0)
             outcome: Completion | ModelFailed
-            wait, starved = None, False
+            wait, starved, written = None, False, writes_calls(request, quirks)
             try:
-                outcome = await self._ask(client, body, answer, on_text)
+                outcome = await self._ask(client, body, answer, _only_words(on_text) if written else on_text)
                 starved = answer.cut_by_thinking
             except Refusal as refusal:
                 if refusal.limit_reached:
@@ -147,12 +148,16 @@ class ChatModel:
                 if starved and room and not thinks:
                     quirks, wasted = quirks | {Quirk.THINKS}, outcome
                     continue
+                structured = written_calls.read(outcome, request) if written else None
+                # A model that never gives the structure is remarked on once, and not under every answer.
+                lost = not (structured or (written and Quirk.NO_TOOLS in self._quirks))
                 self._learn(quirks)
                 return replace(
-                    outcome,
+                    structured or outcome,
                     prompt_tokens=outcome.prompt_tokens + wasted.prompt_tokens,
                     answer_tokens=outcome.answer_tokens + wasted.answer_tokens,
-                    without_tools=bool(request.tools) and "tools" not in body,
+                    without_tools=bool(request.tools) and "tools" not in body and lost,
+                    written_calls=structured is not None,
                 )
             wait = wait or 2**retries * random.uniform(0.25, 0.5)
             if outcome.failure is not Failure.UNAVAILABLE or retries == _RETRIES or wait > _LONGEST_WAIT_SECONDS:
@@ -229,6 +234,12 @@ class ChatModel:
             if (text := so_far(answer.text)) and text != shown:
                 on_text(storable(shown := text))
         answer.end()
+
+
+def _only_words(on_text: Callable[[str], None] | None) -> Callable[[str], None] | None:
+    if on_text is None:
+        return None
+    return lambda text: on_text(words) if (words := written_calls.words_so_far(text)) else None
 
 
 def _build_client(server: Server) -> "openai.AsyncOpenAI":

@@ -4,6 +4,7 @@ import json
 from enum import Enum, auto
 from typing import Any
 
+from minutebook.adapters.model.written_tools import has_written_calls, in_writing
 from minutebook.bot.ports.model import Line, Request, ToolCall
 
 
@@ -32,10 +33,15 @@ class Quirk(Enum):
     NO_ENCRYPTED_THINKING = auto()
 
 
+_NO_TOOLS = frozenset({Quirk.NO_TOOLS, Quirk.NO_TOOLS_THIS_TIME})
+
+
 def write_body(
     request: Request, model: str, temperature: float | None, quirks: frozenset[Quirk], effort: str = ""
 ) -> dict[str, Any]:
     limit = "max_completion_tokens" if Quirk.MAX_COMPLETION_TOKENS in quirks else "max_tokens"
+    if written := writes_calls(request, quirks):
+        request = in_writing(request)
     messages = [_message(line, quirks) for line in request.lines]
     body: dict[str, Any] = {"model": model, limit: request.max_tokens}
     if Quirk.NO_STREAM not in quirks:
@@ -46,7 +52,7 @@ def write_body(
         body["temperature"] = temperature
     if effort and Quirk.NO_EFFORT not in quirks:
         body["reasoning_effort"] = effort
-    if request.tools and not quirks & {Quirk.NO_TOOLS, Quirk.NO_TOOLS_THIS_TIME}:
+    if request.tools and not quirks & _NO_TOOLS:
         if Quirk.TOOLS_WITHOUT_THINKING in quirks and not uses_responses(quirks):
             body["reasoning_effort"] = "none"
         body["tools"] = [
@@ -64,11 +70,17 @@ def write_body(
                 "json_schema": {"name": "answer", "schema": schema} | ({"strict": True} if _closed(schema) else {}),
             }
         else:
-            messages[-1]["content"] += f"\n\nAnswer only with JSON in this schema: {json.dumps(schema)}"
+            if not written:
+                messages[-1]["content"] += f"\n\nAnswer only with JSON in this schema: {json.dumps(schema)}"
             if Quirk.NO_JSON_OBJECT not in quirks:
                 body["response_format"] = {"type": "json_object"}
     body["messages"] = _alternating(messages) if Quirk.ROLES_ALTERNATE in quirks else messages
     return body
+
+
+def writes_calls(request: Request, quirks: frozenset[Quirk]) -> bool:
+    """An answer has only one structure, so a request with a schema of its own goes without its tools."""
+    return bool(request.tools) and request.schema is None and (bool(quirks & _NO_TOOLS) or has_written_calls(request))
 
 
 def uses_responses(quirks: frozenset[Quirk]) -> bool:

@@ -39,7 +39,7 @@ class Request:
     lines: tuple[Line, ...]
     # For the answer itself. The adapter adds room for a model's thinking.
     max_tokens: int
-    # An offer. A server that has no tools is asked without them, and the completion says so.
+    # An offer. Where a server has no tools, the adapter may have the model write its calls instead.
     tools: tuple[Tool, ...] = ()
     # A JSON Schema for the answer. Not every server obeys it, so the caller still validates.
     schema: Mapping[str, Any] | None = None
@@ -57,8 +57,10 @@ class Completion:
     # 0 if the server does not say.
     prompt_tokens: int = 0
     answer_tokens: int = 0
-    # The server refused the tools that were offered.
+    # The server has just refused the tools that were offered, and nothing took their place.
     without_tools: bool = False
+    # The tools were offered as a structured answer, which the model gave.
+    written_calls: bool = False
 
 
 class Failure(StrEnum):

@@ -47,3 +47,10 @@ def test_what_a_model_cannot_do_is_a_warning(doctor, models):
     assert "warning Model: structured answer" in result.out
     assert "warning Model: tool round" in result.out
     assert (result.failed, "Everything" in result.out) == ([], False)
+
+
+def test_it_says_when_structured_answers_take_the_place_of_tools(doctor, models):
+    models.lacks = {"tools"}
+    models.script("OK", '{"sum": 5}', '{"calls": [{"tool": "search", "arguments": {"query": "deploy"}}], "say": ""}')
+    models.default = '{"calls": [], "say": "Tuesday."}'
+    assert "ok      Model: tool round, through structured answers\n" in doctor(**models.environment).out
