@@ -10,7 +10,7 @@ from minutebook.adapters.matrix import files, render
 from minutebook.adapters.matrix.homeserver import Homeserver, Json, path
 from minutebook.adapters.matrix.keys import Keys, installed
 from minutebook.adapters.matrix.messages import COMMAND_PREFIX, related, sent_at, vote
-from minutebook.adapters.matrix.posts import Posts
+from minutebook.adapters.matrix.posts import Posts, with_how_to_confirm
 from minutebook.adapters.matrix.room import Room
 from minutebook.adapters.matrix.rooms import Rooms
 from minutebook.adapters.matrix.sync import Sync
@@ -98,7 +98,7 @@ class MatrixPlatform:
         await self._server.close()
 
     def parts(self, reply: Reply) -> Sequence[Reply]:
-        return split.parts(reply, render.fits)
+        return split.parts(with_how_to_confirm(reply, reactions=True), render.fits)
 
     async def post(self, place: Place, part: Reply, key: str) -> str:
         return await self._posts.post(await self._rooms.get(place.channel), place.thread, part, key)
@@ -128,7 +128,7 @@ class MatrixPlatform:
                 self._keys.require()
             room = await self._rooms.direct(account, encrypted=encrypted, or_encrypted=self._keys.held)
         # A reaction there would be no vote, so none is offered.
-        for part in self.parts(replace(reply, buttons=())):
+        for part in self.parts(replace(with_how_to_confirm(reply, reactions=False), buttons=())):
             await self._posts.post(room, None, part, uuid4().hex)
 
     async def show_home(self, account: str, reply: Reply) -> None:

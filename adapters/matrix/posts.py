@@ -1,6 +1,7 @@
 """Sending, editing and finding the bot's own messages."""
 
 import time
+from dataclasses import replace
 from datetime import datetime, timedelta
 from uuid import uuid4
 
@@ -10,7 +11,7 @@ from minutebook.adapters.matrix import render
 from minutebook.adapters.matrix.card_reactions import VOTES_FIELD, CardReactions
 from minutebook.adapters.matrix.homeserver import Homeserver, Json, path
 from minutebook.adapters.matrix.keys import Keys
-from minutebook.adapters.matrix.messages import mapping, sent_at
+from minutebook.adapters.matrix.messages import COMMAND_PREFIX, mapping, sent_at
 from minutebook.adapters.matrix.room import Room
 from minutebook.adapters.matrix.timeline import Timeline
 from minutebook.bot.events import APPROVE, REJECT
@@ -20,7 +21,7 @@ from minutebook.bot.reply import Reply
 log = structlog.get_logger()
 
 _KEY_FIELD = "minutebook.key"
-_VOTES = {"approve": APPROVE, "reject": REJECT}
+_VOTES = {"approve": APPROVE, "reject": REJECT, "do": APPROVE, "cancel": REJECT}
 _CLOCK_SKEW = timedelta(minutes=10)
 # Synapse's default allowance for all that one account sends, and the part of it kept for final answers.
 _BURST, _PER_SECOND, _RESERVE = 10, 0.2, 6
@@ -103,6 +104,15 @@ class Posts:
         now = time.monotonic()
         self._full_at = min(max(self._full_at, now) + 1 / _PER_SECOND, now + _BURST / _PER_SECOND)
         return str((await self._server.call("PUT", target, content))["event_id"])
+
+
+def with_how_to_confirm(reply: Reply, *, reactions: bool) -> Reply:
+    """A card of prepared commands counts on its buttons, which Matrix lacks."""
+    typed = {button.command.partition(" ")[0]: f"`{COMMAND_PREFIX}{button.command}`" for button in reply.buttons}
+    if not typed.keys() >= {"do", "cancel"}:
+        return reply
+    do, cancel = (f"Tap {APPROVE}", REJECT) if reactions else (f"Type {typed['do']}", typed["cancel"])
+    return replace(reply, text=f"{reply.text}\n{do} to confirm, or {cancel} to cancel.")
 
 
 def _votes(part: Reply) -> list[str]:

@@ -13,6 +13,7 @@ from minutebook.adapters.terminal.workspace import GENERAL, Message, Room
 from minutebook.bot.events import APPROVE, REJECT, Attachment
 from minutebook.bot.formats.durations import read_duration, write_duration
 from minutebook.bot.ports.platform import Place
+from minutebook.bot.reply import Button
 from minutebook.storage.records.places import Role, Visibility
 
 _ROLES = {"admin": Role.ADMIN, "member": Role.TRUSTED, "guest": Role.GUEST}
@@ -280,13 +281,18 @@ class Seat:
         return message
 
     async def _react(self, rest: str, *, removed: bool) -> None:
-        message, word = self._pointed(rest, lambda m: m.card and not m.only_for, "card")
+        message, word = self._pointed(rest, lambda m: m.card, "card")
+        if message.only_for and not _presses(message):
+            message, word = self._pointed(rest, lambda m: m.card and not m.only_for, "card")
         word = word.strip(":\ufe0f").lower()
         emoji = _EMOJI.get(word, word)
         if emoji.isascii() or len(emoji) > 12:
             raise Mistake
         if message.only_for:
-            raise Mistake(f"Message {message.number} is a private notice, which takes no reactions.")
+            if removed or not (button := _presses(message).get(emoji)):
+                raise Mistake(f"Message {message.number} is a private notice, which takes no reactions.")
+            await self.acts.press(self.who, message, button)
+            return
         if (self.who in message.reactions.get(emoji, ())) != removed:
             raise Mistake(f"{self.who} has {'no' if removed else 'already put'} {emoji} on it.")
         await self.acts.react(self.who, message, emoji, removed=removed)
@@ -316,3 +322,9 @@ def _attachment(written: str) -> Attachment:
     if size is None:
         raise Mistake(f'There is no file {written}. Put a path with spaces in "quotes".')
     return Attachment(path.name, str(path), size, mimetypes.guess_type(path.name)[0] or "")
+
+
+def _presses(message: Message) -> dict[str, Button]:
+    """What a reaction means on a private card of prepared commands, of which the core keeps no post."""
+    verbs = {"do": APPROVE, "cancel": REJECT}
+    return {emoji: button for button in message.buttons if (emoji := verbs.get(button.command.partition(" ")[0]))}

@@ -30,7 +30,7 @@ def card(errand: Errand, name: str, *, changed: bool = False) -> Reply:
         Button("Edit", f"revise {errand.id}"),
         Button("Cancel", f"cancel {errand.id}"),
     )
-    how = "Nothing happens until you confirm. " + ("Saying “yes” will do." if errand.message else "")
+    how = "Nothing happens until you confirm. " + ("Saying “yes” will do." if errand.key and errand.message else "")
     return Reply(
         paragraphs(f"{lead}**Shall I do this, {plain(name)}?**", errand.shown, how.strip()), buttons, card=True
     )
