@@ -25,13 +25,14 @@ from minutebook.bot.origin import Origin
 from minutebook.bot.ports.platform import Capabilities, Place
 from minutebook.bot.reads.ballots import is_lost_post
 from minutebook.bot.reads.digest import home_page
-from minutebook.bot.reads.errands import awaiting_yes, errand_at, with_ids
+from minutebook.bot.reads.errands import errand_at, with_ids
+from minutebook.bot.reads.presses import answered_by_yes, was_up
 from minutebook.bot.reads.projects import person_in, project_id_of
 from minutebook.bot.reads.proposals import card_at
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules.actors import Person, System
 from minutebook.bot.rules.sessions import LONGEST_STREAK, asks_for_a_draft, is_for_the_bot, may_be_a_loop
-from minutebook.bot.wording import talk
+from minutebook.bot.wording import presses, talk
 from minutebook.bot.wording import votes as vote_wording
 from minutebook.bot.wording.cards import exact_id
 from minutebook.bot.wording.projects import naming
@@ -85,6 +86,8 @@ class Router:
                 welcome(self.tx, self.channel, account if person else None, self.options.name, has_model=self.has_model)
             case HomeOpened() if person:
                 self._show_home(person)
+        if self.tx.scrub:
+            errands.follow_erasure(self.tx)
         if isinstance(event, Edited | Deleted) and self.tx.scrub:
             log(self.tx, System(), "MessageErased", channel=self.channel.id, message=event.message)
 
@@ -169,14 +172,17 @@ class Router:
         quotation: str = "",
     ) -> bool:
         """False if the text is no command."""
-        call = Call(self.tx, self.options, person, origin, text, mentions, explicit, self.link, quotation, self.has_model)
+        call = Call(self.tx, self.options, person, origin, text, mentions, explicit, self.link, quotation)
+        call.has_model = self.has_model
         try:
             if len(text) > self.options.message_characters:
                 raise Refused(talk.message_too_long(len(text), self.options.message_characters))
             parsed = grammar.parse(text, explicit=explicit)
             if parsed is None:
                 return False
-            if parsed.name == "assent" and (errand := awaiting_yes(self.tx, person, origin, self.options.follow_up)):
+            if parsed.name == "assent" and (
+                errand := answered_by_yes(self.tx, person, origin, self.options.follow_up, reply_to)
+            ):
                 parsed = rehearsal.parsed(f"do {errand.id}")
             if origin.through_app and parsed.name in _VOTING:
                 raise Refused(talk.needs_own_hand())
@@ -222,7 +228,11 @@ class Router:
         tx, channel = self.tx, self.channel
         if not event.removed and (errand := errand_at(tx, channel, event.message)):
             press = f"{'do' if event.emoji == APPROVE else 'cancel'} {errand.id}"
-            self._command(person, Origin(channel, event.at, errand.thread), press, (), explicit=True)
+            origin = Origin(channel, event.at, errand.thread, cards_up=self.cards_up)
+            if event.emoji != APPROVE or was_up(tx, errand, origin):
+                self._command(person, origin, press, (), explicit=True)
+            else:
+                whisper(tx, origin, person.account, presses.too_early())
             return
         card = card_at(tx, channel, event.message)
         if card is None:

@@ -42,6 +42,7 @@ def save_channel(tx: Tx, installation: str, external_id: str, info: ChannelInfo 
         # Someone has joined a direct room. What was said there for two is not theirs to be told.
         tx.messages.delete(channel_id=channel.id)
         tx.drafts.delete(channel_id=channel.id)
+        tx.errands.delete(channel_id=channel.id)
     if old is None or old.side_id is None:
         return sides.place_channel(tx, channel)
     if old.visibility is not channel.visibility:

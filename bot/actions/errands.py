@@ -1,6 +1,7 @@
 """Cards of commands that are ready to run. Nothing here runs one."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Protocol
 
 from minutebook.bot.actions.posting import new_key, post, whisper
@@ -11,8 +12,10 @@ from minutebook.bot.reads.errands import errands_in, has_lapsed, origin_of
 from minutebook.bot.reads.projects import person_in
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.wording import errands as wording
+from minutebook.bot.wording.changes import in_full
 from minutebook.bot.wording.errands import End
-from minutebook.storage.records.talk import Errand
+from minutebook.storage.records.pack import Change
+from minutebook.storage.records.talk import Errand, Message
 from minutebook.storage.tx import Tx
 
 
@@ -68,9 +71,24 @@ def close(tx: Tx, errand: Errand, end: End, token: str | None = None) -> None:
     if end is End.DONE:
         log(tx, person, "ErrandDone", errand=errand.id)
     # Later turns must know what became of it.
-    message = tx.messages.find(channel_id=errand.channel_id, external_id=errand.message) if errand.message else None
+    _remember(tx, errand, wording.remembered(errand.commands, end))
+
+
+def cut_short(tx: Tx, errand: Errand, done: Previewed) -> None:
+    """Only its first commands were run."""
+    parts = (done.commands, errand.commands[len(done.commands) :])
+    _remember(tx, errand, " ".join(wording.remembered(each, None) for each in parts))
+    close(tx, replace(errand, commands=done.commands, shown=done.shown), End.DONE)
+
+
+def _remember(tx: Tx, errand: Errand, text: str) -> None:
+    message = _request(tx, errand)
     if message and (waiting := wording.remembered(errand.commands, None)) in message.answer:
-        tx.messages.update(message, answer=message.answer.replace(waiting, wording.remembered(errand.commands, end)))
+        tx.messages.update(message, answer=message.answer.replace(waiting, text))
+
+
+def _request(tx: Tx, errand: Errand) -> Message | None:
+    return tx.messages.find(channel_id=errand.channel_id, external_id=errand.message) if errand.message else None
 
 
 def erase_errands(tx: Tx, **which: object) -> None:
@@ -81,6 +99,19 @@ def erase_errands(tx: Tx, **which: object) -> None:
         tx.scrub = True
         if errand.key:
             post(tx, origin.channel, origin.reply_thread, None, key=errand.key)
+
+
+def follow_erasure(tx: Tx) -> None:
+    """The model's card may repeat any note or talk that it was shown, and so goes when its stored answer does."""
+    for errand in tx.errands.where(by_model=True):
+        if not ((message := _request(tx, errand)) and message.answer):
+            erase_errands(tx, id=errand.id)
+
+
+def erase_errands_showing(tx: Tx, changes: Sequence[Change]) -> None:
+    for errand in tx.errands.where() if changes else ():
+        if in_full(changes) in errand.shown:
+            erase_errands(tx, id=errand.id)
 
 
 def drop_lapsed_errands(tx: Tx) -> None:

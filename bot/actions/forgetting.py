@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from minutebook.bot import hooks
 from minutebook.bot.actions.cards import follow_dropped, refresh_cards
+from minutebook.bot.actions.errands import erase_errands, erase_errands_showing
 from minutebook.bot.actions.preferences import keep_for_undo
 from minutebook.bot.actions.proposals import close
 from minutebook.bot.actions.put_off import drop_put_off
@@ -57,6 +58,7 @@ def forget_person(tx: Tx, person: Person, asked_at: datetime) -> None:
         _empty_queues(tx, account, asked_at)
         drop_put_off(tx, account, asked_at)
         _erase_from_review(tx, account)
+        erase_errands(tx, account_id=account.id)
         if not is_forgotten(tx, account, asked_at):
             tx.marks.set("", forgotten_mark(account), asked_at.isoformat())
         queue(tx, ForgetAccount(account.installation, account.external_id, asked_at))
@@ -146,6 +148,7 @@ def erase_proposal(tx: Tx, proposal: Proposal) -> None:
     for message in tx.history.answered_with(name, proposal.project_id):
         if name in ids_in(f"{message.answer} {message.shown}"):
             tx.messages.update(message, answer="", note_ids=())
+    erase_errands_showing(tx, proposal.changes)
     proposal = tx.proposals.update(proposal, changes=(), bare=False)
     if proposal.state is State.WAITING:
         close(tx, System(), proposal, State.WITHDRAWN)

@@ -53,21 +53,6 @@ def errand_at(tx: Tx, channel: Channel, message: str) -> Errand | None:
     return tx.errands.find(key=posted.key) if posted else None
 
 
-def awaiting_yes(tx: Tx, person: Person, origin: Origin, follow_up: timedelta) -> Errand | None:
-    """The card that a bare "yes" answers: their latest, once it is up, unless they have asked something else since."""
-    waiting = errands_in(tx, person, origin)
-    if not waiting and origin.thread is None:
-        # Where people do not use threads, the answer comes as a new message.
-        own = tx.errands.where(account_id=person.account.id, channel_id=origin.channel.id, thread=None)
-        waiting = [each for each in own if tx.now - each.created_at < follow_up]
-    if not waiting or ((errand := waiting[-1]).key and not tx.posts.find(key=errand.key)):
-        return None
-    thread = tx.threads.find(channel_id=errand.channel_id, external_id=origin_of(tx, errand).thread_key)
-    asked = tx.messages.where(thread_id=thread.id, account_id=errand.account_id)[-1:] if thread else []
-    later = any(each.external_id != errand.message and each.at > errand.created_at for each in asked)
-    return None if later else errand
-
-
 def with_ids(tx: Tx, project: Project, person: Person, origin: Origin, earlier: Sequence[Message], command: str) -> str:
     """The command with its `Q?`, `P?` or `D?` filled in. Raises `Unclear` if two items fit."""
     if not (found := _UNNAMED.match(command)):

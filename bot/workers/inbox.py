@@ -69,6 +69,9 @@ def route_talk(services: Services, platform: Platform, tx: Tx, event: Event) -> 
     channel, account, seated = _known(tx, platform.installation, event)
     if not (channel and _fresh(channel, tx.now) and (seated or event.from_bot)):
         return False
+    # A "yes" is a command if a card waits for it.
+    if account and grammar.parse(event.own_words) and tx.errands.where(account_id=account.id, channel_id=channel.id):
+        return False
     _router(tx, services, platform, channel).route(event, account)
     return True
 

@@ -1,6 +1,7 @@
 """A turn: read what is needed, ask the model, and queue the answer."""
 
 import asyncio
+import html
 import random
 from collections.abc import Awaitable, Callable
 from dataclasses import replace
@@ -179,7 +180,7 @@ async def _ask(work: Attempt, turn: Answer, context: Context, model: Model) -> t
         each.id for each in context.earlier if each.id in asking.left_out and services.refusals.told_of(each)
     }
     notes = (
-        errand_wording.only_words() if errand_wording.DONE_MARK in words else None,
+        errand_wording.only_words() if errand_wording.DONE_MARK in html.unescape(words) else None,
         talk.cut_short() if completion.cut else None,
         talk.partly_read() if asking.clipped else None,
         talk.out_of_steps(services.options.tool_steps) if asking.out_of_steps else None,

@@ -8,6 +8,7 @@ from datetime import timedelta
 
 import pytest
 
+from tests.conversations.test_plain_words import prepares
 from tests.faults.checks import assert_sound
 from tests.faults.crashes import Crashes
 from tests.kit.platform import LIMIT
@@ -75,6 +76,20 @@ async def an_approval(chat):
     assert "P1 is approved by Bob. The pack is now r1." in chat.reply()
     assert chat.git("rev-parse", "--short=7", "HEAD").strip() in card
     assert chat.git("show", "HEAD:.minutebook/team/PACK.md").count("We deploy on Tuesdays.") == 1
+
+
+@story("Answer.complete", "Answer.write", "Post.post", "Received.write", "Post.edit")
+async def a_request_and_its_press(chat):
+    chat.model.default = prepares("propose We deploy on Tuesdays.", "digest off")
+    await chat.alice.says("@Alex note that we deploy on Tuesdays, and stop the digest")
+    card = chat.reply()
+    assert not chat.read(lambda tx: tx.proposals.where())
+    await chat.alice.says("yes", under=card)
+
+    proposal, digest = chat.replies()
+    assert ("P1 · proposed by Alice" in proposal, "off in this channel" in digest) == (True, True)
+    assert "Done, as Alice confirmed" in card
+    assert chat.read(lambda tx: (len(tx.proposals.where()), tx.errands.where())) == (1, [])
 
 
 async def a_waiting_proposal(chat):
