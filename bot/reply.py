@@ -46,6 +46,10 @@ class Refused(Exception):
         self.reply = reply
 
 
+class Withheld(Refused):
+    """Even its reason tells of something that others here may not know of, so the model is not given it."""
+
+
 class Unclear(Refused):
     """Two things fit. `question` asks which, for someone who spoke in plain words and can just answer."""
 

@@ -76,6 +76,21 @@ def work_in(tx: Tx, person: Person, project_id: int) -> None:
         tx.people.update(person.profile, project_id=project_id)
 
 
+def last_read(tx: Tx, person: Person, project: Project, origin: Origin) -> int:
+    """As it was before this message, whose turn may be run again."""
+    asked, _, revision = (tx.marks.value("", f"caught-up:{person.id}") or "").rpartition(" ")
+    if origin.message and asked == f"{project.id} {source_of(origin)}":
+        return int(revision)
+    bookmark = tx.bookmarks.find(person_id=person.id, project_id=project.id)
+    return bookmark.revision if bookmark else 0
+
+
+def catch_up(tx: Tx, person: Person, project: Project, origin: Origin) -> None:
+    before = last_read(tx, person, project, origin)
+    tx.marks.set("", f"caught-up:{person.id}", f"{project.id} {source_of(origin)} {before}")
+    mark_read(tx, person, project)
+
+
 def mark_read(tx: Tx, person: Person, project: Project) -> None:
     if not tx.bookmarks.update_where({"person_id": person.id, "project_id": project.id}, revision=project.revision):
         tx.bookmarks.add(Bookmark(person.id, project.id, project.revision))

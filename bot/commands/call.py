@@ -1,7 +1,7 @@
 """What a command's handler is given."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
 from zoneinfo import ZoneInfo
@@ -44,6 +44,8 @@ class Call:
     link: Linker
     # What the message showed besides the command, such as a forward.
     quotation: str = ""
+    # The message of the card whose press runs it, if others can see that card.
+    card: str | None = None
     has_model: bool = False
 
     @cached_property
@@ -72,6 +74,15 @@ class Call:
             self.options.item_characters,
         )
 
+    @property
+    def prepared(self) -> bool:
+        """It comes by a card, which takes the place of any draft or preview of its own."""
+        return self.tx.rehearsing or self.origin.previewed
+
+    def even_if_shown(self, act: Callable[[], object]) -> None:
+        """Do it now. Where the persona runs this command, and all else that it writes is undone, do it after that."""
+        act()
+
     def preview(self, shown: str, *, readers: str = "", command: str = "") -> None:
         """If the command is only being prepared, stop here, and have its card say this. Call it after the checks."""
         if self.tx.rehearsing:
@@ -93,6 +104,10 @@ class Call:
 
     def begin_turn(self, origin: Origin, text: str, *, drafting: bool = False) -> None:
         """Hand the text to the persona, as though the actor had said it there."""
+        if self.card:
+            # The request has had its turn, so this one stands under the card, which the platform may have echoed.
+            origin = replace(origin, thread=origin.reply_thread, message=self.card)
+            self.tx.messages.delete(channel_id=origin.channel.id, external_id=self.card)
         assert origin.message is not None
         actor, thread = self.actor, sessions.open_thread(self.tx, origin)
         message = Message(origin.channel.id, thread.id, origin.message, actor.account.id, actor.name, text, origin.at)

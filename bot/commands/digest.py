@@ -13,6 +13,7 @@ from minutebook.bot.reads.upkeep import all_upkeep
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules.digest import DEFAULT_CRON
 from minutebook.bot.wording import digest as wording
+from minutebook.bot.wording import previews
 
 TOPIC = "The pack"
 _A_SCHEDULE = r"(?:every|daily|weekdays)\b|(?:on )?(?:week|mon|tues|wednes|thurs|fri)days?\b.*\d"
@@ -53,13 +54,16 @@ def _schedule(call: Call, cron: str, zone: str) -> None:
     _, project = access_side(call.tx, call.actor, channel)
     first = set_digest(call.tx, channel, cron, zone)
     assert first is not None
+    zone = zone or zone_of(call.tx, channel, None)
+    call.preview(previews.digest_at(cron, zone, first))
     log(call.tx, call.actor, "DigestScheduled", project.id, channel=channel.id)
-    call.say(wording.scheduled(cron, zone or zone_of(call.tx, channel, None), first))
+    call.say(wording.scheduled(cron, zone, first))
 
 
 @command("digest off", "Stop this channel's digest", rf"off{END}", effect=CHANGES)
 def off(call: Call) -> None:
     _, project = access_side(call.tx, call.actor, call.origin.channel)
+    call.preview(previews.DIGEST_OFF)
     set_digest(call.tx, call.origin.channel, "")
     log(call.tx, call.actor, "DigestStopped", project.id, channel=call.origin.channel.id)
     call.say(wording.switched_off())

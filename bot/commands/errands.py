@@ -19,6 +19,7 @@ TOPIC = "Talking to me"
 def do(call: Call, number: str) -> None:
     tx, errand = call.tx, access_errand(call.tx, call.actor, int(number))
     asked = origin_of(tx, errand)
+    posted = tx.posts.find(key=errand.key) if errand.key else None
     there = replace(
         call,
         actor=person_in(tx, asked.channel, call.actor.account),
@@ -26,6 +27,7 @@ def do(call: Call, number: str) -> None:
         mentions=tuple(Mention(*each) for each in errand.mentions),
         explicit=True,
         quotation="",
+        card=posted.external_id if posted else None,
     )
     # The pack, the readers or the day may have changed, and a press is only for what the card showed.
     now = rehearsal.preview(there, errand.commands, by_model=errand.by_model)

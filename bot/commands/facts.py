@@ -5,7 +5,7 @@ import re
 from minutebook.bot.actions.facts import set_branch
 from minutebook.bot.actions.submitting import send_changes
 from minutebook.bot.commands.call import Call, OnlyTalk
-from minutebook.bot.commands.declare import ASKED, CHANGES, END, NUMBER, PERSONAL, READS, TEXT, command
+from minutebook.bot.commands.declare import ASKED, CHANGES, END, NUMBER, READS, TEXT, command
 from minutebook.bot.formats.text import slug, unquoted
 from minutebook.bot.ports.platform import Place
 from minutebook.bot.reads.audience import may_use
@@ -13,6 +13,7 @@ from minutebook.bot.reads.facts import access_fact, branch_at, branch_named, kno
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules.facts import is_branch_name, skill_named
 from minutebook.bot.wording import facts as wording
+from minutebook.bot.wording import previews
 from minutebook.bot.wording.projects import naming
 from minutebook.storage.queries.upstream import upstream_of
 from minutebook.storage.records.facts import BranchChange, Fact, Receipt, Skill
@@ -86,14 +87,15 @@ def _fact_line(call: Call, fact: Fact, receipt: Receipt | None) -> str:
     return wording.fact_line(Fact(fact.number, fact.text, source, fact.confirmed_by), link)
 
 
+@command("branch", "Show which branch that is", ASKED, effect=READS)
 @command(
     "branch NAME",
-    "Set the Git branch whose facts, skills and rules this channel uses. With no name, show it",
-    r"(?:[\s.!?。！？]*|`?(?P<name>[^\s`?？]{1,300}?)`?[.!。！]?)",
-    loose=r"(?:[\s.!?。！？]*|`?(?P<name>[^`]{1,300}?)`?[.!。！]?)",
+    "Set the Git branch whose facts, skills and rules this channel uses",
+    rf"(?!{ASKED}$)`?(?P<name>[^\s`?？]{{1,300}}?)`?[.!。！]?",
+    loose=rf"(?!{ASKED}$)`?(?P<name>[^`]{{1,300}}?)`?[.!。！]?",
     effect=CHANGES,
 )
-def branch(call: Call, name: str | None) -> None:
+def branch(call: Call, name: str | None = None) -> None:
     tx, channel, project = call.tx, call.origin.channel, call.project
     if name is None:
         call.answer_for_project(wording.branch_is(branch_named(tx, project.id, channel.branch), _branch(call)))
@@ -108,8 +110,10 @@ def branch(call: Call, name: str | None) -> None:
     if call.actor.role is Role.GUEST and not channel.direct:
         raise Refused(wording.guests_keep_the_branch())
     name = branch_named(tx, project.id, name)
+    in_git = not name or name in upstream.heard
+    call.preview(previews.branch(name, in_git=in_git))
     set_branch(tx, call.actor, channel, project.id, name)
-    reply = wording.branch_set(name, upstream.branch or "main", in_git=not name or name in upstream.heard)
+    reply = wording.branch_set(name, upstream.branch or "main", in_git=in_git)
     call.say(naming(project, channel, reply))
 
 
@@ -118,7 +122,8 @@ def branch(call: Call, name: str | None) -> None:
     "In a thread: have me draft a skill from what worked there",
     rf"save\s+{_NAME}",
     loose=r"save\s+(?P<name>[^\n]{1,100})",
-    effect=PERSONAL,
+    effect=CHANGES,
+    means="NAME is short, such as deploy-api",
 )
 def save_skill(call: Call, name: str) -> None:
     origin = call.origin
@@ -126,6 +131,7 @@ def save_skill(call: Call, name: str) -> None:
         raise Refused(wording.needs_a_thread())
     if not (call.project and slug(name)):
         raise Refused(wording.needs_a_name())
+    call.preview(previews.skill(slug(name)))
     call.begin_turn(origin, f"skill save {slug(name)}", drafting=True)
 
 

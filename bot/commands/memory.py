@@ -9,6 +9,7 @@ from minutebook.bot.formats.schedules import read_zone
 from minutebook.bot.formats.text import unquoted
 from minutebook.bot.reply import Refused
 from minutebook.bot.wording import memory as wording
+from minutebook.bot.wording import previews
 
 TOPIC = "About you"
 _NOTE = rf"(?!everywhere #?\d+{END}$)(?P<everywhere>everywhere\b)?[\s:：,]*(?:that\s+)?{TEXT}"
@@ -37,6 +38,8 @@ _LENGTHS = {
 def remember(call: Call, everywhere: str | None, text: str) -> None:
     if len(text) > call.options.item_characters:
         raise Refused(wording.note_too_long(call.options.item_characters))
+    private = call.origin.channel.direct or call.origin.message is None
+    call.preview(previews.note(unquoted(text), everywhere=bool(everywhere), private=private))
     note = memory.remember(call.tx, call.actor, call.origin, unquoted(text), everywhere=bool(everywhere))
     call.whisper(wording.remembered(note))
 
@@ -45,6 +48,8 @@ def remember(call: Call, everywhere: str | None, text: str) -> None:
     "remember everywhere 2", "Let me use a note of yours in any channel", rf"everywhere #?{NUMBER}{END}", effect=CHANGES
 )
 def widen(call: Call, number: str) -> None:
+    note = memory.access_note(call.tx, call.actor, int(number))
+    call.preview(previews.note_everywhere(note.number, note.text if call.origin.channel.direct else ""))
     call.whisper(wording.remembered(memory.use_everywhere(call.tx, call.actor, int(number))))
 
 
@@ -61,12 +66,14 @@ def show(call: Call) -> None:
     "forget 2", "Erase one of your notes", rf"(?:note )?#?{NUMBER}{END}", effect=CHANGES, means="2 is the note's number"
 )
 def forget(call: Call, number: str) -> None:
+    call.preview(previews.note_erased(memory.access_note(call.tx, call.actor, int(number)).number))
     memory.forget(call.tx, call.actor, int(number))
     call.whisper(wording.forgotten(int(number)))
 
 
 @command("forget me", "Erase your notes, settings and stored messages", rf"me{END}", effect=PERSONAL)
 def forget_me(call: Call) -> None:
+    call.preview(previews.FORGET_ME)
     forgetting.forget_person(call.tx, call.actor, call.origin.at)
     call.whisper(wording.all_forgotten())
 
@@ -110,9 +117,13 @@ def set_zone(call: Call, value: str) -> None:
 
 @command("undo", "Take back your last change of a setting or preference", loose=rf"(?:that|it)?{END}", effect=CHANGES)
 def undo(call: Call) -> None:
+    if last := preferences.last_change(call.tx, call.actor):
+        note = call.tx.notes.find(id=last.note_id) if last.note_id else None
+        call.preview(previews.undo(last.before, note.number if note else None))
     call.whisper(preferences.undo(call.tx, call.actor))
 
 
 def _set(call: Call, field: str, name: str, value: str) -> None:
+    call.preview(previews.setting(field, value))
     preferences.change_settings(call.tx, call.actor, {field: value})
     call.whisper(wording.setting_saved(name, value))

@@ -3,6 +3,8 @@
 import re
 from functools import cache, cached_property
 
+from minutebook.bot.formats.text import narrow
+
 _P, _Q, _W, _R, _H, _F = (rf"#?(?P<id>{letter}\d{{1,9}})" for letter in "PQWRHF")
 _ITEM = r"#?(?P<id>[DQB]\d{1,9})"
 _END = r"[.!。]*"
@@ -12,6 +14,8 @@ _SHOW = r"(?:please )?(?:show|list|view)"
 _FOR = r"approved?|accept(?:ed)?|agreed?|ok|okay|yes|lgtm|\+1|👍|✅|:\+1:|:white_check_mark:|批[准準]|同意|通过|赞成"
 _AGAINST = r"reject(?:ed)?|decline|deny|veto|object|block|disagree|disapprove|no|-1|👎|❌|:-1:|:x:|拒绝|反[对對]"
 _TAKE_BACK = r"withdraw|cancel|delete|remove|drop|retract|close|撤回"
+# What the person wrote for TEXT or REASON.
+_OWN = r"(?P<own>.*)"
 _ON = r"(?: (?:to|on|with|for))?[:,]? ?"
 
 # These only show something, so they are done at once.
@@ -30,42 +34,53 @@ _SAME = (
     (rf"{_SHOW} (?:me )?{_H}", "handoff {id}"),
     (rf"(?:{_SHOW}|why) {_F}", "facts"),
 )
-# These would change something, so they are only told what to type. The persona might answer as though it were done.
+# These would change something, so they get a card, or are told what to type.
 _MEANT = (
     (rf"{_POLITE}(?:{_FOR}){_ON}{_P}{_END}", "approve {id}"),
     (rf"{_POLITE}approve {_P}\b.*", "approve {id}"),
     (rf"{_P}[:,]? ?(?:{_FOR}|looks good(?: to me)?){_END}", "approve {id}"),
     (rf"{_POLITE}(?:unapprove|unvote|unblock) {_P}{_END}", "abstain {id}"),
     (rf"{_POLITE}(?:{_AGAINST}){_ON}{_P}{_END}", "reject {id} REASON"),
-    (rf"{_POLITE}reject {_P}\b.*", "reject {id} REASON"),
-    (rf"{_POLITE}反[对對][:,] ?{_P}.*", "reject {id} REASON"),
-    (rf"{_POLITE}反[对對]:.*", "reject P… REASON"),
+    (rf"{_POLITE}reject {_P}\b{_OWN}", "reject {id} REASON"),
+    (rf"{_POLITE}反[对對][:,] ?{_P}{_OWN}", "reject {id} REASON"),
+    (rf"{_POLITE}反[对對]:{_OWN}", "reject P… REASON"),
     (rf"{_P}[:,]? ?(?:{_AGAINST}){_END}", "reject {id} REASON"),
     (r"(?P<word>approve|reject|withdraw) (?:P |no\.? ?|number )(?P<id>\d{1,9})[.!]?", "{word} P{id}"),
     (r"withdraw (?:it|this|that|my proposal)[.!]?", "withdraw P…"),
-    (r"reject(?:(?::| because\b).*| (?:it|this|that)[.!]?)", "reject P… REASON"),
+    (rf"reject(?:(?::| because\b){_OWN}| (?:it|this|that)[.!]?)", "reject P… REASON"),
     (rf"{_POLITE}(?:{_TAKE_BACK}) ?{_P}(?:{_ASKED}|,? because\b.*)", "withdraw {id}"),
-    (rf"{_POLITE}(?:change|edit|update|reword) {_P}(?: ?:.*| to .*)?", "amend {id}: TEXT"),
-    (r"amend ?:.*", "amend P…: TEXT"),
+    (rf"{_POLITE}(?:change|edit|update|reword) {_P}(?:(?: ?:| to ){_OWN})?", "amend {id}: TEXT"),
+    (rf"amend ?:{_OWN}", "amend P…: TEXT"),
     (rf"{_POLITE}(?:undo|roll ?back|revert) {_R}{_ASKED}", "revert {id}"),
     (rf"{_POLITE}(?:remove|delete|drop|删除) ?{_ITEM}{_ASKED}", "propose remove {id}"),
-    (rf"{_POLITE}(?:change|edit|update|reword|amend|修改) ?{_ITEM}(?: ?:.*| to .*)?", "propose change {id}: TEXT"),
-    (rf"{_POLITE}(?:(?:close|resolve) |answer (?=\S+ ?:)){_Q}(?: ?:.*|{_END})", "propose answer {id}: TEXT"),
-    (rf"{_POLITE}(?:assign|reassign|postpone) {_Q}(?: (?:to|until) .*)?", "question {id} owner @kim by friday"),
+    (
+        rf"{_POLITE}(?:change|edit|update|reword|amend|修改) ?{_ITEM}(?:(?: ?:| to ){_OWN})?",
+        "propose change {id}: TEXT",
+    ),
+    (rf"{_POLITE}(?:(?:close|resolve) |answer (?=\S+ ?:)){_Q}(?: ?:{_OWN}|{_END})", "propose answer {id}: TEXT"),
+    (
+        rf"{_POLITE}(?P<word>assign|reassign|postpone) {_Q}(?: (?:to|until) {_OWN})?",
+        "question {id} owner @kim by friday",
+    ),
     (r"(?:set (?:the )?|policy )?quorum (?:to )?(?P<word>\d{1,3})", "propose policy quorum {word}"),
-    (r"policy (?P<word>approvers?|parties|wait|owners?|review) (?:@|\d|each|every|off).*", "propose policy {word} …"),
-    (r"(?:(?:proposal|decision|提议|提案) ?:|propose[,;])[^?]+", "propose TEXT"),
-    (r"(?P<word>boundary|purpose) ?:[^?]+", "propose {word}: TEXT"),
+    (
+        r"policy (?P<word>approvers?|parties|wait|owners?|review) (?P<own>(?:@|\d|each|every|off).*)",
+        "propose policy {word} …",
+    ),
+    (r"(?:(?:proposal|decision|提议|提案) ?:|propose[,;])(?P<own>[^?]+)", "propose TEXT"),
+    (r"(?P<word>boundary|purpose) ?:(?P<own>[^?]+)", "propose {word}: TEXT"),
     (rf"{_POLITE}(?:done|close|finish(?:ed)?|complete) {_W}{_END}", "work done {id}"),
     (rf"{_W}:? (?:is )?(?:done|finished){_END}", "work done {id}"),
-    (rf"(?:work )?{_W}:? (?P<word>next|progress|waiting|deadline|owner|title|log)\b[^?]+", "work {id} {word}: TEXT"),
+    (
+        rf"(?:work )?{_W}:? (?P<word>next|progress|waiting|deadline|owner|title|log)\b(?P<own>[^?]+)",
+        "work {id} {word}: TEXT",
+    ),
     (rf"{_POLITE}(?P<word>accept|decline|done|withdraw) {_H}{_END}", "handoff {word} {id}"),
     (rf"{_POLITE}(?:remove|delete|forget) (?:fact )?{_F}{_END}", "fact remove {id}"),
     (r"forget (?:all|everything) about me|forget (?:all )?my notes", "forget me"),
     (r"(?:stop|disable|cancel) (?:the )?digest|digest stop", "digest off"),
     (r"stop listening", "listen off"),
 )
-_OWN_WORDS = re.compile(r"(?:[:：,，;]|(?<=\d) to (?=.)|\bbecause )(?P<words>.+)", re.IGNORECASE | re.DOTALL)
 _FLAGS = re.IGNORECASE | re.DOTALL
 _LONG_NAME = 6
 _SHORT_NAME = 4
@@ -82,20 +97,26 @@ class _Table:
         unnamed = (re.sub(r"\(\?P<\w+>", "(?:", pattern) for pattern, _ in self._rows)
         return re.compile("|".join(f"({each})" for each in unnamed), _FLAGS)
 
-    def look_up(self, text: str) -> str | None:
+    def match(self, text: str) -> tuple[re.Match[str], str] | None:
         if (row := self._any.fullmatch(text)) is None:
             return None
         pattern, command = self._rows[(row.lastindex or 0) - 1]
         found = re.fullmatch(pattern, text, _FLAGS)
         assert found is not None
-        parts = found.groupdict()
+        return found, command
+
+    def look_up(self, text: str) -> str | None:
+        if (row := self.match(text)) is None:
+            return None
+        parts, command = row[0].groupdict(), row[1]
         return command.format(id=parts.get("id", "").upper().replace("R", "r"), word=parts.get("word", "").lower())
 
 
 # From words that ask to see something, to the command that shows it.
 same_as = _Table(_SAME, _ASKED).look_up
 # From words that ask for a change and are no command, to what to type.
-meant = _Table(_MEANT, r"(?:,? (?:please|pls|thanks)[.!]?)?").look_up
+_CHANGING = _Table(_MEANT, r"(?:,? (?:please|pls|thanks)[.!]?)?")
+meant = _CHANGING.look_up
 
 
 def misspelt(word: str, names: frozenset[str]) -> str | None:
@@ -124,10 +145,17 @@ def _slips(names: frozenset[str]) -> dict[str, str]:
 
 def filled(meant: str, text: str) -> str | None:
     """What `meant` gives, with the words of the text in place of TEXT or REASON. None if more is missing."""
-    words = found["words"].strip() if (found := _OWN_WORDS.search(text)) else ""
+    text = text.removeprefix("/")
+    if (row := _CHANGING.match(narrow(text))) is None:
+        return None
+    found, parts = row[0], row[0].groupdict()
+    words = text[slice(*found.span("own"))].lstrip(":：,， ").strip() if parts.get("own") else ""
+    if "@kim" in meant:
+        detail = "by" if parts["word"].lower() == "postpone" else "owner"
+        return f"question {parts['id'].upper()} {detail} {words}" if words else None
     command, _, last = meant.replace("P…", "P?").rpartition(" ")
     if last == "REASON":
         return f"{command} {words}".strip()
-    if last == "TEXT":
+    if last in ("TEXT", "…"):
         return f"{command} {words}" if words else None
-    return None if last == "…" or "@kim" in command else f"{command} {last}"
+    return f"{command} {last}".strip()

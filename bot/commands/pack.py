@@ -6,7 +6,7 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
-from minutebook.bot.actions.memory import mark_read
+from minutebook.bot.actions.memory import catch_up, last_read, mark_read
 from minutebook.bot.actions.queues import queue
 from minutebook.bot.actions.submitting import send_changes
 from minutebook.bot.commands.call import Call, OnlyTalk
@@ -22,7 +22,7 @@ from minutebook.bot.reads.objections import objections_to
 from minutebook.bot.reads.projects import named_project, project_id_of, visible_projects
 from minutebook.bot.reads.proposals import access_proposal, card_message, pending
 from minutebook.bot.reads.upkeep import noted
-from minutebook.bot.reply import Refused, Reply
+from minutebook.bot.reply import Refused, Reply, Withheld
 from minutebook.bot.rules.subjects import topic_named
 from minutebook.bot.wording import pack as wording
 from minutebook.bot.wording import projects, proposals, talk
@@ -63,16 +63,17 @@ def _project(call: Call, place: str | None) -> Project:
     if project and project.id == project_id_of(tx, channel, call.actor):
         return project
     if not (project and project.id in visible_projects(tx, call.actor.id)):
-        raise _unless_talk(call, projects.no_such_project(place))
+        raise Withheld(projects.no_such_project(place)) if call.explicit else OnlyTalk()
     if channel.direct:
         return project
     other = next((each for each in other_packs(tx, channel) if each.project.id == project.id), None)
     if other is None:
-        raise Refused(wording.not_for_everyone(project))
+        raise Withheld(wording.not_for_everyone(project))
     if other.unconfirmed:
         origin = call.origin
         where = (origin.at, origin.thread, origin.message, origin.token)
-        queue(tx, ReadOtherPack(channel.id, call.actor.account.id, project.id, call.text, call.explicit, *where))
+        job = ReadOtherPack(channel.id, call.actor.account.id, project.id, call.text, call.explicit, *where)
+        call.even_if_shown(lambda: queue(tx, job))
         raise _Unconfirmed
     return project
 
@@ -229,8 +230,7 @@ def _part(view: wording.View, name: str, page: str | None) -> Reply | None:
 def changes(call: Call, number: str | None, place: str | None = None, page: str | None = None) -> None:
     with suppress(_Unconfirmed):
         project = _project(call, place)
-        bookmark = call.tx.bookmarks.find(person_id=call.actor.id, project_id=project.id)
-        since = _revision(project, number) if number else bookmark.revision if bookmark else 0
+        since = _revision(project, number) if number else last_read(call.tx, call.actor, project, call.origin)
         _show_changes(call, project, since, None, _scope(project, place), int(page or 1))
 
 
@@ -275,7 +275,7 @@ def _show_changes(call: Call, project: Project, since: int, start: date | None, 
         scope=scope,
     )
     _answer(call, project, reply)
-    mark_read(call.tx, call.actor, project)
+    call.even_if_shown(lambda: catch_up(call.tx, call.actor, project, call.origin))
 
 
 @command(

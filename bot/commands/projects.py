@@ -7,8 +7,9 @@ from minutebook.bot.actions.memory import work_in
 from minutebook.bot.actions.submitting import send_changes
 from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import ASKED, CHANGES, END, NO_STATEMENT, READS, command
-from minutebook.bot.reads.projects import access_project, visible_projects
-from minutebook.bot.reply import Refused
+from minutebook.bot.reads.projects import access_project, project_id_of, visible_projects
+from minutebook.bot.reply import Refused, Rehearsed
+from minutebook.bot.wording import previews
 from minutebook.bot.wording import projects as wording
 from minutebook.storage.records.pack import ItemChange
 from minutebook.storage.records.projects import Project
@@ -36,7 +37,10 @@ def show(call: Call) -> None:
     effect=CHANGES,
 )
 def new(call: Call, name: str) -> None:
-    call.say(projects.start_project(call.tx, call.actor, call.origin.channel, name))
+    current = call.project
+    reply = projects.start_project(call.tx, call.actor, call.origin.channel, name)
+    call.preview(previews.new_project(name, current))
+    call.say(reply)
 
 
 @command(
@@ -48,10 +52,16 @@ def new(call: Call, name: str) -> None:
 def join(call: Call, name: str) -> None:
     if call.origin.channel.direct:
         project = access_project(call.tx, call.origin.channel, call.actor, name)
+        call.preview(previews.switching(project))
         work_in(call.tx, call.actor, project.id)
         _show_direct(call, project)
     else:
-        call.say(projects.join_project(call.tx, call.actor, call.origin, name))
+        side, current = projects.access_side(call.tx, call.actor, call.origin.channel)
+        reply = projects.join_project(call.tx, call.actor, call.origin, name)
+        if project_id_of(call.tx, call.tx.channels.get(call.origin.channel.id)) == current.id:
+            call.preview(previews.joining(name, whole_workspace=side.default))
+        call.preview(previews.moving(name, current))
+        call.say(reply)
 
 
 @command(
@@ -69,13 +79,22 @@ def offer(call: Call) -> None:
 
 @command("project leave", "Go back to the project that this channel had before", rf"leave{END}", effect=CHANGES)
 def leave(call: Call) -> None:
-    if reply := projects.leave_project(call.tx, call.actor, call.origin.channel):
+    _, current = projects.access_side(call.tx, call.actor, call.origin.channel)
+    leaving = previews.leaving(current, shared=call.tx.sides.count(project_id=current.id) > 1)
+    try:
+        reply = projects.leave_project(call.tx, call.actor, call.origin.channel)
+    except Rehearsed:
+        # It got as far as publishing the policy without this side.
+        raise Rehearsed(leaving) from None
+    call.preview(leaving if reply else previews.WITHDRAW_JOINING)
+    if reply:
         call.say(reply)
 
 
 @command("project home", "Have announcements and the digest come to this channel", rf"home{END}", effect=CHANGES)
 def home(call: Call) -> None:
     projects.make_home(call.tx, call.actor, call.origin.channel)
+    call.preview(previews.HOME)
     call.say(wording.home_moved())
 
 

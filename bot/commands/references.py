@@ -7,10 +7,11 @@ from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import END
 from minutebook.bot.reads.projects import access_project, visible_projects
 from minutebook.bot.reads.proposals import access_proposal, implied_proposal
-from minutebook.bot.reply import Refused
+from minutebook.bot.reply import Refused, Rehearsed
 from minutebook.bot.rules.review import seal
 from minutebook.bot.wording import proposals as wording
 from minutebook.bot.wording import votes
+from minutebook.bot.wording.text import paragraphs
 from minutebook.storage.records.review import Proposal, State
 
 # A button names the project and the version too, and ends with the text's seal: "team/P4.2.1c291ca3".
@@ -69,12 +70,17 @@ def for_each(call: Call, ref: str | None, verb: str, act: Callable[[Proposal], N
         act(proposal_named(call, ref, verb))
         return
     numbers = list(dict.fromkeys(map(int, re.findall(r"\d+", ref))))
+    previews = []
     try:
         for seen in [access_proposal(call.tx, call.project, number) for number in numbers]:
             proposal = call.tx.proposals.get(seen.id)
             # Publishing one may rewrite the next, and nobody has read that text.
             if seen.state is State.WAITING and (proposal.version != seen.version or proposal.state is not seen.state):
                 raise Refused(wording.affected_by_another(seen))
-            act(proposal)
+            try:
+                act(proposal)
+            except Rehearsed as rehearsed:
+                previews.append(rehearsed.shown)
     except Refused as refusal:
         raise Refused(wording.none_done(refusal.reply, numbers)) from None
+    call.preview(paragraphs(*previews))

@@ -1,6 +1,6 @@
 """Trying a command out, to learn what it would say or do. All that it writes is undone."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, fields, replace
 
@@ -10,7 +10,7 @@ from minutebook.bot.commands.declare import CHANGES, READS
 from minutebook.bot.commands.grammar import Parsed
 from minutebook.bot.formats.credentials import REMOVED, has_credential
 from minutebook.bot.reads.projects import project_id_of
-from minutebook.bot.reply import Refused, Rehearsed, Reply
+from minutebook.bot.reply import Refused, Rehearsed, Reply, Withheld
 from minutebook.bot.wording import errands as wording
 from minutebook.bot.wording.memory import credential_refused
 from minutebook.bot.wording.projects import in_use
@@ -28,10 +28,14 @@ class Muted(Call):
 
     said: list[Reply] = field(default_factory=list)
     whispered: list[Reply] = field(default_factory=list)
+    afterwards: list[Callable[[], object]] = field(default_factory=list)
 
     @classmethod
     def like(cls, call: Call, text: str) -> "Muted":
         return replace(cls(*(getattr(call, each.name) for each in fields(Call))), text=text, explicit=True)
+
+    def even_if_shown(self, act: Callable[[], object]) -> None:
+        self.afterwards.append(act)
 
     def say(self, reply: Reply) -> None:
         self.said.append(reply)
@@ -77,9 +81,11 @@ def look(call: Call, text: str) -> Muted:
         with _undone(call.tx):
             found.form.run(muted, **found.arguments)
     except Refused as refusal:
-        muted.said.append(refusal.reply)
+        (muted.whisper if isinstance(refusal, Withheld) else muted.say)(refusal.reply)
     except (OnlyTalk, Rehearsed):
         raise NoSuchForm(text) from None
+    for act in muted.afterwards:
+        act()
     return muted
 
 

@@ -2,19 +2,19 @@
 
 from minutebook.bot.actions import sessions
 from minutebook.bot.commands.call import Call
-from minutebook.bot.commands.declare import ASKED, END, PERSONAL, READS, command
+from minutebook.bot.commands.declare import ASKED, CHANGES, END, PERSONAL, READS, command
 from minutebook.bot.reads.audience import usable_notes
 from minutebook.bot.reads.sessions import session_messages
 from minutebook.bot.reply import Refused
+from minutebook.bot.wording import previews
 from minutebook.bot.wording import talk as wording
 
 TOPIC = "Talking to me"
 
 
-@command(
-    "new", "Start a fresh session: nothing said before comes back", slash=True, aliases=("clear",), effect=PERSONAL
-)
+@command("new", "Start a fresh session: nothing said before comes back", slash=True, aliases=("clear",), effect=CHANGES)
 def new(call: Call) -> None:
+    call.preview(previews.START_AFRESH)
     sessions.start_afresh(call.tx, call.actor, call.origin)
     call.answer(wording.started_afresh())
 
@@ -37,9 +37,10 @@ def session(call: Call) -> None:
     call.whisper(wording.session_shown(found, len(messages), pack, len(notes)))
 
 
-@command("quiet", "Have me stay out of this thread until I am mentioned", rf"(?:please)?{END}", effect=PERSONAL)
+@command("quiet", "Have me stay out of this thread until I am mentioned", rf"(?:please)?{END}", effect=CHANGES)
 def quiet(call: Call) -> None:
     _require_thread(call, "quiet")
+    call.preview(previews.QUIET)
     sessions.go_quiet(call.tx, call.origin)
     call.whisper(wording.gone_quiet())
 

@@ -89,6 +89,7 @@ def share(call: Call, ref: str) -> None:
 def abstain(call: Call, ref: str | None) -> None:
     def act(proposal: Proposal) -> None:
         votes.vote(call.tx, call.actor, proposal, call.origin, None)
+        call.preview(errands.on_a_proposal("Take back your vote on", proposal))
         call.answer(wording.abstained(proposal))
 
     for_each(call, ref, "abstain", act)

@@ -69,6 +69,8 @@ def show(tx: Tx, services: Services, context: Context, text: str) -> str:
     for reply in seen.whispered:
         call.whisper(reply)
     told = ["This is private, so it went straight to them, and you cannot see it."] * bool(seen.whispered)
+    if seen.afterwards and not (seen.said or told):
+        return "I am checking who may read that. It will be posted here, and you cannot see it."
     return "\n\n".join([*(addressed(reply, "").text for reply in seen.said), *told]) or "It showed nothing."
 
 

@@ -9,6 +9,7 @@ from minutebook.bot import hooks
 from minutebook.bot.actions.drafts import add_draft
 from minutebook.bot.actions.posting import new_key, post
 from minutebook.bot.actions.queues import log, queue, rank_at, set_timer
+from minutebook.bot.actions.submitting import send_changes
 from minutebook.bot.events import ChannelChanged
 from minutebook.bot.features.blackboard import wording
 from minutebook.bot.features.blackboard.reads import (
@@ -31,10 +32,11 @@ from minutebook.bot.features.blackboard.rules import (
 from minutebook.bot.formats.credentials import redact
 from minutebook.bot.formats.text import clean, one_line
 from minutebook.bot.jobs import Job, Received
+from minutebook.bot.options import Options
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.drafts import wider_readers
 from minutebook.bot.reads.projects import project_id_of
-from minutebook.bot.rules.actors import System
+from minutebook.bot.rules.actors import Person, System
 from minutebook.bot.rules.topics import closeness, item_terms
 from minutebook.bot.wording import drafts as draft_wording
 from minutebook.storage.queries.blackboard import Moved
@@ -82,13 +84,27 @@ def _offer_in_thread(tx: Tx, finding: Finding, thread_id: int) -> None:
         tx.offers.update(offer, thread_id=thread.id)
 
 
+def _as_change(tx: Tx, finding: Finding, project: Project) -> ItemChange:
+    decision = contradicted(tx, finding, project)
+    return ItemChange(
+        decision, replace(decision, text=finding.text) if decision else Item(Kind.DECISION, 0, finding.text)
+    )
+
+
+def propose_finding(
+    tx: Tx, finding: Finding, project: Project, person: Person, origin: Origin, options: Options
+) -> None:
+    """For someone who has its words before them on a card, and needs no draft."""
+    send_changes(tx, person, project, [_as_change(tx, finding, project)], origin, options)
+    tx.findings.revise(finding, offered=True)
+
+
 def offer_draft(tx: Tx, finding: Finding, project: Project, person_id: int, origin: Origin) -> Offer:
-    channel, thread, decision = origin.channel, origin.reply_thread, contradicted(tx, finding, project)
-    after = replace(decision, text=finding.text) if decision else Item(Kind.DECISION, 0, finding.text)
+    channel, thread, change = origin.channel, origin.reply_thread, _as_change(tx, finding, project)
     origin = Origin(channel, tx.now, thread)
-    draft = add_draft(tx, person_id, project, [ItemChange(decision, after)], origin, by_model=True)
+    draft = add_draft(tx, person_id, project, [change], origin, by_model=True)
     shown, key = draft_wording.shown(draft, wider_readers(tx, project, channel)), new_key()
-    post(tx, channel, thread, wording.offered(shown, decision), key=key)
+    post(tx, channel, thread, wording.offered(shown, change.before), key=key)
     tx.findings.revise(finding, offered=True)
     log(tx, System(), "DraftOffered", project.id, finding=finding.id, draft=draft.id)
     return tx.offers.add(Offer(channel.id, None, tx.now, key, thread, draft.id, finding.id))

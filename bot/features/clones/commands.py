@@ -1,9 +1,13 @@
 """Work in the background."""
 
+from dataclasses import replace
+
 from minutebook.bot.actions import drafts
+from minutebook.bot.actions.submitting import send_changes
 from minutebook.bot.commands.call import Call, OnlyTalk
-from minutebook.bot.commands.declare import ASKED, CHANGES, END, NUMBER, PERSONAL, READS, command
+from minutebook.bot.commands.declare import ASKED, CHANGES, END, NUMBER, READS, command
 from minutebook.bot.features.clones import actions, wording
+from minutebook.bot.features.clones.formats import read_wish
 from minutebook.bot.features.clones.reads import access_fork, asker_id, may_be_told, running_for
 from minutebook.bot.formats.text import one_line
 from minutebook.bot.reads.drafts import wider_readers
@@ -24,8 +28,20 @@ def listing(call: Call) -> None:
     call.answer(wording.listing([(fork, tx.clones.where(fork_id=fork.id)) for fork in forks]))
 
 
-@command("clones start A; B; C", "Look into each in the background, and answer once", r"start\b.*", effect=PERSONAL)
+@command(
+    "clones start A; B; C",
+    "Look into each in the background, and answer once",
+    r"start\b.*",
+    effect=CHANGES,
+    means="name each option in full",
+)
 def start(call: Call) -> None:
+    if call.prepared:
+        if not ((wish := read_wish(call.text)) and wish.subjects):
+            raise Refused(wording.which_options())
+        call.preview(wording.would_start(wish.subjects))
+        actions.announce(call.tx, call.actor, replace(call.origin, thread=call.origin.reply_thread), call.text)
+        return
     if call.origin.message:
         # It takes a turn, as the same request in plain words does, so the thread and any files are read first.
         raise OnlyTalk
@@ -48,6 +64,7 @@ def cancel(call: Call, number: str | None) -> None:
     if fork is None:
         raise Refused(wording.no_such_fork())
     actions.cancel(tx, call.actor, fork)
+    call.preview(wording.would_cancel(fork, tx.clones.where(fork_id=fork.id) if may_be_told(tx, fork) else ()))
     call.answer(wording.cancelled(fork))
 
 
@@ -76,5 +93,8 @@ def draft(call: Call, number: str, finding: str | None) -> None:
     if at >= len(fork.merged) or not fork.merged[at]:
         raise Refused(wording.no_such_finding(fork))
     change = ItemChange(None, Item(Kind.DECISION, 0, one_line(fork.merged[at], call.options.item_characters)))
+    if call.prepared:
+        send_changes(tx, call.actor, call.project, [change], origin, call.options)
+        return
     made = drafts.add_draft(tx, call.actor.id, call.project, [change], origin, by_model=True)
     call.answer(draft_wording.shown(made, wider_readers(tx, call.project, origin.channel)))

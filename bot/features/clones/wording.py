@@ -161,6 +161,15 @@ def not_yours(fork: Fork) -> Reply:
     return Reply(f"Only whoever asked for background work {fork.id}, or an admin, can cancel it.")
 
 
+def would_start(subjects: Sequence[str]) -> str:
+    return f"Look into each of these in the background, and answer once, here:\n{bullets(map(plain, subjects))}"
+
+
+def would_cancel(fork: Fork, clones: Sequence[Clone]) -> str:
+    about = f", on {_subjects([each.subject for each in clones])}" if clones else ""
+    return f"Stop background work {fork.id}{about}. It will give no answer."
+
+
 def cancelled(fork: Fork) -> Reply:
     return Reply(f"I've cancelled background work {fork.id}.")
 

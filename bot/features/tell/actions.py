@@ -22,7 +22,10 @@ def offer_relay(tx: Tx, person: Person, origin: Origin, place: str, text: str, l
         RelayedMessage(person.id, origin.channel.id, origin.thread_key, origin.message, to.id, thread, text)
     )
     set_timer(tx, _timer(relay.id), tx.now + _LIFETIME, DropRelay(relay.id))
-    whisper(tx, origin, person.account, wording.shown(relay, to, person.name))
+    if origin.previewed:
+        confirm_relay(tx, person, origin, relay.id)
+    else:
+        whisper(tx, origin, person.account, wording.shown(relay, to, person.name))
 
 
 def offered_at(tx: Tx, relay: RelayedMessage) -> datetime | None:

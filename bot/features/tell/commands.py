@@ -4,7 +4,8 @@ from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import CHANGES, END, NUMBER, PERSONAL, command
 from minutebook.bot.features.tell import actions, wording
 from minutebook.bot.features.tell.formats import TELL
-from minutebook.bot.features.tell.reads import access_relay
+from minutebook.bot.features.tell.reads import access_destination, access_relay
+from minutebook.bot.reads.audience import may_use
 
 TOPIC = "Talking to me"
 
@@ -17,6 +18,10 @@ TOPIC = "Talking to me"
     everyday=True,
 )
 def tell(call: Call, place: str, text: str) -> None:
+    if call.prepared:
+        to, thread = access_destination(call.tx, call.actor, call.origin.channel, place, call.link)
+        known_here = may_use(call.tx, to.id, call.origin.channel, call.actor)
+        call.preview(wording.would_post(to if known_here else None, place, thread, text, call.actor.name))
     actions.offer_relay(call.tx, call.actor, call.origin, place, text, call.link)
 
 

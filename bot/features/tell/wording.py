@@ -24,7 +24,17 @@ def shown(relay: RelayedMessage, channel: Channel, author: str) -> Reply:
 
 
 def carried(relay: RelayedMessage, author: str) -> Reply:
-    return Reply(f"**{plain(author)}** asked me to pass this on:\n{quoted(plain(relay.text))}")
+    return Reply(_passed_on(relay.text, author))
+
+
+def _passed_on(text: str, author: str) -> str:
+    return f"**{plain(author)}** asked me to pass this on:\n{quoted(plain(text))}"
+
+
+def would_post(channel: Channel | None, place: str, thread: str | None, text: str, author: str) -> str:
+    """With no channel, some who read the card may not know of it, so it is named only as the asker did."""
+    where = f"{'that thread in ' if thread else ''}{plain(place_name(channel))}" if channel else plain(place)
+    return paragraphs(f"Post this in {where}, where everyone there can read it:", _passed_on(text, author))
 
 
 def sent(relay: RelayedMessage, channel: Channel) -> Reply:

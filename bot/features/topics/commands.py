@@ -1,7 +1,7 @@
 """The pack's topics."""
 
 from minutebook.bot.commands.call import Call
-from minutebook.bot.commands.declare import ASKED, END, PERSONAL, READS, command
+from minutebook.bot.commands.declare import ASKED, CHANGES, END, READS, command
 from minutebook.bot.features.topics import actions, wording
 from minutebook.bot.features.topics.rules import counts, topics_in
 from minutebook.storage.records.pack import Kind
@@ -19,7 +19,8 @@ def topics(call: Call) -> None:
     "topics suggest",
     "Have me draft one proposal that gives a topic to each decision without",
     rf"suggest{END}",
-    effect=PERSONAL,
+    effect=CHANGES,
 )
 def suggest(call: Call) -> None:
     actions.ask_for_topics(call.tx, call.actor, call.project, call.origin)
+    call.preview(wording.WOULD_SUGGEST)

@@ -13,6 +13,8 @@ from minutebook.storage.records.pack import Item
 
 _MOST_WITH_TEXT = 15
 
+WOULD_SUGGEST = "Work out a topic for each decision that has none. You see the list before it is proposed."
+
 
 def _by_hand(decision_id: str) -> str:
     return f"To set one yourself, say {typed(f'propose change {decision_id} topic: NAME')}."

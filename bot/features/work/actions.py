@@ -23,6 +23,7 @@ from minutebook.bot.features.work.wording import claims as claim_wording
 from minutebook.bot.features.work.wording import handoffs as card_wording
 from minutebook.bot.features.work.wording import handoffs as handoff_wording
 from minutebook.bot.features.work.wording import items as wording
+from minutebook.bot.features.work.wording import previews
 from minutebook.bot.formats import layout
 from minutebook.bot.formats.layout import Line
 from minutebook.bot.jobs import Job, SyncRepository
@@ -30,9 +31,10 @@ from minutebook.bot.options import Options
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.drafts import wider_readers
 from minutebook.bot.reads.projects import access_project, homes
-from minutebook.bot.reply import Refused, Reply
+from minutebook.bot.reply import Refused, Rehearsed, Reply
 from minutebook.bot.rules.actors import Agent, Person, System
-from minutebook.bot.wording.drafts import Readers
+from minutebook.bot.wording.drafts import REPOSITORY, Readers, who_reads
+from minutebook.bot.wording.text import paragraphs
 from minutebook.storage.records.git import Commit
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.work import Tie, WorkDraft, WorkFile
@@ -268,7 +270,10 @@ def perform(
 def send(tx: Tx, person: Person, project: Project, request: Request, origin: Origin, options: Options) -> None:
     result = _try(tx, access_hand(tx, project, person), project, request, options)
     readers = wider_readers(tx, project, origin.channel) if any(words_in(request)) else None
-    if readers is None:
+    if tx.rehearsing:
+        who = paragraphs(*who_reads(readers, REPOSITORY)) if readers else ""
+        raise Rehearsed(previews.of(request, result.outcome, result.board), readers=who)
+    if readers is None or origin.previewed:
         _write(tx, person, project, result, origin)
         return
     where = (origin.channel.id, origin.thread, origin.message)
