@@ -11,8 +11,10 @@ from minutebook.bot.features.work.actions import save_files
 from minutebook.bot.features.work.formats.board import item_path
 from minutebook.bot.features.work.formats.items import Field, write_item
 from minutebook.bot.features.work.reads import board_of
+from minutebook.bot.wording.errands import any_command
 from tests.conversations.test_plain_words import asks, prepares, shows, waiting
 from tests.conversations.test_sides import join
+from tests.kit.model import Held
 
 HANDOFF = "handoff W1 to @Bob; task: Test it; basis: D1; done: It passes; deadline: friday; permissions: read docs"
 
@@ -100,15 +102,16 @@ STORY = [
     ("alice", "work release", "End your claim on these paths:\nsrc/api", "src/api"),
     ("alice", "clones start Redis; SQLite", "answer once, here:\nRedis\nSQLite", "SQLite: done"),
     ("alice", "clones show 1", "SQLite", None),
+    ("alice", "clones draft 1.1", "Propose this", "proposed by Alice"),
     ("alice", "new", "fresh conversation", "resh"),
     ("alice", "quiet", "Stay out of this thread", "thread"),
     ("alice", "project home", "come to this channel", "now come to this channel"),
     ("alice", "project new Atlas", "a new project, Atlas", "now belongs to Atlas"),
     ("alice", "project join team", "Move this channel to the project team", "now belongs to"),
 ]
-# These need a scene of their own, and have it below.
+# These need a scene of their own, and have it below or among their feature's tests.
 APART = {"project leave", "project offer", "retire ended", "skill save NAME", "skill show NAME", "skill remove NAME"}
-APART |= {"suggestion 12", "clones cancel 3", "clones draft 3.1"}
+APART |= {"suggestion 12", "clones cancel 3"}
 
 
 async def pressed(person, command, shown, done, under=None):
@@ -118,7 +121,9 @@ async def pressed(person, command, shown, done, under=None):
     card = await asks(person, command, under=under)
     assert "Shall I do this" in card, f"{command}: {card.text}"
     assert shown in card, f"{command}: {card.text}"
-    assert rehearsal.parsed(command).form.summary not in card, f"{command} has no card of its own"
+    assert any_command(rehearsal.parsed(command).form.summary, command) not in card.reply.text, (
+        f"{command} has no card of its own"
+    )
     await person.clicks(card, "Do it")
     replies = chat.replies()
     assert "Done, as" in card, f"{command}: {[each.text for each in replies]}"
@@ -164,8 +169,11 @@ async def test_every_offered_form_is_prepared_and_pressed_or_shown(chat):
 def test_only_what_is_personal_is_kept_from_the_model():
     personal = {each.name for each in commands.declared() if all(form.effect is PERSONAL for form in each.forms)}
     votes, presses = {"approve", "reject", "abstain", "share"}, {"do", "revise", "cancel", "submit", "discard"}
-    assert personal - {"help"} == {*votes, *presses, "asking", "more", "resume", "link", "token", "tokens", "revoke", "run"}
-    assert APART <= {form.example for each in commands.declared() for form in each.forms if form.effect in (READS, CHANGES)}
+    secrets = {"link", "token", "tokens", "revoke", "run"}
+    assert personal - {"help"} == {*votes, *presses, *secrets, "asking", "more", "resume"}
+    assert APART <= {
+        form.example for each in commands.declared() for form in each.forms if form.effect in (READS, CHANGES)
+    }
 
 
 async def test_sides_join_work_and_leave_by_cards_that_name_the_readers(chat):
@@ -195,6 +203,20 @@ async def test_a_skill_is_saved_shown_and_removed(chat):
     await approved(chat)
     assert "Run keyctl." in (await seen(chat.alice, "skill show rotate-keys"))[0]
     await pressed(chat.alice, "skill remove rotate-keys", "rotate-keys", "P2")
+
+
+async def test_background_work_is_stopped_by_a_card(chat):
+    chat.model.will(held := Held("Hm."))
+    await chat.alice.says("@Alex clones start Redis", wait=False)
+    await held.asked.wait()
+    chat.model.will(prepares("clones cancel"))
+    await chat.alice.says("@Alex no need for that after all", wait=False)
+    await chat.until(lambda: any("Stop background work 1, on Redis" in each for each in chat.platform.sent))
+    await chat.alice.clicks(chat.replies()[-1], "Do it", wait=False)
+    await chat.until(lambda: any("cancelled background work 1" in each for each in chat.platform.sent))
+    held.release.set()
+    await chat.app.settle()
+    chat.replies()
 
 
 async def test_asking_what_one_missed_moves_the_bookmark(chat):
@@ -229,7 +251,7 @@ async def test_a_card_in_a_channel_shows_no_private_note(chat):
         ("policy approvers @Bob", "Bob"),
         ("W1 next build, then test", "Next step: build, then test"),
         ("ok, please reject P1 too costly", "Your reason:\ntoo costly"),
-        ("ok, close Q1: Inter", "\nInter"),
+        ("ok, close Q1: Inter", "Inter"),
         ("unvote P1", "Take back your vote on P1"),
         ("forget everything about me", "cannot be undone"),
     ],
@@ -243,3 +265,4 @@ async def test_a_near_miss_keeps_the_persons_words(chat, slip, shown):
     card = chat.private(chat.alice)
     assert "Shall I do this" in card
     assert shown in card
+    assert slip.removeprefix("ok, ") not in card

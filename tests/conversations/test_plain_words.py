@@ -150,7 +150,7 @@ async def test_a_name_or_a_date_with_two_readings_is_asked_about(chat):
 async def test_a_wrong_command_goes_back_to_the_model_with_its_forms(chat):
     chat.model.will(prepares("digest hourly please"), prepares("digest at weekdays 10:00"))
     await chat.alice.says("@Alex send the digest at ten")
-    assert "weekdays 10:00" in chat.reply()
+    assert "at 10:00" in chat.reply()
     assert "prepare: digest off" in chat.model.requests[-1].lines[-1].text
 
 

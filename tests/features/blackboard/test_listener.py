@@ -8,6 +8,7 @@ import pytest
 from minutebook.bot.ports.model import Failure, ModelFailed
 from minutebook.storage.records.blackboard import Source, Type
 from minutebook.storage.records.places import Visibility
+from tests.conversations.test_every_form import pressed
 from tests.kit.listener import board, finding, settle_on_postgres, skip
 
 
@@ -106,6 +107,14 @@ async def test_an_unsure_candidate_waits_for_the_digest_and_is_drafted_on_reques
     assert "P1" in chat.reply()
     await chat.bob.types("/suggestion 1")
     assert "no suggestion 1" in chat.private(chat.bob)
+
+
+async def test_a_suggestion_asked_for_in_plain_words_takes_one_card(chat, small):
+    small.hears["Postgres"] = finding("The billing service will use Postgres.")
+    root = await chat.alice.says("The billing service will use Postgres, I think.")
+    await chat.bob.says("Hm, could be.", under=root)
+    await skip(chat)
+    await pressed(chat.bob, "suggestion 1", "The billing service will use Postgres.", "P1 · proposed by Bob")
 
 
 async def test_talk_against_a_decision_is_offered_as_a_change_to_it(chat, small):
