@@ -1,7 +1,7 @@
 """What a command's handler is given."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from datetime import date
 from functools import cached_property
 from zoneinfo import ZoneInfo
@@ -12,12 +12,16 @@ from minutebook.bot.events import Mention
 from minutebook.bot.options import Options
 from minutebook.bot.origin import Origin
 from minutebook.bot.ports.platform import Place
-from minutebook.bot.reads.changes import Reader
+from minutebook.bot.reads.changes import Reader, check_changes
+from minutebook.bot.reads.drafts import wider_readers
 from minutebook.bot.reads.projects import access_project
 from minutebook.bot.reply import Rehearsed, Reply
 from minutebook.bot.rules.actors import Person
+from minutebook.bot.wording.drafts import REPOSITORY, who_reads
+from minutebook.bot.wording.errands import to_the_pack
 from minutebook.bot.wording.projects import naming
-from minutebook.storage.records.pack import Pack
+from minutebook.bot.wording.text import paragraphs
+from minutebook.storage.records.pack import Change, Pack
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.talk import Message
 from minutebook.storage.tx import Tx
@@ -46,6 +50,8 @@ class Call:
     quotation: str = ""
     # The message of the card whose press runs it, if others can see that card.
     card: str | None = None
+    # What `hand_in` was given. The press proposes it.
+    handed_in: list[Change] = field(default_factory=list)
     has_model: bool = False
 
     @cached_property
@@ -87,6 +93,15 @@ class Call:
         """If the command is only being prepared, stop here, and have its card say this. Call it after the checks."""
         if self.tx.rehearsing:
             raise Rehearsed(shown, readers=readers, command=command)
+
+    def hand_in(self, change: Change) -> None:
+        """In place of a draft, for a prepared command of a feature, which cannot itself propose."""
+        if self.tx.rehearsing:
+            check_changes(self.tx, self.project, [change], self.options)
+            readers = wider_readers(self.tx, self.project, self.origin.channel)
+            who = paragraphs(*who_reads(readers, REPOSITORY)) if readers else ""
+            self.preview(to_the_pack([change], None, at_once=False), readers=who)
+        self.handed_in.append(change)
 
     def say(self, reply: Reply) -> None:
         say(self.tx, self.origin, reply)

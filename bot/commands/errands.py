@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from minutebook.bot.actions import errands, sessions
+from minutebook.bot.actions.submitting import send_changes
 from minutebook.bot.commands import rehearsal
 from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import END, NUMBER, PERSONAL, command
@@ -38,7 +39,10 @@ def do(call: Call, number: str) -> None:
     errands.close(tx, errand, End.DONE, call.origin.token)
     for text in errand.commands:
         found = rehearsal.parsed(text)
-        found.form.run(replace(there, text=text), **found.arguments)
+        step = replace(there, text=text, handed_in=[])
+        found.form.run(step, **found.arguments)
+        if step.handed_in:
+            send_changes(tx, step.actor, step.project, step.handed_in, step.origin, step.options)
 
 
 @command("revise 3", "Change what I prepared for you", rf"#?{NUMBER}{END}", effect=PERSONAL)

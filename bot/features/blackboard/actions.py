@@ -9,7 +9,6 @@ from minutebook.bot import hooks
 from minutebook.bot.actions.drafts import add_draft
 from minutebook.bot.actions.posting import new_key, post
 from minutebook.bot.actions.queues import log, queue, rank_at, set_timer
-from minutebook.bot.actions.submitting import send_changes
 from minutebook.bot.events import ChannelChanged
 from minutebook.bot.features.blackboard import wording
 from minutebook.bot.features.blackboard.reads import (
@@ -32,11 +31,10 @@ from minutebook.bot.features.blackboard.rules import (
 from minutebook.bot.formats.credentials import redact
 from minutebook.bot.formats.text import clean, one_line
 from minutebook.bot.jobs import Job, Received
-from minutebook.bot.options import Options
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.drafts import wider_readers
 from minutebook.bot.reads.projects import project_id_of
-from minutebook.bot.rules.actors import Person, System
+from minutebook.bot.rules.actors import System
 from minutebook.bot.rules.topics import closeness, item_terms
 from minutebook.bot.wording import drafts as draft_wording
 from minutebook.storage.queries.blackboard import Moved
@@ -91,12 +89,10 @@ def _as_change(tx: Tx, finding: Finding, project: Project) -> ItemChange:
     )
 
 
-def propose_finding(
-    tx: Tx, finding: Finding, project: Project, person: Person, origin: Origin, options: Options
-) -> None:
+def take_up(tx: Tx, finding: Finding, project: Project) -> ItemChange:
     """For someone who has its words before them on a card, and needs no draft."""
-    send_changes(tx, person, project, [_as_change(tx, finding, project)], origin, options)
     tx.findings.revise(finding, offered=True)
+    return _as_change(tx, finding, project)
 
 
 def offer_draft(tx: Tx, finding: Finding, project: Project, person_id: int, origin: Origin) -> Offer:

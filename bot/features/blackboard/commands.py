@@ -2,7 +2,7 @@
 
 from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import CHANGES, END, NUMBER, command
-from minutebook.bot.features.blackboard.actions import offer_draft, propose_finding
+from minutebook.bot.features.blackboard.actions import offer_draft, take_up
 from minutebook.bot.features.blackboard.reads import access_suggestion
 
 TOPIC = "Talking to me"
@@ -14,6 +14,6 @@ TOPIC = "Talking to me"
 def suggestion(call: Call, number: str) -> None:
     finding = access_suggestion(call.tx, call.actor, call.origin.channel, call.project, int(number))
     if call.prepared:
-        propose_finding(call.tx, finding, call.project, call.actor, call.origin, call.options)
+        call.hand_in(take_up(call.tx, finding, call.project))
     else:
         offer_draft(call.tx, finding, call.project, call.actor.id, call.origin)

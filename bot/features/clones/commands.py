@@ -3,7 +3,6 @@
 from dataclasses import replace
 
 from minutebook.bot.actions import drafts
-from minutebook.bot.actions.submitting import send_changes
 from minutebook.bot.commands.call import Call, OnlyTalk
 from minutebook.bot.commands.declare import ASKED, CHANGES, END, NUMBER, READS, command
 from minutebook.bot.features.clones import actions, wording
@@ -94,7 +93,7 @@ def draft(call: Call, number: str, finding: str | None) -> None:
         raise Refused(wording.no_such_finding(fork))
     change = ItemChange(None, Item(Kind.DECISION, 0, one_line(fork.merged[at], call.options.item_characters)))
     if call.prepared:
-        send_changes(tx, call.actor, call.project, [change], origin, call.options)
+        call.hand_in(change)
         return
     made = drafts.add_draft(tx, call.actor.id, call.project, [change], origin, by_model=True)
     call.answer(draft_wording.shown(made, wider_readers(tx, call.project, origin.channel)))
