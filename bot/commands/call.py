@@ -48,11 +48,11 @@ class Call:
     link: Linker
     # What the message showed besides the command, such as a forward.
     quotation: str = ""
+    has_model: bool = False
     # The message of the card whose press runs it, if others can see that card.
     card: str | None = None
     # What `hand_in` was given. The press proposes it.
     handed_in: list[Change] = field(default_factory=list)
-    has_model: bool = False
 
     @cached_property
     def project(self) -> Project:

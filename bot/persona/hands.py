@@ -23,8 +23,8 @@ def tools() -> tuple[Tool, Tool]:
 def _tools(count: int) -> tuple[Tool, Tool]:
     text = {"type": "string"}
     show = (
-        f"Run a reading command:\n{_everyday(READS)}\n"
-        f"`help NAME` gives a command's forms, for either tool. Others: {' '.join(_rare())}"
+        f"Read:\n{_everyday(READS)}\n"
+        f"`help NAME` gives forms for either tool. Others: {' '.join(_rare())}"
     )
     prepare = (
         "Call this when asked to record or change something. They confirm on a card; say "

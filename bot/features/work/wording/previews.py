@@ -60,5 +60,5 @@ def _update(request: UpdateItem, item: WorkItem) -> str:
         lead = f"Settle the two versions of {name}, so that this stands:"
     else:
         lead = f"Update {name}." if changed or request.stretch else f"Confirm that the status of {name} still stands."
-    logged = request.stretch and f"Add to its log:\n{stretch(request.stretch)}"
+    logged = f"Add to its log:\n{stretch(request.stretch)}" if request.stretch else ""
     return paragraphs(lead, fields({each: item[each] for each in changed}), logged)
