@@ -201,7 +201,7 @@ class Router:
         except OnlyTalk:
             return False
         except Refused as refusal:
-            if isinstance(refusal, grammar.NearMiss) and refusal.command and self._offer(call, refusal.command):
+            if isinstance(refusal, grammar.NearMiss) and self._offer(call, refusal):
                 return True
             # In a direct message, "There is no D4" must say where it was looked for.
             project = vars(call).get("project") if not refusal.reply.buttons else None
@@ -211,8 +211,10 @@ class Router:
                 votes.show_what_was_unseen(self.tx, refusal, origin)
         return True
 
-    def _offer(self, call: Call, command: str) -> bool:
+    def _offer(self, call: Call, slip: grammar.NearMiss) -> bool:
         """A card for a mistyped command. False if that command would not work either."""
+        if not (command := slip.command):
+            return False
         try:
             if "P?" in command:
                 command = with_ids(self.tx, call.project, call.actor, call.origin, (), command)
@@ -221,7 +223,7 @@ class Router:
             return False
         # A slip is nobody else's business, but where there are no buttons the card must be there to react to.
         private = not self.channel.direct and (self.capabilities.buttons or call.origin.message is None)
-        errands.offer(self.tx, call.actor, call.origin, preview, call.mentions, private=private)
+        errands.offer(self.tx, call.actor, call.origin, preview, call.mentions, private=private, slip=command)
         return True
 
     def _reacted(self, event: Reacted, person: Person) -> None:

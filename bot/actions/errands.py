@@ -36,6 +36,7 @@ def offer(
     *,
     by_model: bool = False,
     private: bool = False,
+    slip: str = "",
     key: str | None = None,
     again: Errand | None = None,
 ) -> None:
@@ -48,7 +49,7 @@ def offer(
     where = (person.account.id, origin.channel.id, origin.thread, origin.message)
     by_model = again.by_model if again else by_model
     errand = tx.errands.add(Errand(*where, preview.commands, picked, preview.shown, key, tx.now, by_model))
-    card = wording.card(errand, person.name, changed=again is not None)
+    card = wording.card(errand, person.name, changed=again is not None, slip=slip)
     if key:
         post(tx, origin.channel, origin.reply_thread, card, key=key)
     else:

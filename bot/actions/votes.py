@@ -15,6 +15,7 @@ from minutebook.bot.reads.proposals import proposer_person_id, require_waiting, 
 from minutebook.bot.reply import Refused, Reply
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.review import Tally, in_turn, may_approve_own, may_vote, merged, standing
+from minutebook.bot.rules.rights import Roster
 from minutebook.bot.wording import drafts
 from minutebook.bot.wording import votes as wording
 from minutebook.bot.wording.projects import naming
@@ -150,6 +151,22 @@ def _same(tx: Tx, cast: Vote) -> Vote | None:
     )
 
 
+def require_a_vote(tx: Tx, actor: Person, proposal: Proposal, *, approve: bool) -> None:
+    """For offering a vote, which must not be one that would be refused."""
+    require_waiting(proposal)
+    voters = roster_for(tx, tx.projects.get(proposal.project_id), [proposal], actor.id)
+    if (voter := voters.voters.get(actor.id)) is None or not may_vote(proposal, voter):
+        raise Refused(wording.not_an_approver(proposal, voters))
+    if approve:
+        _require_not_own(tx, actor, proposal, voters)
+
+
+def _require_not_own(tx: Tx, actor: Person, proposal: Proposal, voters: Roster) -> None:
+    voter = voters.voters.get(actor.id)
+    if voter and proposer_person_id(tx, proposal) == actor.id and not may_approve_own(voters, voter):
+        raise Refused(wording.own_proposal(proposal, tally(tx, proposal, voters)))
+
+
 def _count(tx: Tx, actor: Person, proposal: Proposal, origin: Origin, cast: Vote, *, guessed: bool = False) -> Tally:
     voters = roster_for(tx, tx.projects.get(proposal.project_id), [proposal], actor.id)
     voter, before = voters.voters.get(actor.id), tally(tx, proposal, voters)
@@ -159,9 +176,8 @@ def _count(tx: Tx, actor: Person, proposal: Proposal, origin: Origin, cast: Vote
             raise Refused(wording.not_an_approver(proposal, voters))
         if not _same(tx, cast):
             return before
-    own = proposer_person_id(tx, proposal) == actor.id
-    if cast.approve and not cast.removed and own and voter and not may_approve_own(voters, voter):
-        raise Refused(wording.own_proposal(proposal, before))
+    if cast.approve and not cast.removed:
+        _require_not_own(tx, actor, proposal, voters)
 
     if not guessed:
         cast = in_turn(cast, _votes_of(tx, actor, proposal))

@@ -31,7 +31,7 @@ def reason_in(text: str | None, options: Options) -> str:
 
 def _vote(call: Call, ref: str | None, proposal: Proposal, choice: bool, reason: str = "") -> Tally:
     if call.tx.rehearsing:
-        require_waiting(proposal)
+        votes.require_a_vote(call.tx, call.actor, proposal, approve=choice)
         name = exact_id(call.tx.projects.get(proposal.project_id), proposal)
         exact = f"approve {name}" if choice else f"reject {name} {reason}".strip()
         call.preview(errands.on_a_proposal("Approve" if choice else "Object to", proposal, reason), command=exact)

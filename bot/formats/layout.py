@@ -19,8 +19,7 @@ Each folder here is one project, kept by minutebook from the team's chat.
 - `<project>/revisions/`: one file for each change, with who proposed it, who approved it and when.
 - `<project>/facts.md` and `<project>/skills/`, if there: what is known, and how things are done, on this branch.
 
-Only what stands under **Agreed** is decided, and only up to any **Until** date.
-When you rely on it, name the id and the version: "D3, r7".
+Only what is under **Agreed** is decided, up to any **Until** date. Cite it by id and version: "D3, r7".
 
 ## Never
 

@@ -23,7 +23,8 @@ class End(StrEnum):
     LAPSED = "lapsed"
 
 
-def card(errand: Errand, name: str, *, changed: bool = False) -> Reply:
+def card(errand: Errand, name: str, *, changed: bool = False, slip: str = "") -> Reply:
+    """`slip` is the command that their mistyped words meant. Someone who meant a vote may think it cast."""
     lead = "Something has changed since that card, so nothing is done yet. " if changed else ""
     buttons = (
         Button("Do it", f"do {errand.id}", Style.PRIMARY),
@@ -31,6 +32,8 @@ def card(errand: Errand, name: str, *, changed: bool = False) -> Reply:
         Button("Cancel", f"cancel {errand.id}"),
     )
     how = "Nothing happens until you confirm. " + ("Saying “yes” will do." if errand.key and errand.message else "")
+    if slip.startswith(("approve ", "reject ")):
+        how = f"No vote is counted until you confirm, or say {typed(' '.join(slip.split()[:2]).rstrip(':：'))}."
     return Reply(
         paragraphs(f"{lead}**Shall I do this, {plain(name)}?**", errand.shown, how.strip()), buttons, card=True
     )

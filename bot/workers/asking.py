@@ -97,7 +97,16 @@ class Asking:
             logger.warning("the provider refuses earlier messages; they are left out", messages=sorted(left_out))
         self.left_out |= left_out
         self.seen[:] = [hit for hit in self.seen if hit.message.id not in left_out]
-        return await ask(showing([each for each in suspects if each.id not in left_out]), on_text)
+        earlier = tuple(each for each in self.context.earlier if each.id not in left_out)
+        self.context = replace(self.context, earlier=earlier)
+        try:
+            return await self._with_tools(replace(recalled, hits=tuple(self.seen)), on_text)
+        except ModelFailed as error:
+            if error.failure is not Failure.REFUSED:
+                raise
+        # It may be what a tool fetches that is refused.
+        self.seen[:] = [hit for hit in self.seen if hit.message in suspects]
+        return await ask(showing(suspects), on_text)
 
     async def _attend(self) -> Recalled:
         topic = topic_of(self.context)

@@ -17,7 +17,7 @@ def test_pack_prints_the_trial_as_text_and_as_json(minutebook, home):
     text, document = minutebook("pack").out, json.loads(minutebook("pack", "--json").out)
     assert text.index("Tuesdays") < text.index("## Proposed") < text.index("Fridays")
     assert (document["revision"], document["proposed"][0]["id"]) == (1, "P2")
-    assert document["agreed"] == [{"id": "D1", "text": "We deploy on Tuesdays."}]
+    assert [(each["id"], each["text"]) for each in document["agreed"]] == [("D1", "We deploy on Tuesdays.")]
     assert f"Name one of: {document['project']}" in minutebook("pack", "nonesuch").err
     assert [path for path in (home, *home.glob("*.db")) if path.stat().st_mode & 0o077] == []
 

@@ -47,8 +47,9 @@ async def test_a_skill_saved_in_one_thread_is_used_in_another_on_another_platfor
     prompt = await prompt_for(dana, "where shall we have lunch?")
     assert "rotate-keys: Rotate the signing keys" in prompt
     assert "keyctl" not in prompt
+    asked = len(chat.model.requests)
     assert "keyctl spin --twice" in await prompt_for(dana, "how do I rotate the gateway's signing keys?")
-    assert not chat.model.requests[-1].tools
+    assert len(chat.model.requests) == asked + 1
 
 
 async def test_secrets_private_output_failed_runs_and_personal_paths_stay_out(chat):

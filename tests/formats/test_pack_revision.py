@@ -37,7 +37,7 @@ def test_a_revision_tells_people_what_happened():
     [
         (FILE[:-40], "no readable record"),
         ("Notes", "no readable record"),
-        (FILE.replace('"format": 1', '"format": 2'), "newer minutebook"),
+        (FILE.replace('"format": 1', '"format": 99'), "newer minutebook"),
         (FILE.replace('"proposal": 5', '"proposal": "soon"'), "`proposal`"),
         (FILE.replace('500Z"', '500"'), "without a zone"),
     ],

@@ -98,4 +98,5 @@ def test_an_import_is_one_proposal_that_people_approve_in_chat(minutebook, tmp_p
     assert "proposed by an import" in minutebook("chat", lines=["/approve P1"]).out
     assert "Nothing new to propose" in minutebook("import", project, "pack.md").out
     pack = json.loads(minutebook("pack", "--json").out)
-    assert (pack["agreed"], pack["proposed"]) == ([{"id": "D1", "text": "Ship on Tuesdays."}], [])
+    assert [(each["id"], each["text"]) for each in pack["agreed"]] == [("D1", "Ship on Tuesdays.")]
+    assert pack["proposed"] == []

@@ -39,9 +39,8 @@ async def test_a_team_that_only_decides_never_meets_work(chat):
     await chat.agree("We deploy on Tuesdays.")
     assert "work" not in (await ask(chat.bob, "digest")).text.lower()
     files = chat.git("ls-tree", "-r", "--name-only", "HEAD").split()
-    assert files == [
-        f".minutebook/{name}" for name in ("README.md", "team/PACK.md", "team/keeper.json", "team/revisions/r1.md")
-    ]
+    names = ("PACK.md", "decisions/D1.md", "keeper.json", "revisions/r1.md")
+    assert files == [".minutebook/README.md", *(f".minutebook/team/{name}" for name in names)]
     assert "work" not in chat.git("show", "HEAD:.minutebook/README.md")
 
 
