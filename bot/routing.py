@@ -180,9 +180,10 @@ class Router:
             parsed = grammar.parse(text, explicit=explicit)
             if parsed is None:
                 return False
-            if parsed.name == "assent" and (
-                errand := answered_by_yes(self.tx, person, origin, self.options.follow_up, reply_to)
-            ):
+            is_yes = parsed.name == "assent"
+            errand = answered_by_yes(self.tx, person, origin, self.options.follow_up, reply_to) if is_yes else None
+            # "Looks good" is too loose to cast a vote, whatever card is open.
+            if errand and rehearsal.parsed(errand.commands[0]).name not in _VOTING:
                 parsed = rehearsal.parsed(f"do {errand.id}")
             if origin.through_app and parsed.name in _VOTING:
                 raise Refused(talk.needs_own_hand())
