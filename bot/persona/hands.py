@@ -27,9 +27,9 @@ def _tools(count: int) -> tuple[Tool, Tool]:
         f"`help NAME` gives forms for either tool. Others: {' '.join(_rare())}"
     )
     prepare = (
-        "Call this when asked to record or change something. They confirm on a card; say "
-        f"nothing. To revise a card, prepare it all again.\n{_everyday(CHANGES)}\n"
-        "Write Q? for 'that question', P? for 'my proposal'; look up other ids. Dates and names as said. "
+        "Use when asked to record or change something. They confirm on a card; say "
+        f"nothing. To revise one, prepare all again.\n{_everyday(CHANGES)}\n"
+        "Write Q? for 'that question', P? for 'my proposal'; look up other ids. Dates and names as said, or me. "
         "TEXT in their language, able to stand alone. A vote: `approve P4`."
     )
     return (
