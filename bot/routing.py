@@ -83,7 +83,8 @@ class Router:
                 retract_message(self.tx, origin, None)
                 retract_command(self.tx, origin)
             case Invited():
-                welcome(self.tx, self.channel, account if person else None, self.options.name, has_model=self.has_model)
+                plain_words = self.has_model and self.options.tool_steps > 0
+                welcome(self.tx, self.channel, account if person else None, self.options.name, plain_words=plain_words)
             case HomeOpened() if person:
                 self._show_home(person)
         if self.tx.scrub:

@@ -15,7 +15,7 @@ _PAGE = """\
 
 ## In chat
 
-With a model, you can [ask in plain words](conversations.md#plain-words) instead. Commands act at once, and need no model.
+With a model, you can [ask in plain words](conversations.md#plain-words) instead. Commands need no model.
 
 Say a command after a mention (`@Alex approve P4`), bare in a direct message, or after `/minutebook`.
 {slash} are also slash commands of their own. On Matrix, `!approve P4` works too.

@@ -10,7 +10,7 @@ TOPIC = "Talking to me"
 
 @command("help", "Show what to ask me, and the everyday commands", ASKED, effect=READS)
 def overview(call: Call) -> None:
-    call.answer(wording.overview(has_model=call.has_model))
+    call.answer(wording.overview(plain_words=call.has_model and call.options.tool_steps > 0))
 
 
 @command(

@@ -35,6 +35,7 @@ _SECTION_WORDS = {
 }
 _SECTION = {name: re.compile(rf"(?<![a-z])(?:{words})(?![a-z])") for name, words in _SECTION_WORDS.items()}
 _ASKING = re.compile(r"\b(?:what|which|list|show|summari[sz]e|remind|recap|tell|any)\b|什么|哪些|何")
+_BEYOND_A_LIST = re.compile(r"\b(?:why|when|who|how|where)\b")
 _FILLER = re.compile(r"我们|目前|现在|已经|什么|哪些|问题|[了有还是的吗都只]")
 _NO_TOPIC = terms(
     "list show summarise summarize remind recap tell far currently current moment today team project "
@@ -52,6 +53,11 @@ def sections_asked(text: str) -> list[Section]:
         rest, count = _SECTION[section].subn(" ", rest)
         asked += [section] if count else []
     return [] if terms(_FILLER.sub(" ", rest)) - _NO_TOPIC else sorted(asked, key=list(Section).index)
+
+
+def asks_for_more(text: str) -> bool:
+    """Whether it asks why, when, who or how, which a list of items does not answer."""
+    return bool(_BEYOND_A_LIST.search(text.casefold()))
 
 
 # All that a question about an item's status may hold besides ids. With any other word, the model is asked.

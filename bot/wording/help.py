@@ -27,7 +27,7 @@ _LONGEST_HINT = 100
 _TOPICS = ("Deciding", "The pack", "Facts and skills", "Work", "Talking to me", "About you")
 
 
-def overview(*, has_model: bool = False) -> Reply:
+def overview(*, plain_words: bool = False) -> Reply:
     purpose = "I keep this team's decisions and open questions in one page, the pack."
     talking = paragraphs(
         f"{purpose} Talk to me in plain words, in any language:",
@@ -37,7 +37,7 @@ def overview(*, has_model: bool = False) -> Reply:
     )
     return Reply(
         paragraphs(
-            talking if has_model else f"{purpose} I have no model for free talk, so use these commands:",
+            talking if plain_words else f"{purpose} Use these commands:",
             _forms(_LEADING),
             f"Also: {', '.join(_EVERYDAY)}.",
             f"{typed('help COMMAND')} explains one, and {typed('help all')} names them all.",

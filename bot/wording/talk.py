@@ -34,14 +34,14 @@ _FAILURES = {
 }
 
 
-def introduction(name: str, *, has_model: bool = False) -> Reply:
+def introduction(name: str, *, plain_words: bool = False) -> Reply:
     how = (
         f"Talk to me in plain words: {typed('note that we deploy on Tuesdays')}, or {typed('what did I miss?')} "
         "I show you each change before I make it, and a decision counts once someone approves it with ✅."
-        if has_model
+        if plain_words
         else f"Say {typed('propose TEXT')} to suggest a decision; it counts once someone approves it with ✅."
     )
-    keeps = "I keep what is said as context" + (", and may offer a draft" if has_model else "")
+    keeps = "I keep what is said as context" + (", and may offer a draft" if plain_words else "")
     return Reply(
         f"Hi, I'm {plain(name)}. I keep track of what this team has agreed, proposed and left open.\n"
         f"{how}\nI listen here: {keeps}. {typed('listen off')} stops that. {typed('help')} has the rest."
@@ -121,7 +121,7 @@ def thread_left_out(failure: Failure) -> str:
 
 
 def without_tools() -> str:
-    return "_I couldn't search further: my model's server refused the look-ups (`MINUTEBOOK_TOOL_STEPS`)._"
+    return "_I couldn't search further or prepare a change: my model's server refused the look-ups._"
 
 
 def no_model(pack: Pack | None, matches: Sequence[Item]) -> str:

@@ -27,7 +27,7 @@ from minutebook.bot.reads.proposals import pending
 from minutebook.bot.reply import Reply
 from minutebook.bot.rules.hits import drawn_on
 from minutebook.bot.rules.ranking import subject
-from minutebook.bot.rules.status import sections_asked
+from minutebook.bot.rules.status import asks_for_more, sections_asked
 from minutebook.bot.rules.topics import text_of
 from minutebook.bot.wording import drafts as draft_wording
 from minutebook.bot.wording import errands as errand_wording
@@ -78,7 +78,7 @@ async def _answer(work: Attempt, turn: Answer, context: Context, notices: list[s
     model, memory, text = work.services.model, context.memory, context.message.text
     basis, footer = Basis(earlier=context.earlier), ""
     prepared, outcome = Prepared(context), Outcome()
-    if memory and (asked := sections_asked(text)):
+    if memory and (asked := sections_asked(text)) and not (model and asks_for_more(text)):
         waiting = await work.services.store.read(pending, memory.project)
         others = await work.services.store.read(other_packs, context.channel)
         today = context.now.astimezone(ZoneInfo(context.speaker.zone)).date()

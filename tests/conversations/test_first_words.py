@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from minutebook.bot.commands import grammar
 from minutebook.bot.ports.platform import Visibility
 from tests.kit.platform import Room
@@ -25,9 +27,11 @@ async def test_with_a_model_they_lead_with_plain_words(chat):
         assert not grammar.is_command(examples(post)[0])
 
 
-async def test_with_no_model_they_show_only_commands(chat):
-    chat.model = None
-    await chat.restart()
+@pytest.mark.parametrize("lacking", ["model", "tools"])
+async def test_where_nothing_can_be_prepared_they_show_only_commands(chat, lacking):
+    if lacking == "model":
+        chat.model = None
+    await chat.restart(**{"tool_steps": 0} if lacking == "tools" else {})
     for post in await greeting_and_help(chat):
         assert "plain words" not in post
         assert "draft" not in post
