@@ -1,5 +1,6 @@
 """The presses on a card of prepared commands."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from minutebook.bot.actions import errands, sessions
@@ -7,11 +8,16 @@ from minutebook.bot.actions.submitting import send_changes
 from minutebook.bot.commands import rehearsal
 from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import END, NUMBER, PERSONAL, command
+from minutebook.bot.commands.rehearsal import NoSuchForm, Preview
 from minutebook.bot.events import Mention
 from minutebook.bot.reads.errands import access_errand, origin_of
 from minutebook.bot.reads.projects import person_in
+from minutebook.bot.reply import Refused
 from minutebook.bot.wording import errands as wording
+from minutebook.bot.wording import presses
 from minutebook.bot.wording.errands import End
+from minutebook.bot.wording.text import paragraphs
+from minutebook.storage.records.talk import Errand
 
 TOPIC = "Talking to me"
 
@@ -19,30 +25,64 @@ TOPIC = "Talking to me"
 @command("do 3", "Carry out what I prepared for you. A plain “yes” does the same", rf"#?{NUMBER}{END}", effect=PERSONAL)
 def do(call: Call, number: str) -> None:
     tx, errand = call.tx, access_errand(call.tx, call.actor, int(number))
-    asked = origin_of(tx, errand)
-    posted = tx.posts.find(key=errand.key) if errand.key else None
-    there = replace(
+    # The pack, the readers or the day may have changed, and a press is only for what the card showed.
+    now = _preview(call, errand, errand.commands)
+    if now.shown != errand.shown:
+        there = _as_asked(call, errand)
+        errands.close(tx, errand, End.REPLACED)
+        errands.offer(tx, there.actor, there.origin, now, there.mentions, private=errand.key is None, again=errand)
+    elif len(errand.commands) == 1:
+        errands.close(tx, errand, End.DONE, call.origin.token)
+        _run(call, errand, errand.commands[0])
+    else:
+        try:
+            _run_in_turn(call, errand)
+        except Refused as refusal:
+            raise Refused(presses.none_done(refusal.reply)) from None
+
+
+def _run_in_turn(call: Call, errand: Errand) -> None:
+    """The card showed what each would do alone. From the first that an earlier one alters, they are shown again."""
+    seen = [_preview(call, errand, [text]) for text in errand.commands]
+    for at, text in enumerate(errand.commands):
+        if at and _preview(call, errand, [text]) != seen[at]:
+            done = Preview(errand.commands[:at], paragraphs(*(each.shown for each in seen[:at])))
+            there, rest = _as_asked(call, errand), _preview(call, errand, errand.commands[at:])
+            errands.cut_short(call.tx, errand, done)
+            errands.offer(call.tx, there.actor, there.origin, rest, there.mentions, by_model=errand.by_model)
+            return
+        _run(call, errand, text)
+    errands.close(call.tx, errand, End.DONE, call.origin.token)
+
+
+def _as_asked(call: Call, errand: Errand) -> Call:
+    """Read afresh for each command, since the one before may have changed the person's or the channel's project."""
+    asked = origin_of(call.tx, errand)
+    posted = call.tx.posts.find(key=errand.key) if errand.key else None
+    return replace(
         call,
-        actor=person_in(tx, asked.channel, call.actor.account),
+        actor=person_in(call.tx, asked.channel, call.actor.account),
         origin=replace(call.origin, channel=asked.channel, thread=asked.thread, message=asked.message, previewed=True),
         mentions=tuple(Mention(*each) for each in errand.mentions),
         explicit=True,
         quotation="",
         card=posted.external_id if posted else None,
     )
-    # The pack, the readers or the day may have changed, and a press is only for what the card showed.
-    now = rehearsal.preview(there, errand.commands, by_model=errand.by_model)
-    if now.shown != errand.shown:
-        errands.close(tx, errand, End.REPLACED)
-        errands.offer(tx, there.actor, there.origin, now, there.mentions, private=errand.key is None, again=errand)
-        return
-    errands.close(tx, errand, End.DONE, call.origin.token)
-    for text in errand.commands:
-        found = rehearsal.parsed(text)
-        step = replace(there, text=text, handed_in=[])
-        found.form.run(step, **found.arguments)
-        if step.handed_in:
-            send_changes(tx, step.actor, step.project, step.handed_in, step.origin, step.options)
+
+
+def _preview(call: Call, errand: Errand, commands: Sequence[str]) -> Preview:
+    try:
+        return rehearsal.preview(_as_asked(call, errand), commands, by_model=errand.by_model)
+    except NoSuchForm:
+        # Its feature has been taken out since.
+        raise Refused(wording.gone()) from None
+
+
+def _run(call: Call, errand: Errand, text: str) -> None:
+    found, step = rehearsal.parsed(text), replace(_as_asked(call, errand), text=text, handed_in=[])
+    found.form.run(step, **found.arguments)
+    if step.handed_in:
+        send_changes(step.tx, step.actor, step.project, step.handed_in, step.origin, step.options)
 
 
 @command("revise 3", "Change what I prepared for you", rf"#?{NUMBER}{END}", effect=PERSONAL)

@@ -72,6 +72,9 @@ def state_of(chat):
     state = chat.read(tables)
     # Talking in a channel makes its project the one that their direct messages are about.
     state["people"] = chat.read(lambda tx: [{**vars_of(each), "project_id": None} for each in tx.people.where()])
+    # Reading what has changed moves the reader's bookmark, as it does when typed.
+    del state["bookmarks"]
+    state["marks"] = [each for each in state["marks"] if "'caught-up:" not in each]
     state["events"] = chat.read(lambda tx: [each for each in tx.events.where() if each.name not in TALK_EVENTS])
     return state | {path.name: chat.git("for-each-ref", slug=path.stem) for path in chat.home.glob("repos/*.git")}
 

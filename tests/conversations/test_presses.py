@@ -119,6 +119,43 @@ async def test_neither_another_app_nor_someone_who_has_left_can_press(chat):
     assert not waiting(chat)
 
 
+async def test_a_card_shows_every_proposal_that_it_withdraws(chat):
+    for text in ("Tabs.", "Spaces."):
+        await chat.alice.types(f"/propose {text}")
+    chat.replies()
+    card = await asks(chat.alice, "withdraw P1 P2")
+    assert ("Tabs." in card, "Spaces." in card) == (True, True)
+
+
+async def test_if_one_command_fails_none_is_done_and_the_asker_is_told_so(chat):
+    await chat.alice.types("/propose Tabs.")
+    chat.reply()
+    card = await asks(chat.alice, "withdraw P1", "amend P1: Spaces.")
+    await chat.alice.clicks(card, "Do it")
+    assert "None of it was done" in chat.private(chat.alice)
+    assert (len(waiting(chat)), "Done" in card) == (1, False)
+
+
+async def test_a_command_that_an_earlier_one_alters_is_shown_again(chat):
+    await chat.alice.types("/question Which font?")
+    chat.replies()
+    card = await asks(chat.alice, "question Q1 owner @Bob", "propose answer Q1: Inter.", "propose remove Q1")
+    await chat.alice.clicks(card, "Do it")
+
+    (again,) = [each for each in chat.replies() if "Shall I do this" in each]
+    assert ("Done" in card, "Inter" in card, "Inter" in again, waiting(chat)) == (True, False, True, [])
+    await chat.alice.clicks(again, "Do it")
+    chat.replies()
+    assert len(waiting(chat)) == 2
+
+
+async def test_a_card_whose_command_is_gone_says_so(chat):
+    card = await asks(chat.alice, "propose Tabs.")
+    await chat.store.write(lambda tx: tx.errands.update_where({"id": 1}, commands=("juggle 3 balls",)))
+    await chat.alice.clicks(card, "Do it")
+    assert "no longer open" in chat.private(chat.alice)
+
+
 async def test_forget_me_takes_back_their_cards(chat):
     card = await asks(chat.alice, "remember I like okapis")
     await chat.alice.types("/minutebook forget me")
