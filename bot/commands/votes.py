@@ -7,7 +7,6 @@ from minutebook.bot.commands.references import AND, ID, SEVERAL, SOME, for_each,
 from minutebook.bot.commands.spelling import is_courtesy
 from minutebook.bot.options import Options
 from minutebook.bot.reads.projects import roster
-from minutebook.bot.reads.proposals import require_waiting
 from minutebook.bot.rules.review import Tally
 from minutebook.bot.wording import errands
 from minutebook.bot.wording import policy as policy_wording

@@ -13,6 +13,8 @@ from minutebook.bot.formats.text import narrow, one_line, unquoted
 from minutebook.storage.records.pack import Record
 
 LONGEST_TOPIC, LONGEST_SOURCE, MOST_PATHS = 60, 500, 50
+# Each long field of a record from a file or an import may be this many times as long as an item's text.
+RECORD_TIMES = 10
 
 
 class Label(StrEnum):

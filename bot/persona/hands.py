@@ -22,10 +22,7 @@ def tools() -> tuple[Tool, Tool]:
 @lru_cache(maxsize=1)
 def _tools(count: int) -> tuple[Tool, Tool]:
     text = {"type": "string"}
-    show = (
-        f"Read:\n{_everyday(READS)}\n"
-        f"`help NAME` gives forms for either tool. Others: {' '.join(_rare())}"
-    )
+    show = f"Read:\n{_everyday(READS)}\n`help NAME` gives forms for either tool. Others: {' '.join(_rare())}"
     prepare = (
         "Use when asked to record or change something. They confirm on a card; say "
         f"nothing. To revise one, prepare all again.\n{_everyday(CHANGES)}\n"

@@ -12,6 +12,7 @@ from minutebook.bot.formats.dates import Ambiguous, NotADate
 from minutebook.bot.formats.durations import read_duration
 from minutebook.bot.formats.questions import read_question
 from minutebook.bot.formats.record_lines import (
+    RECORD_TIMES,
     BadField,
     Label,
     Problem,
@@ -57,8 +58,6 @@ from minutebook.storage.records.places import Channel
 from minutebook.storage.records.projects import Project
 from minutebook.storage.tx import Tx
 
-# A record from a file or an import may be this many times as long as an item's text.
-_RECORD_TIMES = 10
 _FACT_LABEL = re.compile(r"\Afact\s*[:：]\s*(?=\S)", re.IGNORECASE)
 _NEW = Item(Kind.DECISION, 0, "")
 _RULE = re.compile(r"\A(\w+)(?: ?[:：=] ?| (?:to|of|is) )")
@@ -94,7 +93,7 @@ def check_changes(tx: Tx, project: Project, changes: Sequence[Change], options: 
         raise Refused(credential_refused())
     try:
         for record in records:
-            check_record(record, _RECORD_TIMES * options.item_characters)
+            check_record(record, RECORD_TIMES * options.item_characters)
     except BadField as error:
         raise Refused(record_wording.bad_field(error)) from None
     if (longest := max(map(len, texts), default=0)) > options.item_characters:

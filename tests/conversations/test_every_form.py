@@ -171,9 +171,9 @@ def test_only_what_is_personal_is_kept_from_the_model():
     votes, presses = {"approve", "reject", "abstain", "share"}, {"do", "revise", "cancel", "submit", "discard"}
     secrets = {"link", "token", "tokens", "revoke", "run"}
     assert personal - {"help"} == {*votes, *presses, *secrets, "asking", "more", "resume"}
-    assert APART <= {
+    assert {
         form.example for each in commands.declared() for form in each.forms if form.effect in (READS, CHANGES)
-    }
+    } >= APART
 
 
 async def test_sides_join_work_and_leave_by_cards_that_name_the_readers(chat):

@@ -8,13 +8,12 @@ from minutebook.bot.features.importing.formats.found import Found, Left, Origin,
 from minutebook.bot.features.importing.formats.record_details import paragraphs
 from minutebook.bot.features.importing.formats.record_limits import fitted
 from minutebook.bot.formats.credentials import has_credential
+from minutebook.bot.formats.record_lines import RECORD_TIMES
 from minutebook.bot.formats.text import clean
 from minutebook.storage.records.pack import Change, Item, ItemChange, Kind, Pack, PurposeChange, Record, Revision
 from minutebook.storage.records.review import Proposal
 
 _Key = tuple[Kind, str]
-# As `check_changes` allows: each long field of a record, to an item's text.
-_RECORD_TIMES = 10
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,7 +56,7 @@ def plan_import(
         elif not before and _key(item) in keys:
             left.append(Left(taken.origin, item.text, "repeats an earlier entry"))
         else:
-            item, notes = fitted(_as_successor(item, taken.supersedes, before, gone, seen), _RECORD_TIMES * longest)
+            item, notes = fitted(_as_successor(item, taken.supersedes, before, gone, seen), RECORD_TIMES * longest)
             after = _updated(before, item, old, seen.versions[before.id]) if before else item
             if before and (after == before or before.id in matched):
                 left.append(Left(taken.origin, item.text, seen.unchanged(item, before)))
