@@ -114,7 +114,7 @@ async def hold(case: Case, model: Model, seeded: Team) -> str:
         changed = chat.pack.revision != before
     said = "\n".join(each.text for each in replies)
     commands = [command for each in errands for command in each.commands]
-    # A message to another channel has a preview of its own.
+    # Code may take a message for another channel before the model does, and its preview is a card too.
     carded = any(each.id not in earlier for each in errands) or any(
         button.label == "Send" for each in replies for button in each.reply.buttons
     )

@@ -29,13 +29,14 @@ from minutebook.bot.reads.errands import errand_at, with_ids
 from minutebook.bot.reads.presses import answered_by_yes, was_up
 from minutebook.bot.reads.projects import person_in, project_id_of
 from minutebook.bot.reads.proposals import card_at
-from minutebook.bot.reply import Refused
+from minutebook.bot.reply import Refused, Reply, Unclear
 from minutebook.bot.rules.actors import Person, System
 from minutebook.bot.rules.sessions import LONGEST_STREAK, asks_for_a_draft, is_for_the_bot, may_be_a_loop
 from minutebook.bot.wording import presses, talk
 from minutebook.bot.wording import votes as vote_wording
 from minutebook.bot.wording.cards import exact_id
 from minutebook.bot.wording.projects import naming
+from minutebook.bot.wording.text import paragraphs
 from minutebook.storage.records.places import Account, Channel, Role, Thread
 from minutebook.storage.records.review import State
 from minutebook.storage.records.talk import Message
@@ -221,6 +222,9 @@ class Router:
             if "P?" in command:
                 command = with_ids(self.tx, call.project, call.actor, call.origin, (), command)
             preview = rehearsal.preview(call, [command], by_model=False)
+        except Unclear as unclear:
+            whisper(self.tx, call.origin, call.actor.account, Reply(paragraphs(unclear.question, slip.reply.text)))
+            return True
         except (Refused, rehearsal.NoSuchForm):
             return False
         # A slip is nobody else's business, but where there are no buttons the card must be there to react to.

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 
 from minutebook.bot import commands
-from minutebook.bot.commands.declare import CHANGES, READS, Declared, Effect, Form
+from minutebook.bot.commands.declare import CHANGES, PERSONAL, READS, Declared, Effect, Form
 from minutebook.bot.formats.text import clean
 from minutebook.bot.ports.model import Tool, ToolCall
 
@@ -56,9 +56,9 @@ def _rare() -> list[str]:
 
 def forms_of(found: Iterable[Declared]) -> str:
     """For the model, which asked for help or wrote a command wrongly."""
-    routes = {READS: SHOW, CHANGES: PREPARE}
+    routes = {READS: SHOW, CHANGES: PREPARE, PERSONAL: f"{PREPARE} (it only shows them the way)"}
     return "\n".join(
-        f"{routes.get(form.effect, 'only they can type')}: {form.example} — {form.summary}. {form.means}".strip()
+        f"{routes[form.effect]}: {form.example} — {form.summary}. {form.means}".strip()
         for command in found
         for form in command.forms
     )

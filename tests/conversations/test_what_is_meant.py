@@ -1,6 +1,6 @@
 """Which item a request is about, when it gives no id."""
 
-from tests.conversations.test_plain_words import prepares
+from tests.conversations.test_plain_words import prepares, shows
 
 
 async def two_questions(chat):
@@ -32,3 +32,18 @@ async def test_if_the_words_point_away_from_their_own_question_they_are_asked(ch
     chat.model.will(prepares("question Q? by friday"))
     await chat.carol.says("@Alex the font thing can wait until friday")
     assert "Which question do you mean?" in chat.reply()
+
+
+async def test_a_near_miss_that_fits_two_proposals_lists_them(chat):
+    await chat.bob.types("/propose Tabs.")
+    await chat.bob.types("/propose Redis.")
+    chat.replies()
+    await chat.bob.says("@Alex withdraw my proposal")
+    assert "Which proposal do you mean?\nP1 Tabs.\nP2 Redis." in chat.private(chat.bob)
+
+
+async def test_the_help_for_a_vote_sends_the_model_to_the_tool_that_shows_its_card(chat):
+    chat.model.will(shows("help reject"))
+    await chat.bob.says("@Alex I am against that idea")
+    chat.reply()
+    assert chat.model.requests[-1].lines[-1].text.startswith("prepare")
