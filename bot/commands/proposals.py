@@ -23,7 +23,7 @@ from minutebook.bot.reads.proposals import (
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules.topics import text_of
 from minutebook.bot.wording import drafts as draft_wording
-from minutebook.bot.wording import errands
+from minutebook.bot.wording import previews
 from minutebook.bot.wording import proposals as wording
 from minutebook.bot.wording.cards import needs, page_of, votes
 from minutebook.bot.wording.projects import naming
@@ -135,7 +135,7 @@ def amend(call: Call, ref: str, text: str) -> None:
 def withdraw(call: Call, ref: str | None) -> None:
     def act(proposal: Proposal) -> None:
         proposals.withdraw(call.tx, call.actor, proposal)
-        call.preview(errands.on_a_proposal("Withdraw", proposal))
+        call.preview(previews.withdrawing(proposal))
         call.answer(wording.withdrawn(proposal))
 
     for_each(call, ref, "withdraw", act)

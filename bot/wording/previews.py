@@ -5,10 +5,11 @@ from datetime import datetime
 from zoneinfo import ZoneInfo
 
 from minutebook.bot.formats.schedules import describe
-from minutebook.bot.wording.changes import item_line
+from minutebook.bot.wording.changes import in_full, item_line
 from minutebook.bot.wording.text import day, listed, paragraphs, plain, quoted
 from minutebook.storage.records.pack import Item
 from minutebook.storage.records.projects import Project
+from minutebook.storage.records.review import Proposal
 
 _SETTINGS = {"language": "language", "length": "answer length", "zone": "time zone"}
 
@@ -106,6 +107,10 @@ def switching(project: Project) -> str:
 
 def _stays(current: Project) -> str:
     return f"What was agreed so far stays behind, in **{plain(current.title)}**."
+
+
+def withdrawing(proposal: Proposal) -> str:
+    return paragraphs(f"Withdraw P{proposal.number}, so that this is no longer proposed:", in_full(proposal.changes))
 
 
 def keeping(decision: Item) -> str:
