@@ -130,6 +130,12 @@ def _start(tx: Tx, person: Person, old: Session | None, session: Session) -> Ses
     return session
 
 
+def under_post(tx: Tx, origin: Origin, post: str) -> Origin:
+    """For a turn that stands under a post of the bot's, which the platform may have echoed."""
+    tx.messages.delete(channel_id=origin.channel.id, external_id=post)
+    return replace(origin, thread=origin.reply_thread, message=post)
+
+
 def start_afresh(tx: Tx, person: Person, origin: Origin) -> None:
     channel = origin.channel
     # Nothing may carry over from their earlier threads to their next message, either.

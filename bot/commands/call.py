@@ -1,7 +1,7 @@
 """What a command's handler is given."""
 
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
 from zoneinfo import ZoneInfo
@@ -120,9 +120,8 @@ class Call:
     def begin_turn(self, origin: Origin, text: str, *, drafting: bool = False) -> None:
         """Hand the text to the persona, as though the actor had said it there."""
         if self.card:
-            # The request has had its turn, so this one stands under the card, which the platform may have echoed.
-            origin = replace(origin, thread=origin.reply_thread, message=self.card)
-            self.tx.messages.delete(channel_id=origin.channel.id, external_id=self.card)
+            # The request has had its turn, so this one stands under the card.
+            origin = sessions.under_post(self.tx, origin, self.card)
         assert origin.message is not None
         actor, thread = self.actor, sessions.open_thread(self.tx, origin)
         message = Message(origin.channel.id, thread.id, origin.message, actor.account.id, actor.name, text, origin.at)
