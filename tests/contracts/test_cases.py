@@ -126,7 +126,6 @@ def team(rig, app, inbox, tmp_path):
 
 
 async def test_another_bot_gets_no_answer_and_a_person_still_does(team, rig, inbox, model, needs):
-    """Case D06."""
     needs("bots")
     model.will("Gladly.", "Welcome back.")
     thread = await team.start_thread("Discuss, you two.")
@@ -144,7 +143,6 @@ async def test_another_bot_gets_no_answer_and_a_person_still_does(team, rig, inb
 # Silence is measured by the platform's own stamps, and any gap between two of them is longer than this.
 @pytest.mark.parametrize("options", [{"idle": timedelta(microseconds=1)}], ids=["soon idle"])
 async def test_after_an_idle_spell_the_thread_is_remembered(team, rig, model):
-    """Case D10."""
     model.will("Both are birds.", "Osprey it is.")
     thread = await team.start_thread("The options are Heron and Osprey.")
     await team.send("Let's take the second one.", thread)
@@ -156,8 +154,6 @@ async def test_after_an_idle_spell_the_thread_is_remembered(team, rig, model):
 
 
 async def test_what_one_person_says_privately_reaches_nobody_else(team, rig, model):
-    """Case D11."""
-
     async def ask(person):
         """The model searches, and then repeats all that it was shown."""
         model.will(
@@ -182,7 +178,7 @@ async def test_what_one_person_says_privately_reaches_nobody_else(team, rig, mod
 
 
 async def test_chatter_does_not_become_memory(team, rig, model):
-    """Case D12, in six turns. The platform echoes each answer back to the bot."""
+    """The platform echoes each answer back to the bot."""
 
     def memory():
         people = team.read(lambda tx: [(each.language, each.length, each.zone) for each in tx.people.where()])
@@ -204,7 +200,6 @@ async def test_chatter_does_not_become_memory(team, rig, model):
 
 
 async def test_many_waiting_proposals_make_a_short_digest(team, rig):
-    """Case D13, with twelve."""
     await team.send("digest off")
     for number in range(12):
         await team.send(f"propose Idea {number}.", by=rig.bob)
@@ -232,7 +227,7 @@ async def test_many_waiting_proposals_make_a_short_digest(team, rig):
     ids=["missing hour", "repeated hour"],
 )
 async def test_each_local_date_gets_one_digest_when_the_clocks_change(team, month, earliest, time, hours, sent):
-    """Case D17, next year, since a platform's clock cannot be put back. The clocks change on a Sunday."""
+    """It is next year, since a platform's clock cannot be put back. The clocks change on a Sunday."""
     day = datetime(team.clock.now().year + 1, month, earliest, tzinfo=UTC)
     saturday = day + timedelta(days=6 - day.weekday() - 1)
     await team.agree("question: Who signs? by today")
@@ -253,7 +248,6 @@ async def test_each_local_date_gets_one_digest_when_the_clocks_change(team, mont
 
 @pytest.mark.parametrize("model", ["gone"], indirect=True)
 async def test_a_model_that_is_gone_gets_one_plain_notice_and_review_goes_on(team, logs):
-    """Case D18."""
     (notice,) = await team.texts(await team.start_thread("When do we deploy?"))
     assert "not set up properly" in notice
     assert [raw for raw in ("gpt-0", "404", "sk-test") if raw in notice] == []
@@ -265,7 +259,6 @@ async def test_a_model_that_is_gone_gets_one_plain_notice_and_review_goes_on(tea
 
 
 async def test_a_git_lock_delays_the_commit_and_the_card_says_so(team):
-    """Case D19."""
     await team.agree("We deploy on Tuesdays.")
     before = team.commits()
     locks = [team.repository / "index.lock", team.repository / "refs/heads/main.lock"]

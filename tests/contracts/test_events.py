@@ -79,7 +79,6 @@ async def test_messages_arrive_once_each_and_in_order(rig, inbox, room):
 
 
 async def test_a_repeated_event_keeps_its_key(rig, inbox, thread, needs):
-    """Case D02."""
     needs("redelivery")
     await rig.redeliver()
     await rig.redeliver()
@@ -153,7 +152,6 @@ async def test_a_deletion_arrives(rig, inbox, room, needs):
 
 
 async def test_a_link_preview_is_neither_a_message_nor_an_edit(rig, inbox, needs):
-    """Case D05."""
     needs("previews")
     direct = Place(await rig.direct())
     question = await rig.say(direct, "What is https://example.org/a about?")

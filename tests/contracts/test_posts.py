@@ -66,7 +66,6 @@ async def test_editing_a_deleted_post_says_it_is_gone(rig, thread, needs):
 
 
 async def test_a_long_code_block_arrives_whole(rig, thread, needs):
-    """Case D07."""
     needs("size limit")
     lines = [f"{'    ' * (n % 3)}value_{n} = compute({n}, '{'x' * 200}')" for n in range(300)]
     code = "\n".join(lines)
@@ -94,7 +93,6 @@ async def test_every_part_fits_an_edit_and_the_last_has_the_buttons(rig, thread,
 
 @pytest.mark.parametrize("card", [False, True])
 async def test_no_text_notifies_anyone(rig, thread, card):
-    """Case D08."""
     text = (
         "@everyone @here @channel @room <!channel> <!here> <!subteam^S1> <@&1> `<!everyone>` "
         f"&lt;!channel&gt; [all](!channel) {rig.mention(rig.bob)} [@Bob](mention:{rig.bob})"

@@ -94,7 +94,6 @@ async def test_a_file_is_downloaded_unless_too_large(rig, inbox, room, needs):
 
 @pytest.mark.parametrize("name", ["people.csv", "people.html"])
 async def test_a_sign_in_page_is_never_taken_for_the_file(rig, inbox, room, needs, name):
-    """Case D09."""
     needs("attachments", "sign-in page")
     await rig.attach(room, name, CSV)
     [attachment] = (await inbox.next(Said)).attachments

@@ -97,7 +97,6 @@ async def test_daily_it_shows_what_changed_and_weekly_everything(chat):
 
 
 async def test_thirty_waiting_proposals_make_a_short_digest(chat):
-    """Case D13."""
     await chat.alice.types("/minutebook digest off")
     for number in range(30):
         await chat.alice.types(f"/propose Idea {number}.")
@@ -126,7 +125,6 @@ async def test_three_hundred_questions_make_a_short_digest(chat):
 
 
 async def test_it_pings_no_group(chat):
-    """Case D08."""
     text = "Do @here, @room, <!channel> and [x](mention:carol) work?"
     await ask(chat, f"{text} by today")
     await chat.wait("1d")
@@ -168,7 +166,6 @@ async def test_a_restart_repeats_none_and_downtime_brings_one(chat):
     [((2026, 3, 7), {"01:30": "01:30", "02:30": "03:00"}), ((2026, 10, 31), {"01:30": "01:30", "02:30": "02:30"})],
 )
 async def test_each_local_date_gets_one_when_the_clocks_change(tmp_path, database_url, start, times):
-    """Case D17."""
     chat = Chat(tmp_path, database_url)
     chat.clock.advance(datetime(*start, 12, tzinfo=UTC) - chat.clock.now())
     await chat.start()

@@ -34,7 +34,6 @@ async def test_with_nothing_to_draft_it_says_what_to_type(chat):
 
 
 async def test_a_model_that_is_gone_gets_one_notice_and_commands_go_on(chat, logs):
-    """Case D18."""
     chat.model.default = ModelFailed(Failure.MISCONFIGURED, "There is no model gpt-0. Check MINUTEBOOK_MODEL.")
     await chat.alice.says("@Alex Hello?")
     notice = chat.reply()
@@ -107,7 +106,6 @@ async def test_what_is_over_a_limit_is_refused_by_name(chat):
 
 
 async def test_chatter_does_not_become_memory(chat):
-    """Case D12."""
     await chat.agree("\n".join(f"Service {number} keeps its logs for a week." for number in range(5)))
     await chat.alice.types("/minutebook set language de")
 

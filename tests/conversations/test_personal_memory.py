@@ -8,7 +8,6 @@ async def ask(chat, someone, text="@Alex What should I eat?"):
 
 
 async def test_a_private_note_is_used_for_its_owner_in_private_only(chat):
-    """Case D11."""
     await chat.alice.dm.says("remember I am allergic to quinces")
     assert "Saved as your note 1" in chat.reply()
     await ask(chat, chat.alice.dm, "I am also allergic to okapis.")

@@ -39,7 +39,6 @@ def texts(chat):
 
 
 async def test_it_all_works_inside_a_thread(chat):
-    """Case D15."""
     root = await chat.carol.says("When do we deploy?")
     said = await chat.alice.says("@Alex propose We deploy on Tuesdays.", under=root)
     card = chat.reply()

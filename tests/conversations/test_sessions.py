@@ -41,7 +41,6 @@ async def test_nothing_carries_to_another_person_another_channel_or_a_later_time
 
 
 async def test_after_an_idle_spell_nobody_repeats_themselves(chat):
-    """Case D10."""
     thread = await chat.alice.says("@Alex The options are Heron and Osprey.")
     for number in range(8):
         await chat.bob.says(f"Small talk {number}.", under=thread)
@@ -193,7 +192,6 @@ async def test_session_says_what_is_in_use_and_why(chat):
 
 
 async def test_where_bots_look_like_people_an_exchange_stops_by_itself(chat):
-    """Case D06."""
     platform = await chat.add_platform("other:1", marks_bots=False)
     platform.rooms["general"] = Room("room", Visibility.PRIVATE)
     dana, echo = chat.person("Dana", platform=platform), chat.person("Echo", platform=platform)

@@ -136,7 +136,6 @@ async def test_losing_a_role_closes_its_channel_to_a_direct_message(team, world,
 
 
 async def test_two_threads_at_once(team, world, model):
-    """Case D01."""
     older = world.thread(world.general, world.say(world.bob, world.general, "Lunch"))
     slow = asyncio.Event()
     model.script(Answer("For Alice", hold=slow), "For Bob", "More for Alice")
@@ -155,7 +154,6 @@ async def test_two_threads_at_once(team, world, model):
 
 @pytest.mark.parametrize(("text", "model_calls"), [("When do we deploy?", 1), ("propose Tabs.", 0)])
 async def test_a_repeated_event_is_handled_once(team, world, model, text, model_calls):
-    """Case D02."""
     message = world.ask(world.alice, world.general, text)
     event = message_payload(world.state, world.message(message))
     team.server.gateway.emit("MESSAGE_CREATE", event)
@@ -168,7 +166,6 @@ async def test_a_repeated_event_is_handled_once(team, world, model, text, model_
 
 
 async def test_what_was_missed_is_handled_once(team, world, model):
-    """Case D03."""
     model.script("First", "Second", "Third")
     thread = await team.ask(world.alice, world.general, "One?")
     card = await team.propose(world.alice, "We deploy on Tuesdays.")
@@ -185,7 +182,6 @@ async def test_what_was_missed_is_handled_once(team, world, model):
 
 
 async def test_a_question_asked_while_deaf_is_answered(team, world, monkeypatch):
-    """Case D04."""
     with monkeypatch.context() as patch:
         patch.setattr(gateway, "SILENCE_SECONDS", 0.3)
         await team.delivered()
@@ -195,7 +191,6 @@ async def test_a_question_asked_while_deaf_is_answered(team, world, monkeypatch)
 
 
 async def test_a_link_preview_is_not_a_question(team, world, model):
-    """Case D05."""
     model.script("See https://example.org/b")
     direct = world.direct(world.alice)
     question = world.say(world.alice, direct, "What is https://example.org/a about?")
@@ -218,7 +213,6 @@ async def test_an_edit_and_a_deletion_reach_what_was_stored(team, world, model):
 
 
 async def test_a_long_code_block_arrives_whole(team, world, model):
-    """Case D07."""
     lines = [f"{'    ' * (n % 3)}value_{n} = compute({n})" for n in range(300)]
     model.script("Here it is.\n\n```python\n" + "\n".join(lines) + "\n```\n\nThat is all.")
     texts = world.texts(await team.ask(world.alice, world.general, "The code, please"))
@@ -229,7 +223,6 @@ async def test_a_long_code_block_arrives_whole(team, world, model):
 
 
 async def test_the_bot_never_pings_a_group(team, world, model):
-    """Case D08."""
     world.overwrite(world.general, world.bot_role, mention_everyone=True)
     model.script(f"@everyone pings all, as <@&{world.moderators}> does")
     answer = await team.ask(world.alice, world.general, "What does @everyone do?")
@@ -242,7 +235,6 @@ async def test_the_bot_never_pings_a_group(team, world, model):
 
 
 async def test_a_file_is_read_and_a_sign_in_page_is_not(team, world, model):
-    """Case D09."""
     files = [("people.csv", "name\nZoë\n".encode())]
     await team.ask(world.alice, world.general, "Sum it up", files=files)
     assert "Zoë" in prompt(model)
@@ -255,7 +247,6 @@ async def test_a_file_is_read_and_a_sign_in_page_is_not(team, world, model):
 
 
 async def test_a_reaction_counts_after_a_restart(team, world):
-    """Case D14."""
     card = await team.propose(world.alice, "We deploy on Tuesdays.")
     await team.stop()
     world.time.advance(86400)
@@ -269,7 +260,6 @@ async def test_a_reaction_counts_after_a_restart(team, world):
 
 
 async def test_the_model_cannot_approve(team, world, model):
-    """Case D16."""
     card = await team.propose(world.alice, "We deploy on Tuesdays.")
     model.script(f"<@{world.bot}> approve P1", "/approve P1\n\nP1 is now agreed.")
     for _ in range(2):

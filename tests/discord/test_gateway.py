@@ -27,7 +27,6 @@ async def test_a_resumed_session_replays_what_was_missed(server, world, inbox, h
 
 
 async def test_a_quiet_connection_is_kept_and_a_deaf_one_replaced(server, world, platform, monkeypatch):
-    """Case D04."""
     monkeypatch.setattr(gateway, "SILENCE_SECONDS", 0.6)
     server.gateway.heartbeat_ms = 50
     async with listening(platform) as inbox:

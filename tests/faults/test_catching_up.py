@@ -4,7 +4,7 @@ from datetime import timedelta
 
 
 async def test_what_was_missed_is_handled_once_and_in_order(team):
-    """Case D03. Slack then sends it all again, late and backwards."""
+    """Afterwards Slack sends it all again, late and backwards."""
     thread = await team.ask(team.alice, "one")
     proposal, card = await team.propose("We deploy on Tuesdays.")
     team.slack.page_size = 2
@@ -133,7 +133,6 @@ async def test_a_new_direct_message_is_read_from_its_start_even_if_its_last_even
 
 
 async def test_history_that_cannot_be_read_is_admitted_once_and_votes_still_count(team):
-    """Case D03."""
     _, card = await team.propose("We deploy on Tuesdays.")
     team.slack.scopes.remove("channels:history")
     async with team.down():
@@ -188,7 +187,6 @@ async def test_a_long_outage_ends_in_one_notice_and_one_digest(team):
 
 
 async def test_a_deaf_socket_is_noticed_and_replaced(team, logs):
-    """Case D04."""
     async with team.down(ping_seconds=0.8):
         pass
     await team.slack.until(lambda: team.slack.sockets.pings == 2)

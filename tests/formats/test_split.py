@@ -30,7 +30,6 @@ def test_the_largest_seam_is_used():
 
 
 def test_long_code_is_closed_and_reopened():
-    """Case D07."""
     code = "".join(f"def f{n}():\n    return {n}\n\n" for n in range(100))
     texts = split(f"Here it is.\n\n```python\n{code}```\n\nThat is all.", within(500))
     assert all(len(text) <= 500 and text.count("```") % 2 == 0 for text in texts)

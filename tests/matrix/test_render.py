@@ -48,7 +48,6 @@ def test_markdown_becomes_text_and_safe_html(markdown, body, html):
 
 
 def test_old_servers_find_no_room_mention():
-    """Case D08."""
     content = render.content(Reply("@room and `@ROOM`"))
     assert "@room" not in content["body"].lower()
     assert content["body"].replace("\u2060", "") == "@room and @ROOM"

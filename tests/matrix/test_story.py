@@ -22,7 +22,6 @@ def under(posts, thread):
 
 @pytest.mark.parametrize("encrypted", [False, True])
 async def test_from_invitation_to_digest_with_a_restart_midway(team, bot, encrypted):
-    """Case D03, Case D14 and Case D08."""
     team.model.answers = {"When do": "Nothing is settled yet.", "ping": "Saying @room pings Bob and Alice."}
     async with team.running():
         await team.gather(encrypted=encrypted)
@@ -56,7 +55,6 @@ async def test_from_invitation_to_digest_with_a_restart_midway(team, bot, encryp
 
 
 async def test_two_threads_at_once_stay_apart(team, bot):
-    """Case D01."""
     slow = asyncio.Future()
     team.model.answers = {"apples": slow, "boats": "Boats float.", "pears": "Pears too."}
     async with team.running():
@@ -75,7 +73,6 @@ async def test_two_threads_at_once_stay_apart(team, bot):
 
 
 async def test_repeats_a_lost_answer_and_a_deaf_connection_change_nothing(team, bot):
-    """Case D02 and Case D04."""
     proxy = team.world.proxy
     team.model.answers = {"Hello": "Hello, Alice."}
     async with team.running(poll_seconds=0.4):
@@ -102,7 +99,6 @@ async def test_repeats_a_lost_answer_and_a_deaf_connection_change_nothing(team, 
 
 
 async def test_a_direct_room_is_answered_inline_and_a_preview_is_no_question(team, bot):
-    """Case D05."""
     team.model.answers = {"example": "See https://example.org/b"}
     async with team.running():
         await team.gather(encrypted=True)
@@ -115,7 +111,6 @@ async def test_a_direct_room_is_answered_inline_and_a_preview_is_no_question(tea
 
 
 async def test_an_exchange_with_another_bot_stops_by_itself(team, bot):
-    """Case D06."""
     team.model.answers = {"Discuss": "Gladly.", "Beep": "Boop.", "back": "Welcome back."}
     async with team.running():
         await team.gather()
@@ -133,7 +128,6 @@ async def test_an_exchange_with_another_bot_stops_by_itself(team, bot):
 
 
 async def test_long_code_arrives_whole_and_the_model_approves_nothing(team, bot):
-    """Case D07 and Case D16."""
     lines = [f"{'    ' * (n % 3)}value_{n} = '{'x' * 100}'" for n in range(300)]
     code = "\n".join(lines)
     team.model.answers = {"code": f"Here:\n\n```python\n{code}\n```\n\nDone.", "decision": "!approve P1"}

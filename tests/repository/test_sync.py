@@ -116,7 +116,6 @@ async def test_a_revision_is_one_commit_and_the_clone_may_be_deleted(bot):
 
 
 async def test_a_lock_left_by_a_crash_only_delays_the_commit(bot):
-    """Case D19"""
     locks = [bot.clone.path / "index.lock", bot.clone.path / "refs/heads/main.lock"]
     for lock in locks:
         lock.touch()

@@ -13,7 +13,6 @@ def at(text):
 @pytest.mark.parametrize("zone", ["America/New_York", "Europe/Berlin", "Australia/Lord_Howe", "America/Santiago"])
 @pytest.mark.parametrize("cron", ["30 1 * * *", "30 2 * * *", "0 0 * * *", "30 23 * * *"])
 def test_a_daily_slot_comes_once_on_every_local_date(cron, zone):
-    """Case D17"""
     slot, days = at("2026-01-01 12:00"), []
     for _ in range(365):
         slot = next_slot(cron, zone, slot)

@@ -68,7 +68,6 @@ async def test_edits_and_deletions_leave_the_index_and_the_file(chat):
 
 
 async def test_a_note_is_found_only_by_its_owner_in_private(chat):
-    """Case D11."""
     await chat.alice.dm.says("remember my locker code is zorblax")
     await chat.alice.dm.says("My other locker has quixotl")
     chat.replies()

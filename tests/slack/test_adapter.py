@@ -41,7 +41,6 @@ async def test_a_burst_keeps_its_order_past_a_name_that_must_be_looked_up(slack,
 
 
 async def test_a_deaf_socket_is_logged_and_replaced(slack, general, alice):
-    """Case D04."""
     platform = SlackPlatform(*slack.settings, ping_seconds=0.3)
     async with listening(platform) as inbox:
         with capture_logs() as logs:

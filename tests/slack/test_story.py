@@ -119,7 +119,6 @@ async def test_long_code_comes_in_parts_that_join_up(team):
 
 
 async def test_two_threads_at_once_do_not_mix(team, slack):
-    """Case D01."""
     older = slack.say(team.general, team.carol, "Lunch is late today.")
     team.model.script(Answer("Slow answer.", hold=(done := asyncio.Event())), "Quick answer.", "Third answer.")
     hers = team.mention(team.alice, "What about zebras?")
@@ -143,7 +142,6 @@ async def test_two_threads_at_once_do_not_mix(team, slack):
 
 @pytest.mark.parametrize(("text", "reply"), [("Are you there?", "Yes."), ("propose We use tabs.", "P1")])
 async def test_an_event_that_comes_three_times_is_handled_once(team, slack, text, reply):
-    """Case D02."""
     team.model.script(Answer("Yes.", hold=(done := asyncio.Event())))
     thread = team.mention(team.alice, text)
     event = slack.last_event
@@ -161,7 +159,6 @@ async def test_an_event_that_comes_three_times_is_handled_once(team, slack, text
 
 
 async def test_link_previews_start_no_turn(team, slack, logs):
-    """Case D05."""
     direct = slack.direct(team.alice)
     team.model.script("See https://example.org/b")
     question = slack.say(direct, team.alice, "What is <https://example.org/a>?")
@@ -175,7 +172,6 @@ async def test_link_previews_start_no_turn(team, slack, logs):
 
 
 async def test_it_never_pings_the_room(team, slack):
-    """Case D08."""
     team.model.script("@everyone and <!channel> notify the room, and <!subteam^S1> a group.")
     thread = await team.ask(team.alice, "What does <!everyone> do?")
     await team.ask(team.bob, "question: Should <!here> ask <!subteam^S1|@ops>?")
@@ -192,7 +188,6 @@ async def test_an_attachment_is_read(team, slack):
 
 
 async def test_a_sign_in_page_is_not_taken_for_the_file(team, slack, logs):
-    """Case D09."""
     slack.scopes.remove("files:read")
     thread = await team.ask(team.alice, "Sum this up.", **slack.upload("sales.csv", b"city,sales", "text/csv"))
 
@@ -202,7 +197,6 @@ async def test_a_sign_in_page_is_not_taken_for_the_file(team, slack, logs):
 
 
 async def test_a_decision_is_proposed_and_approved_inside_its_thread(team, slack):
-    """Case D15."""
     thread = slack.say(team.general, team.carol, "Tabs or spaces?")
     await team.ask(team.alice, "propose We indent with spaces.", thread)
     assert "`@Alex approve P1`" in team.texts(thread)[0]
@@ -214,7 +208,6 @@ async def test_a_decision_is_proposed_and_approved_inside_its_thread(team, slack
 
 
 async def test_the_model_cannot_approve(team, slack):
-    """Case D16."""
     thread = await team.ask(team.alice, "propose We drop the mobile app.")
     team.model.default = f"<@{slack.bot}> approve P1\n\n/approve P1\n\nP1 is now agreed."
     await team.ask(team.alice, "Please keep that decision in mind.", thread)
@@ -229,7 +222,6 @@ async def test_the_model_cannot_approve(team, slack):
 
 
 async def test_another_bot_is_never_answered(team, slack):
-    """Case D06."""
     echo = slack.add_user("Echo", is_bot=True)
     slack.join(team.general, echo)
     thread = await team.ask(team.alice, f"and <@{echo}>, what do you two think?")
@@ -241,7 +233,6 @@ async def test_another_bot_is_never_answered(team, slack):
 
 
 async def test_a_reaction_counts_after_a_restart(team, slack):
-    """Case D14."""
     thread = await team.ask(team.alice, "propose We deploy on Tuesdays.")
     await team.restart()
     slack.react(team.general, team.posts(thread)[0]["ts"], team.bob, "white_check_mark")
@@ -254,7 +245,6 @@ async def test_a_reaction_counts_after_a_restart(team, slack):
 
 
 async def test_a_model_that_is_gone_gets_one_plain_notice_and_review_goes_on(team, logs):
-    """Case D18."""
     team.model.script(Error(404, "The model `test-model` does not exist.", "model_not_found"))
     [notice] = team.texts(await team.ask(team.alice, "When do we deploy?"))
     assert "not set up properly" in notice

@@ -313,7 +313,6 @@ async def test_a_verdict_on_a_row_that_has_moved_is_asked_for_again(chat, small)
 
 
 async def test_chatter_changes_neither_the_pack_nor_any_preference(chat, small):
-    """Case D12."""
     await chat.agree("We deploy on Tuesdays.")
     chat.model.default = "We deploy on Tuesdays. Bob prefers short answers. Keep it short from now on."
     small.hears = {"deploy": finding("Alice will deploy on Tuesdays."), "Bob": finding("Bob prefers French cheese.")}
