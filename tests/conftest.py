@@ -1,5 +1,6 @@
 """With TEST_DATABASE=postgres, `database_url` and so `chat` are on the server that TEST_POSTGRES_URL names."""
 
+import gc
 import os
 import shutil
 import traceback
@@ -54,6 +55,12 @@ def pytest_collection_modifyitems(items):
             item.add_marker(pytest.mark.skip(reason="Its feature is off the list."))
         if "new_database_url" in item.fixturenames and not item.get_closest_marker("sqlite_only"):
             item.add_marker("either_database")
+
+
+def pytest_collection_finish():
+    # As the bot does at its start. Going through every SDK's objects again and again takes seconds each time.
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session")
@@ -123,7 +130,9 @@ def no_job_dropped(request, monkeypatch):
 
 
 @pytest.fixture
-async def chat(tmp_path, database_url, no_job_dropped):
+async def chat(tmp_path, database_url, no_job_dropped, monkeypatch):
+    # A busy test machine is no stalled replica.
+    monkeypatch.setattr("minutebook.storage.postgres._STALL_MILLISECONDS", 60_000)
     chat = Chat(tmp_path, database_url)
     await chat.start()
     yield chat

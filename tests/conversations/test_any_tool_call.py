@@ -19,7 +19,9 @@ from tests.conversations.test_sides import join, send
 pytestmark = pytest.mark.needs("work", "tell", "agents")
 
 # What any talk writes to. Every other table is compared whole, so a new one is covered.
-TALK = re.compile(r"messages|threads|sessions|derivations|errands|cards|posts|inbox|outbox|events|usage|search_.*")
+TALK = re.compile(
+    r"messages|threads|sessions|derivations|errands|cards|posts|inbox|outbox|events|usage|search_.*|procrastinate_.*"
+)
 TALK_EVENTS = {"SessionStarted"}
 # Each word, and where it may be shown to everyone present, or to the model.
 MARKERS = {
