@@ -146,8 +146,7 @@ async def calls(_: argparse.Namespace) -> None:
         await team.start(WHOLE_ANSWERS)
         await team.talk(["hello"])
         await team.talk(questions(WARM_UP))
-        # Tools are offered only where there is something to search for, so a question's are added.
-        prompt = json.dumps([model.requests[0]["messages"], model.requests[-1]["tools"]], ensure_ascii=False)
+        prompt = json.dumps([model.requests[0]["messages"], model.requests[0]["tools"]], ensure_ascii=False)
         show_count('tokens for "hello" and the tools, at 3 bytes of JSON each', tokens(prompt), 1000)
         show_count("model calls for a plain turn", model.count / (WARM_UP + 1), 1)
         before = model.count

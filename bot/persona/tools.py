@@ -27,10 +27,8 @@ def _tool(name: str, description: str, argument: str) -> Tool:
     return Tool(name, description, schema)
 
 
-SEARCH = _tool(
-    "search", "Search decisions, past ones too, proposals and earlier talk, if what you have is not enough.", "query"
-)
-READ = _tool("read", "Read in full an item (D7, Q2, P4), or a message (m12) with the talk around it.", "id")
+SEARCH = _tool("search", "Search decisions (old too), proposals and talk, if you lack something.", "query")
+READ = _tool("read", "Read all of an item (D7, Q2, P4), or the talk around a message (m12).", "id")
 TOOLS = (SEARCH, READ)
 
 

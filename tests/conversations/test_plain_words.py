@@ -237,7 +237,7 @@ async def test_hello_stays_within_a_thousand_tokens(chat):
     chat.reply()
     (request,) = chat.model.requests
     tools = [{"type": "function", "function": vars_of(tool)} for tool in request.tools]
-    sent = json.dumps([[{"role": line.role, "content": line.text} for line in request.lines], tools], separators=",:")
+    sent = json.dumps([[{"role": line.role, "content": line.text} for line in request.lines], tools])
     assert len(request.tools) == 4
     assert len(sent.encode()) / 3 <= 1000
 
