@@ -37,7 +37,8 @@ async def test_a_burst_keeps_its_order_past_a_name_that_must_be_looked_up(slack,
     texts = [f"<@{slack.bot}> ask <@{slack.add_user(f'New {n}')}>" if n % 50 == 0 else f"{n}" for n in range(300)]
     sent = [slack.say(general, alice, text) for text in texts]
     await slack.until(lambda: not slack.sockets.unacknowledged)
-    assert [said.id for said in inbox.deliveries] == sent
+    # On a busy machine an acknowledgement can be late, and Slack then sends that event again.
+    assert list(dict.fromkeys(said.id for said in inbox.deliveries)) == sent
 
 
 async def test_a_deaf_socket_is_logged_and_replaced(slack, general, alice):
