@@ -16,6 +16,8 @@ from tests.conversations.test_plain_words import asks, prepares, shows, waiting
 from tests.conversations.test_sides import join
 from tests.kit.model import Held
 
+needs_every_feature = pytest.mark.needs("blackboard", "agents", "work", "clones", "tell", "importing", "topics")
+
 HANDOFF = "handoff W1 to @Bob; task: Test it; basis: D1; done: It passes; deadline: friday; permissions: read docs"
 
 
@@ -140,6 +142,7 @@ async def seen(person, command):
     return chat.model.requests[-1].lines[-1].text, "".join(each.text for each in chat.replies() if each.to)
 
 
+@needs_every_feature
 async def test_every_offered_form_is_prepared_and_pressed_or_shown(chat):
     await chat.restart(turns_per_minute=0)
     await chat.channel("ops", chat.alice)
@@ -166,6 +169,7 @@ async def test_every_offered_form_is_prepared_and_pressed_or_shown(chat):
     chat.replies()
 
 
+@needs_every_feature
 def test_only_what_is_personal_is_kept_from_the_model():
     personal = {each.name for each in commands.declared() if all(form.effect is PERSONAL for form in each.forms)}
     votes, presses = {"approve", "reject", "abstain", "share"}, {"do", "revise", "cancel", "submit", "discard"}
@@ -176,6 +180,7 @@ def test_only_what_is_personal_is_kept_from_the_model():
     } >= APART
 
 
+@needs_every_feature
 async def test_sides_join_work_and_leave_by_cards_that_name_the_readers(chat):
     ann, _ = await chat.channel("agency", chat.alice, chat.bob, private=True)
     cleo, dan = await chat.channel("client", *(chat.person(n, channel=None) for n in ("Cleo", "Dan")), private=True)
@@ -205,6 +210,7 @@ async def test_a_skill_is_saved_shown_and_removed(chat):
     await pressed(chat.alice, "skill remove rotate-keys", "rotate-keys", "P2")
 
 
+@needs_every_feature
 async def test_background_work_is_stopped_by_a_card(chat):
     chat.model.will(held := Held("Hm."))
     await chat.alice.says("@Alex clones start Redis", wait=False)
@@ -249,7 +255,7 @@ async def test_a_card_in_a_channel_shows_no_private_note(chat):
         ("assign Q1 to Bob", "owner Bob"),
         ("postpone Q1 until friday", "Fri 5 Mar"),
         ("policy approvers @Bob", "Bob"),
-        ("W1 next build, then test", "Next step: build, then test"),
+        pytest.param("W1 next build, then test", "Next step: build, then test", marks=pytest.mark.needs("work")),
         ("ok, please reject P1 too costly", "Your reason:\ntoo costly"),
         ("ok, close Q1: Inter", "Inter"),
         ("unvote P1", "Take back your vote on P1"),
