@@ -81,7 +81,7 @@ class Command(Event):
 class Reacted(Event):
     message: str
     sender: str
-    # "✅" or "❌". Adapters drop all others.
+    # One of `REACTIONS`. Adapters drop all others.
     emoji: str
     removed: bool = False
     # Set by the core, for one that it found on a card rather than heard of. Its time is a guess.
@@ -143,5 +143,10 @@ class HomeOpened(Event):
 
 
 APPROVE, REJECT = "✅", "❌"
+# They look like a yes, and are never counted as one unconfirmed.
+NODS = ("👍", "✔\ufe0f")
+PIN = "📌"
+NUMBERS = (*(f"{digit}\ufe0f\u20e3" for digit in range(1, 10)), "🔟")
+REACTIONS = (APPROVE, REJECT, *NODS, PIN, *NUMBERS)
 # The media type of a part of a message that is no file and has no words, such as a call.
 WORDLESS = "application/x-wordless"

@@ -16,6 +16,7 @@ from minutebook.bot.features import FEATURES, BadFeature
 
 if TYPE_CHECKING:
     from minutebook.bot.commands.declare import Declared
+    from minutebook.bot.events import Reacted
     from minutebook.bot.formats.layout import Line
     from minutebook.bot.jobs import Answer, Job
     from minutebook.bot.origin import Origin
@@ -116,6 +117,9 @@ def handles(
 
 # An action that runs at each start, before any job does.
 at_start: Hook[Callable[[Tx], None]] = Hook()
+
+# A person has added or removed a reaction. True if it was this function's to deal with, and so is no vote.
+reacted: Hook[Callable[[Tx, Person, Channel, Reacted], bool]] = Hook()
 
 # A few lines of Markdown for every digest, or "" for nothing. One section alone is reason to post.
 digest_section: Hook[Callable[[Tx, Edition], str]] = Hook()

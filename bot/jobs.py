@@ -192,6 +192,15 @@ class PlaceJob(Job):
 
 
 @dataclass(frozen=True)
+class Otherwise:
+    """What to post, and where, if a direct message cannot be."""
+
+    channel_id: int
+    thread: str | None
+    reply: Reply
+
+
+@dataclass(frozen=True)
 class Post(PlaceJob):
     """Make the post with this key show the reply, by posting it or by editing it."""
 
@@ -207,6 +216,9 @@ class Post(PlaceJob):
     # For an answer: the id of the message that asked, and when the answer was ready.
     answers: int | None = None
     queued_at: datetime | None = None
+    # For a direct message that answers nothing.
+    unasked: bool = False
+    otherwise: Otherwise | None = None
 
 
 @dataclass(frozen=True)

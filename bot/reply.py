@@ -36,6 +36,8 @@ class Reply:
     mentions: tuple[str, ...] = ()
     # A card is set apart from ordinary talk, where the platform can.
     card: bool = False
+    # Where there are no buttons, the bot puts these under the post, so that adding one is a single press.
+    reactions: tuple[str, ...] = ()
 
 
 class Refused(Exception):

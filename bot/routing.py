@@ -6,6 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
+from minutebook.bot import hooks
 from minutebook.bot.actions import errands, sessions, votes
 from minutebook.bot.actions.credentials import screen_command, warn_of_credential, warn_of_edit
 from minutebook.bot.actions.directory import welcome
@@ -17,7 +18,19 @@ from minutebook.bot.commands import grammar, rehearsal
 from minutebook.bot.commands.call import Call, Linker, OnlyTalk
 from minutebook.bot.commands.votes import reason_in
 from minutebook.bot.earlier import as_context
-from minutebook.bot.events import APPROVE, Command, Deleted, Edited, Event, HomeOpened, Invited, Mention, Reacted, Said
+from minutebook.bot.events import (
+    APPROVE,
+    REJECT,
+    Command,
+    Deleted,
+    Edited,
+    Event,
+    HomeOpened,
+    Invited,
+    Mention,
+    Reacted,
+    Said,
+)
 from minutebook.bot.formats.quotations import apart, within
 from minutebook.bot.jobs import RereadCard, ShowHome
 from minutebook.bot.options import Options
@@ -234,6 +247,8 @@ class Router:
 
     def _reacted(self, event: Reacted, person: Person) -> None:
         tx, channel = self.tx, self.channel
+        if any(hook(tx, person, channel, event) for hook in hooks.reacted) or event.emoji not in (APPROVE, REJECT):
+            return
         if not event.removed and (errand := errand_at(tx, channel, event.message)):
             press = f"{'do' if event.emoji == APPROVE else 'cancel'} {errand.id}"
             origin = Origin(channel, event.at, errand.thread, cards_up=self.cards_up)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
+from minutebook.bot.actions.direct import post_otherwise
 from minutebook.bot.actions.posting import new_key, post
 from minutebook.bot.actions.queues import queue
 from minutebook.bot.actions.remainders import keep_rest
@@ -75,7 +76,10 @@ def give_up(tx: Tx, job: Post) -> None:
         return
     channel = tx.channels.get(job.channel_id)
     post(tx, channel, job.place.thread, None, key=job.key)
-    post(tx, channel, job.place.thread, outages.not_delivered())
+    if job.unasked:
+        post_otherwise(tx, job.otherwise, job.key)
+    else:
+        post(tx, channel, job.place.thread, outages.not_delivered())
 
 
 def hold_back(tx: Tx, entry: Entry, job: Post) -> None:

@@ -36,7 +36,7 @@ _CHARACTERS = re.compile(r"\\?.(?:[\u0300-\u036f\ufe0f\U0001f3fb-\U0001f3ff]|\u2
 def parts(reply: Reply, fits: Fits) -> list[Reply]:
     """`Platform.parts` for a platform whose messages hold whatever `fits`. The last has the buttons."""
     *first, last = split(reply.text, fits)
-    return [*(replace(reply, text=text, buttons=()) for text in first), replace(reply, text=last)]
+    return [*(replace(reply, text=text, buttons=(), reactions=()) for text in first), replace(reply, text=last)]
 
 
 def split(markdown: str, fits: Fits) -> list[str]:

@@ -164,7 +164,7 @@ class Platform(Protocol):
         """
 
     async def reactions(self, place: Place, message: str) -> Mapping[str, frozenset[str]]:
-        """Who has ✅ and who has ❌ on a message now, without the bot."""
+        """Who has each of `REACTIONS` on a message now, without the bot. Only ✅ and ❌ need always be listed."""
 
     async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
         """The file itself, never a sign-in page. `Rejected` if that cannot be had, or `TooLarge`."""
@@ -178,6 +178,17 @@ class DatesPosts(Protocol):
 
     async def posted_at(self, place: Place, message: str) -> datetime | None:
         """When one of the bot's posts went up, by the clock of the platform's events. None if it cannot tell."""
+
+
+@runtime_checkable
+class OpensDirect(Protocol):
+    """What a platform adds so that the bot can write to someone first. Without it, they are mentioned instead."""
+
+    async def direct(self, account: str, beside: str) -> str:
+        """The id of the account's direct channel, opened if need be, for a matter from the channel `beside`.
+
+        It is safe to repeat. `Rejected`, here or from `post`, means that they cannot be written to.
+        """
 
 
 class Need(IntEnum):

@@ -140,7 +140,7 @@ async def _reread(
         except Rejected as error:
             logger.warning("cannot read a card's reactions", channel=channel.external_id, cause=str(error))
             return
-        present |= {(account, emoji) for emoji, accounts in found.items() for account in accounts}
+        present |= {(account, emoji) for emoji in names.values() for account in found.get(emoji, ())}
     events: list[Event] = []
     for account, emoji in sorted(present ^ {which for which, (there, _) in heard.items() if there}) if parts else ():
         removed = (account, emoji) not in present

@@ -259,6 +259,13 @@ class Chat:
         assert len(found) == 1, [each.text for each in found]
         return found[0]
 
+    def notices(self, person):
+        """The new direct messages that the bot sent this person unasked."""
+        found = [each for each in person.platform.notices if each.place.channel == f"dm-{person.id}"]
+        for each in found:
+            person.platform.notices.remove(each)
+        return found
+
     def private(self, person):
         """The one new reply, which only this person can see."""
         reply = self.reply(person.platform)

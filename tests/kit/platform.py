@@ -6,7 +6,7 @@ from collections import defaultdict, deque
 from dataclasses import dataclass, field, replace
 from datetime import timedelta
 
-from minutebook.bot.events import Said
+from minutebook.bot.events import REACTIONS, Said
 from minutebook.bot.formats import split
 from minutebook.bot.formats.commonmark import parser
 from minutebook.bot.ports.platform import Capabilities, ChannelInfo, Gone, Member, Place, Rejected
@@ -76,6 +76,9 @@ class FakePlatform:
         self.said = []
         self.sent = []
         self.unread = deque()
+        # Direct messages that answer nothing, and the accounts that take none.
+        self.notices = deque()
+        self.closed = set()
         self.reacted = defaultdict(set)
         self.files = {}
         self.homes = {}
@@ -117,7 +120,9 @@ class FakePlatform:
         assert sent.reply.text.strip(), "an empty message"
         assert all(len(button.command) <= 90 for button in sent.reply.buttons)
         self.sent.append(sent)
-        self.unread.append(sent)
+        assert len(sent.reply.buttons) <= 25
+        notifies = any(sent.place.channel == f"dm-{account}" for account in sent.reply.mentions)
+        (self.notices if notifies and not sent.to else self.unread).append(sent)
         self.changed.set()
 
     async def open(self):
@@ -135,12 +140,22 @@ class FakePlatform:
     async def post(self, place, part, key):
         self._trip("post")
         self._room(place.channel)
+        if place.channel.removeprefix("dm-") in self.closed:
+            raise Rejected("cannot send messages to this user")
         assert len(part.text) <= LIMIT
         assert re.fullmatch(r"[\w.:-]{1,64}", key)
         message, _ = self.stamp()
         self._send(Sent(message, place, part, key))
         self._trip("post", after=True)
         return message
+
+    async def direct(self, account, beside):
+        self._trip("direct")
+        if account not in self.accounts:
+            raise Rejected("no such user")
+        self.rooms.setdefault(f"dm-{account}", Room("", Visibility.DIRECT, {account}))
+        self._trip("direct", after=True)
+        return f"dm-{account}"
 
     async def find(self, place, key, since):
         self._trip("find")
@@ -162,8 +177,9 @@ class FakePlatform:
         for sent in self.sent:
             if sent.id == message and not sent.deleted:
                 sent.deleted = True
-                if sent in self.unread:
-                    self.unread.remove(sent)
+                for waiting in (self.unread, self.notices):
+                    if sent in waiting:
+                        waiting.remove(sent)
 
     def can_stream(self, place):
         return self.spare
@@ -215,7 +231,7 @@ class FakePlatform:
         return [said for said in self.said if said.channel == channel and said.at > since]
 
     async def reactions(self, place, message):
-        return {emoji: frozenset(self.reacted[message, emoji]) for emoji in "✅❌"}
+        return {emoji: frozenset(self.reacted[message, emoji]) for emoji in REACTIONS}
 
     async def download(self, attachment, max_bytes):
         self._trip("download")
