@@ -23,6 +23,7 @@ if TYPE_CHECKING:
     from minutebook.bot.persona.context import Context, Prepared
     from minutebook.bot.persona.layers import Section
     from minutebook.bot.reads.digest import Edition
+    from minutebook.bot.reply import Reply
     from minutebook.bot.rules.actors import Person
     from minutebook.bot.workers.attempts import Attempt
     from minutebook.bot.workers.repository_parts import Repository
@@ -30,6 +31,7 @@ if TYPE_CHECKING:
     from minutebook.storage.git.remote import Remote
     from minutebook.storage.records.git import Blob, Commit, NewCommit
     from minutebook.storage.records.places import Channel
+    from minutebook.storage.records.projects import Project
     from minutebook.storage.records.queues import Logged
     from minutebook.storage.records.talk import Session
     from minutebook.storage.tx import Tx
@@ -123,6 +125,10 @@ reacted: Hook[Callable[[Tx, Person, Channel, Reacted], bool]] = Hook()
 
 # A few lines of Markdown for every digest, or "" for nothing. One section alone is reason to post.
 digest_section: Hook[Callable[[Tx, Edition], str]] = Hook()
+
+# A few lines and their buttons for `mine` and App Home, which only the person sees; or None. It is asked for each
+# project that they may read, and once with None for what belongs to no project. A button must name its project.
+waits_for: Hook[Callable[[Tx, Person, Project | None], Reply | None]] = Hook()
 
 
 # A turn
