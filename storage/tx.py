@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from minutebook.storage.queries import places, queues, review, talk
 from minutebook.storage.queries.blackboard import Citations, Findings, History, Offers
+from minutebook.storage.queries.choices import ChoiceCards, ChoiceOptions, Choices, Ticks
 from minutebook.storage.queries.clones import Clones, Forks
 from minutebook.storage.queries.facts import Receipts, Shelves
 from minutebook.storage.queries.links import Links
@@ -68,6 +69,11 @@ class Tx:
     cards = _Bound(review.Cards)
     votes = _Bound(review.Votes)
     hints = _Bound(review.Hints)
+
+    choices = _Bound(Choices)
+    choice_options = _Bound(ChoiceOptions)
+    choice_cards = _Bound(ChoiceCards)
+    ticks = _Bound(Ticks)
 
     receipts = _Bound(Receipts)
     shelves = _Bound(Shelves)

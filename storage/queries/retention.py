@@ -7,6 +7,7 @@ from sqlalchemy import Connection, exists, select
 
 from minutebook.storage.queries.rows import table_of
 from minutebook.storage.tables.blackboard import FindingRow, OfferRow
+from minutebook.storage.tables.choices import ChoiceCardRow
 from minutebook.storage.tables.clones import ForkRow
 from minutebook.storage.tables.places import ThreadRow
 from minutebook.storage.tables.queues import OutboxRow, PostedRow
@@ -54,7 +55,7 @@ def delete_posts(connection: Connection, before: datetime, limit: int) -> int:
     p, queued = _posts.c, _outbox.c
     done = select(p.id).where(
         p.tried_at < before,
-        *(p.key.not_in(select(table.c.key)) for table in (_cards, _offers, _forks)),
+        *(p.key.not_in(select(table.c.key)) for table in (_cards, table_of(ChoiceCardRow), _offers, _forks)),
         p.key.not_in(select(queued.subject).where(queued.payload.is_not(None), queued.subject.is_not(None))),
     )
     ids = list(connection.execute(done.limit(limit)).scalars())
