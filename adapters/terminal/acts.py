@@ -5,11 +5,11 @@ import secrets
 from typing import Any
 
 from minutebook.adapters.addressing import opens
+from minutebook.adapters.reactions import known, matters_anywhere
 from minutebook.adapters.terminal.platform import TerminalPlatform, said
 from minutebook.adapters.terminal.workspace import Message, Person, Room
 from minutebook.bot.events import (
-    APPROVE,
-    REJECT,
+    REACTIONS,
     AccountChanged,
     Attachment,
     ChannelChanged,
@@ -71,12 +71,13 @@ class Acts:
         await self.command(who, message.place, button.command, None if message.only_for else message.id)
 
     async def react(self, who: str, message: Message, emoji: str, *, removed: bool = False) -> None:
+        emoji = known(emoji) or emoji
         others = [name for name in message.reactions.get(emoji, ()) if name != who]
         message.reactions[emoji] = others if removed else [*others, who]
         self._workspace.save(message)
-        if emoji in (APPROVE, REJECT):
+        own = message.author is None and not message.only_for
+        if emoji in REACTIONS and (own or matters_anywhere(emoji)):
             happening = self._happening(message.place.channel)
-            own = message.author is None and not message.only_for
             await self._platform.deliver(
                 Reacted(**happening, message=message.id, sender=who, emoji=emoji, removed=removed, on_own=own)
             )
@@ -114,9 +115,7 @@ class Acts:
         await self._platform.deliver(Invited(**self._happening(channel), inviter=who))
 
     def direct(self, who: str) -> Place:
-        if (name := f"@{who}") not in self._workspace.rooms:
-            self._workspace.save(Room(id=name, visibility=Visibility.DIRECT, members=[who]))
-        return Place(name)
+        return Place(self._workspace.direct(who).id)
 
     def _happening(self, channel: str) -> dict[str, Any]:
         return {"key": secrets.token_hex(12), "channel": channel, "at": self._workspace.now()}

@@ -123,6 +123,8 @@ class Chat:
 
     async def _show(self) -> bool:
         shown = self._screen.flush()
+        unread = self._platform.workspace.take_unread(self.seat.who)
+        self._screen.unread(unread, there=self.seat.place.channel.startswith("@"))
         for title, diff in await self._behind.new_commits():
             self._screen.block(Text(render.harmless(title), "yellow"), render.diff(diff))
         return shown

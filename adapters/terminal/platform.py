@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from datetime import datetime
 
 from minutebook.adapters.terminal.workspace import Message, Workspace
-from minutebook.bot.events import APPROVE, REJECT, Attachment, Event, Said
+from minutebook.bot.events import REACTIONS, Attachment, Event, Said
 from minutebook.bot.ports.platform import (
     Capabilities,
     ChannelInfo,
@@ -95,6 +95,12 @@ class TerminalPlatform:
     async def whisper(self, place: Place, account: str, reply: Reply, token: str | None = None) -> None:
         self._write(place, reply, only_for=account)
 
+    async def direct(self, account: str, beside: str) -> str:
+        if account not in self.workspace.people:
+            raise Rejected("The terminal chat has no such person.")
+        with _saving():
+            return self.workspace.direct(account).id
+
     async def show_home(self, account: str, reply: Reply) -> None:
         """The terminal has no such page."""
 
@@ -123,7 +129,7 @@ class TerminalPlatform:
     async def reactions(self, place: Place, message: str) -> Mapping[str, frozenset[str]]:
         if (found := self.workspace.messages.get(message)) is None:
             raise Gone("The message has been deleted.")
-        return {emoji: frozenset(found.reactions.get(emoji, ())) for emoji in (APPROVE, REJECT)}
+        return {emoji: frozenset(found.reactions.get(emoji, ())) for emoji in REACTIONS}
 
     async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
         def read() -> bytes:
@@ -159,6 +165,9 @@ class TerminalPlatform:
             place = Place(room.id)
         with _saving():
             message = self.workspace.write(place, None, reply.text, **_trimmings(reply), **details)
+            if room.visibility is Visibility.DIRECT and not message.only_for:
+                room.unread.append(message.number)
+                self.workspace.save(room)
         self.on_change(message)
         return message
 

@@ -13,6 +13,8 @@ from minutebook.adapters.terminal.workspace import Message, Workspace
 from minutebook.bot.ports.platform import Place
 
 _PREVIEW_LINES = 12
+_BUTTONS_IN_A_ROW = 5
+_UNREAD_SHOWN = 10
 
 
 class Screen:
@@ -20,15 +22,34 @@ class Screen:
         self._workspace = workspace
         self._name = name
         self._console = console
+        # Who is at the keyboard.
+        self.viewer = "alice"
         self._unshown: dict[str, Message] = {}
         self._first_unshown = max((message.number for message in workspace.messages.values()), default=0) + 1
+        self._first_of_run = self._first_unshown
 
     def where(self, place: Place) -> str:
         room = f"DM with {self._name}" if place.channel.startswith("@") else f"#{place.channel}"
+        if owner := self._someone_else(place):
+            room = f"{owner}'s {room}"
         return f"{room} › thread {place.thread.rpartition('.')[2]}" if place.thread else room
+
+    def _someone_else(self, place: Place) -> str | None:
+        """Whose direct message this is, unless the viewer's."""
+        return place.channel[1:] if place.channel.startswith("@") and place.channel[1:] != self.viewer else None
 
     def changed(self, message: Message) -> None:
         self._unshown[message.id] = message
+
+    def unread(self, messages: list[Message], *, there: bool) -> None:
+        """Point the viewer to their direct messages, showing those that came before this run."""
+        for message in messages[-_UNREAD_SHOWN:]:
+            if message.number < self._first_of_run:
+                self.message(message, "unread")
+        if messages and not there:
+            numbers = " ".join(f"[{message.number}]" for message in messages[-_UNREAD_SHOWN:])
+            count = "a direct message" if len(messages) == 1 else f"{len(messages)} direct messages"
+            self.note(f"{self.viewer} has {count} from {self._name}: {numbers}. /dm goes there.", "yellow")
 
     def flush(self) -> bool:
         """Show what the bot has done, each message in its last state. Whether there was anything."""
@@ -95,11 +116,17 @@ class Screen:
             if people:
                 yield from render.literal(f"{emoji} {', '.join(people)}")
         if message.buttons:
-            labels = [render.harmless(" ".join(button.label.split())) for button in message.buttons]
-            yield Text.assemble(
-                *((f"[{label}] ", "bold") for label in labels),
-                (f" /press {message.number} {labels[0].lower()}", "dim"),
-            )
+            yield from self._buttons(message)
+
+    def _buttons(self, message: Message) -> list[Text]:
+        labels = [render.harmless(" ".join(button.label.split())) for button in message.buttons]
+        rows = [
+            Text.assemble(*((f"[{label}] ", "bold") for label in labels[at : at + _BUTTONS_IN_A_ROW]))
+            for at in range(0, len(labels), _BUTTONS_IN_A_ROW)
+        ]
+        first = f" /as {owner}, then" if (owner := self._someone_else(message.place)) else ""
+        rows[-1].append(f"{first} /press {message.number} {labels[0].lower()}", "dim")
+        return rows
 
     def _beside(self, margin: str, lines: Iterable[Text]) -> Iterator[Text]:
         for line in lines:

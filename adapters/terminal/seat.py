@@ -8,18 +8,16 @@ from pathlib import Path
 
 from minutebook.adapters.terminal.acts import NAME, Acts
 from minutebook.adapters.terminal.platform import TerminalPlatform
+from minutebook.adapters.terminal.pointing import buttons_named, emoji_named
 from minutebook.adapters.terminal.screen import Screen
 from minutebook.adapters.terminal.workspace import GENERAL, Message, Room
-from minutebook.bot.events import APPROVE, REJECT, Attachment
+from minutebook.bot.events import APPROVE, PIN, REACTIONS, REJECT, Attachment
 from minutebook.bot.formats.durations import read_duration, write_duration
 from minutebook.bot.ports.platform import Place
 from minutebook.bot.reply import Button
 from minutebook.storage.records.places import Role, Visibility
 
 _ROLES = {"admin": Role.ADMIN, "member": Role.TRUSTED, "guest": Role.GUEST}
-_EMOJI = dict.fromkeys(("yes", "approve", "+", "white_check_mark", "✔"), APPROVE) | dict.fromkeys(
-    ("no", "reject", "-", "x"), REJECT
-)
 _NUMBER = re.compile(r"[\[#]?(\d{1,9})\]?(?:\s+|$)")
 _PATH = re.compile(r"""(?:"([^"]+)"|'([^']+)'|((?:\\ |\S)+))\s*""")
 _RECAP = 10
@@ -81,7 +79,8 @@ class Seat:
         new = name not in self._workspace.people
         if new or role:
             await self.acts.set_role(name, _ROLES[role or "member"])
-        self.who, room = name, self._room
+        self.who = self._screen.viewer = name
+        room = self._room
         if room.visibility is Visibility.DIRECT:
             self.place = self.acts.direct(name)
         elif new and room.visibility is Visibility.PUBLIC:
@@ -151,22 +150,20 @@ class Seat:
             raise Mistake
         await self.send(rest, to_bot=False)
 
-    @_control("/react [N] yes|no", "put ✅ or ❌ on message N, or on the latest card")
+    @_control("/react [N] EMOJI", "react to message N, or to the latest card: yes, no, +1, pin, 1 to 10")
     async def react(self, rest: str) -> None:
         await self._react(rest, removed=False)
 
-    @_control("/unreact [N] yes|no", "take the reaction back")
+    @_control("/unreact [N] EMOJI", "take the reaction back")
     async def unreact(self, rest: str) -> None:
         await self._react(rest, removed=True)
 
     @_control("/press [N] LABEL", "press a button; the label's start is enough")
     async def press(self, rest: str) -> None:
-        message, label = self._pointed(rest, lambda m: bool(m.buttons), "buttons")
+        message, label = self._with_buttons(rest)
         if not message.buttons:
             raise Mistake(f"Message {message.number} has no buttons now.")
-        label = label.strip("[]").casefold()
-        exact = [button for button in message.buttons if button.label.casefold() == label]
-        fitting = exact or [button for button in message.buttons if button.label.casefold().startswith(label)]
+        fitting = buttons_named(message.buttons, label)
         if len(fitting) != 1:
             raise Mistake(f"Which button? There are: {', '.join(b.label for b in message.buttons)}.")
         await self.acts.press(self.who, message, fitting[0])
@@ -269,11 +266,22 @@ class Seat:
             if message.only_for not in (None, self.who):
                 raise Mistake(f"Only {message.only_for} sees message {message.number}.")
             return message, rest[match.end() :]
-        for message in reversed(self._workspace.messages.values()):
-            seen = message.place.channel == self.place.channel and message.only_for in (None, self.who)
-            if seen and fits(message):
-                return message, rest
+        if message := self._latest(self.place.channel, fits):
+            return message, rest
         raise Mistake(f"{self.who} sees no {lacking} in this channel.")
+
+    def _latest(self, channel: str, fits: Callable[[Message], bool]) -> Message | None:
+        seen = (m for m in reversed(self._workspace.messages.values()) if m.only_for in (None, self.who))
+        return next((message for message in seen if message.place.channel == channel and fits(message)), None)
+
+    def _with_buttons(self, rest: str) -> tuple[Message, str]:
+        """A button that this channel's latest buttons lack may be in the person's direct message."""
+        if not _NUMBER.match(rest):
+            for channel in (self.place.channel, f"@{self.who}"):
+                message = self._latest(channel, lambda m: bool(m.buttons))
+                if message and buttons_named(message.buttons, rest):
+                    return message, rest
+        return self._pointed(rest, lambda m: bool(m.buttons), "buttons")
 
     def _public(self, message: Message) -> Message:
         if message.only_for and not message.place.thread:
@@ -281,13 +289,14 @@ class Seat:
         return message
 
     async def _react(self, rest: str, *, removed: bool) -> None:
-        message, word = self._pointed(rest, lambda m: m.card, "card")
-        if message.only_for and not _presses(message):
-            message, word = self._pointed(rest, lambda m: m.card and not m.only_for, "card")
-        word = word.strip(":\ufe0f").lower()
-        emoji = _EMOJI.get(word, word)
-        if emoji.isascii() or len(emoji) > 12:
+        *number, word = rest.split() or [""]
+        target = " ".join(number)
+        if not (emoji := emoji_named(word)) or (target and not _NUMBER.fullmatch(target)):
             raise Mistake
+        if emoji == PIN:
+            message, _ = self._pointed(target, lambda m: bool(m.author))
+        else:
+            message, _ = self._pointed(target, lambda m: m.card and (not m.only_for or emoji in _presses(m)), "card")
         if message.only_for:
             if removed or not (button := _presses(message).get(emoji)):
                 raise Mistake(f"Message {message.number} is a private notice, which takes no reactions.")
@@ -297,7 +306,7 @@ class Seat:
             raise Mistake(f"{self.who} has {'no' if removed else 'already put'} {emoji} on it.")
         await self.acts.react(self.who, message, emoji, removed=removed)
         self._screen.note(f"{self.who} {'took back' if removed else 'put'} {emoji} on message {message.number}.")
-        if message.card and not removed and emoji not in (APPROVE, REJECT):
+        if message.card and not removed and emoji not in REACTIONS:
             self._screen.note(f"Only {APPROVE} and {REJECT} are votes: /react yes")
 
 

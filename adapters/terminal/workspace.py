@@ -32,6 +32,8 @@ class Room(Row):
 
     visibility: Visibility
     members: list[str]
+    # In a direct message, the numbers of the bot's posts that its person has not been told of.
+    unread: list[int] = []
 
 
 class Message(Row):
@@ -111,6 +113,19 @@ class Workspace:
         message = Message.model_validate(fields | {"author": author, "text": text} | details)
         self.save(message)
         return message
+
+    def direct(self, who: str) -> Room:
+        if (name := f"@{who}") not in self.rooms:
+            self.save(Room(id=name, visibility=Visibility.DIRECT, members=[who]))
+        return self.rooms[name]
+
+    def take_unread(self, who: str) -> list[Message]:
+        room = self.rooms.get(f"@{who}")
+        if room is None or not room.unread:
+            return []
+        numbers, room.unread = room.unread, []
+        self.save(room)
+        return [message for number in numbers if (message := self.numbered(number))]
 
     def numbered(self, number: int) -> Message | None:
         return self.messages.get(self._id(number))
