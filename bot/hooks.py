@@ -15,6 +15,7 @@ from typing import TYPE_CHECKING, Any, Generic, TypeVar
 from minutebook.bot.features import FEATURES, BadFeature
 
 if TYPE_CHECKING:
+    from minutebook.bot.commands.call import Call
     from minutebook.bot.commands.declare import Declared
     from minutebook.bot.events import Reacted
     from minutebook.bot.formats.layout import Line
@@ -23,6 +24,7 @@ if TYPE_CHECKING:
     from minutebook.bot.persona.context import Context, Prepared
     from minutebook.bot.persona.layers import Section
     from minutebook.bot.reads.digest import Edition
+    from minutebook.bot.reads.watching import Watched
     from minutebook.bot.reply import Reply
     from minutebook.bot.rules.actors import Person
     from minutebook.bot.workers.attempts import Attempt
@@ -30,9 +32,11 @@ if TYPE_CHECKING:
     from minutebook.storage.git.clone import Tree
     from minutebook.storage.git.remote import Remote
     from minutebook.storage.records.git import Blob, Commit, NewCommit
+    from minutebook.storage.records.pack import Change, Revision
     from minutebook.storage.records.places import Channel
     from minutebook.storage.records.projects import Project
     from minutebook.storage.records.queues import Logged
+    from minutebook.storage.records.review import Proposal
     from minutebook.storage.records.talk import Session
     from minutebook.storage.tx import Tx
 
@@ -122,6 +126,19 @@ at_start: Hook[Callable[[Tx], None]] = Hook()
 
 # A person has added or removed a reaction. True if it was this function's to deal with, and so is no vote.
 reacted: Hook[Callable[[Tx, Person, Channel, Reacted], bool]] = Hook()
+
+# The posts in a channel whose reactions a catch-up must read again. What has changed comes to `reacted`.
+watches: Hook[Callable[[Tx, Channel], Sequence[Watched]]] = Hook()
+
+# A person has typed `propose` and this text, which reads as these changes. True if the function has offered them
+# something else, and so nothing is proposed yet.
+proposing: Hook[Callable[[Call, str, Sequence[Change]], bool]] = Hook()
+
+# A proposal has become a revision of the pack.
+published: Hook[Callable[[Tx, Proposal, Revision], None]] = Hook()
+
+# The channels or the people of the project with this id have changed, or two accounts have become one person.
+people_changed: Hook[Callable[[Tx, int], None]] = Hook()
 
 # A few lines of Markdown for every digest, or "" for nothing. One section alone is reason to post.
 digest_section: Hook[Callable[[Tx, Edition], str]] = Hook()

@@ -99,6 +99,14 @@ class CatchUp(ChannelJob):
 
 
 @dataclass(frozen=True)
+class Behind(ChannelJob):
+    """Holds a place in a channel's lane for another lane's job, which is queued when that place is reached."""
+
+    kind: str
+    payload: str
+
+
+@dataclass(frozen=True)
 class SendDigest(ChannelJob):
     channel_id: int
     slot: datetime
@@ -226,6 +234,14 @@ class RereadCard(PlaceJob):
     """A reaction came for a post that was not on record yet. In this lane it runs once the post is."""
 
     card_id: int
+
+
+@dataclass(frozen=True)
+class RereadPost(PlaceJob):
+    """The same, for a post that a feature watches."""
+
+    channel_id: int
+    key: str
 
 
 @dataclass(frozen=True)

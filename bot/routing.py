@@ -14,6 +14,7 @@ from minutebook.bot.actions.memory import source_of, work_in
 from minutebook.bot.actions.posting import post, whisper
 from minutebook.bot.actions.queues import log, queue
 from minutebook.bot.actions.retracting import retract_command, retract_message
+from minutebook.bot.actions.submitting import send_changes
 from minutebook.bot.commands import grammar, rehearsal
 from minutebook.bot.commands.call import Call, Linker, OnlyTalk
 from minutebook.bot.commands.votes import reason_in
@@ -214,6 +215,10 @@ class Router:
                     work_in(self.tx, person, project_id)
                 call.explicit = parsed.explicit
                 parsed.form.run(call, **arguments)
+                if call.handed_in:
+                    send_changes(
+                        self.tx, person, call.project, call.handed_in, origin, self.options, asking=call.asking
+                    )
         except OnlyTalk:
             return False
         except Refused as refusal:

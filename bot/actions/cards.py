@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.posting import new_key, post
 from minutebook.bot.actions.queues import queue, set_timer
 from minutebook.bot.jobs import ProjectJob
@@ -112,6 +113,12 @@ def renew_cards(tx: Tx, project_id: int) -> None:
     for proposal in tx.proposals.waiting(project_id):
         refresh_cards(tx, proposal)
         post_cards(tx, proposal)
+    tell_of_people(tx, project_id)
+
+
+def tell_of_people(tx: Tx, project_id: int) -> None:
+    for follow in hooks.people_changed:
+        follow(tx, project_id)
 
 
 def seats_changed(tx: Tx, channel: Channel) -> None:
@@ -120,6 +127,7 @@ def seats_changed(tx: Tx, channel: Channel) -> None:
         project_id = tx.sides.get(channel.side_id).project_id
         if tx.proposals.count(project_id=project_id, state=State.WAITING):
             set_timer(tx, f"cards:{project_id}", tx.now, RenewCards(project_id))
+        tell_of_people(tx, project_id)
 
 
 def under_card(tx: Tx, proposal: Proposal, reply: Reply, *, but: Channel | None = None) -> Channel | None:

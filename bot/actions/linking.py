@@ -6,6 +6,7 @@ import secrets
 from dataclasses import replace
 from datetime import timedelta
 
+from minutebook.bot.actions.cards import tell_of_people
 from minutebook.bot.actions.digests import follow_owners_zone
 from minutebook.bot.actions.posting import whisper
 from minutebook.bot.actions.publishing import settle_project, unconfirmed
@@ -97,6 +98,7 @@ def _merge(tx: Tx, kept_id: int, absorbed_id: int) -> None:
     sides = tx.sides.among({seat.side_id for seat in tx.memberships.of_person(kept_id) if seat.side_id})
     for project_id in sorted({side.project_id for side in sides}):
         settle_project(tx, project_id, but=held)
+        tell_of_people(tx, project_id)
 
 
 def _link_of(tx: Tx, person: Person, origin: Origin) -> Link:

@@ -4,6 +4,7 @@ from collections.abc import Container, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.cards import refresh_cards, under_card
 from minutebook.bot.actions.digests import follow_owners_zone
 from minutebook.bot.actions.facts import record_approved
@@ -146,6 +147,8 @@ def _publish(tx: Tx, project: Project, proposal: Proposal, approvers: list[Who],
     queue(tx, SyncRepository(project.id))
     refresh_cards(tx, proposal)
     _announce(tx, project, proposal, wording.announcement(revision), origin)
+    for follow in hooks.published:
+        follow(tx, proposal, revision)
     # What a side held up must not pass merely because it has gone.
     departed = named_sides(before.policy) - named_sides(pack.policy)
     for other in tx.proposals.waiting(project.id):

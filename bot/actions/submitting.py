@@ -11,7 +11,7 @@ from minutebook.bot.options import Options
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.changes import check_changes
 from minutebook.bot.reads.drafts import wider_readers
-from minutebook.bot.reads.projects import own_roster, reads_project
+from minutebook.bot.reads.projects import approves_by_act, reads_project
 from minutebook.bot.reply import Refused, Rehearsed
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.changes import stale
@@ -41,7 +41,7 @@ def send_changes(
     asking = asking and not origin.through_app
     readers = wider_readers(tx, project, origin.channel)
     if tx.rehearsing:
-        shown = errands.to_the_pack(changes, amends, at_once=asking and _by_own_act(tx, actor, project))
+        shown = errands.to_the_pack(changes, amends, at_once=asking and approves_by_act(tx, actor, project))
         raise Rehearsed(shown, readers=paragraphs(*drafts.who_reads(readers, drafts.REPOSITORY)) if readers else "")
     if origin.previewed:
         # The message only asked for these words, so editing it must not reword them.
@@ -73,11 +73,6 @@ def submit_draft(tx: Tx, actor: Person, draft: Draft, origin: Origin, options: O
     _send(tx, actor, project, draft.changes, made_in, options, amends, bare=False, asking=draft.asking)
 
 
-def _by_own_act(tx: Tx, actor: Person, project: Project) -> bool:
-    voters = own_roster(tx, project, tx.revisions.pack(project).policy, actor.id)
-    return len(voters.sides) == 1 and voters.approves(actor.id)
-
-
 def _send(
     tx: Tx,
     actor: Person,
@@ -92,7 +87,7 @@ def _send(
 ) -> None:
     if amends:
         amend(tx, actor, amends, changes, origin)
-    elif asking and _by_own_act(tx, actor, project):
+    elif asking and approves_by_act(tx, actor, project):
         record(tx, actor, project, changes, origin)
     else:
         open_proposal(tx, actor, replace(new_proposal(tx, actor, project, changes, origin), bare=bare))

@@ -14,7 +14,7 @@ from minutebook.bot.origin import Origin
 from minutebook.bot.ports.platform import Place
 from minutebook.bot.reads.changes import Reader, check_changes
 from minutebook.bot.reads.drafts import wider_readers
-from minutebook.bot.reads.projects import access_project
+from minutebook.bot.reads.projects import access_project, approves_by_act
 from minutebook.bot.reply import Rehearsed, Reply
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.wording.drafts import REPOSITORY, who_reads
@@ -51,8 +51,10 @@ class Call:
     has_model: bool = False
     # The message of the card whose press runs it, if others can see that card.
     card: str | None = None
-    # What `hand_in` was given. The press proposes it.
+    # What `hand_in` was given. It is sent for review once the handler has returned.
     handed_in: list[Change] = field(default_factory=list)
+    # It is a question, which an approver's own act approves.
+    asking: bool = False
 
     @cached_property
     def project(self) -> Project:
@@ -94,14 +96,16 @@ class Call:
         if self.tx.rehearsing:
             raise Rehearsed(shown, readers=readers, command=command)
 
-    def hand_in(self, change: Change) -> None:
-        """In place of a draft, for a prepared command of a feature, which cannot itself propose."""
+    def hand_in(self, change: Change, *, asking: bool = False) -> None:
+        """For a feature's command, which cannot itself propose. `asking` gives it the rules of `question`."""
         if self.tx.rehearsing:
             check_changes(self.tx, self.project, [change], self.options)
             readers = wider_readers(self.tx, self.project, self.origin.channel)
             who = paragraphs(*who_reads(readers, REPOSITORY)) if readers else ""
-            self.preview(to_the_pack([change], None, at_once=False), readers=who)
+            at_once = asking and approves_by_act(self.tx, self.actor, self.project)
+            self.preview(to_the_pack([change], None, at_once=at_once), readers=who)
         self.handed_in.append(change)
+        self.asking = asking
 
     def say(self, reply: Reply) -> None:
         say(self.tx, self.origin, reply)

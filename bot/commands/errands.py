@@ -82,7 +82,7 @@ def _run(call: Call, errand: Errand, text: str) -> None:
     found, step = rehearsal.parsed(text), replace(_as_asked(call, errand), text=text, handed_in=[])
     found.form.run(step, **found.arguments)
     if step.handed_in:
-        send_changes(step.tx, step.actor, step.project, step.handed_in, step.origin, step.options)
+        send_changes(step.tx, step.actor, step.project, step.handed_in, step.origin, step.options, asking=step.asking)
 
 
 @command("revise 3", "Change what I prepared for you", rf"#?{NUMBER}{END}", effect=PERSONAL)

@@ -2,6 +2,7 @@
 
 import re
 
+from minutebook.bot import hooks
 from minutebook.bot.actions import drafts, proposals
 from minutebook.bot.actions.submitting import send_changes, submit_draft
 from minutebook.bot.commands.call import Call
@@ -52,6 +53,8 @@ _AN_ID = re.compile(rf"#?(?P<id>[PDQB]\d{{1,9}})(?:{END}|\s*:(?P<more>[^\n]+))",
 def propose(call: Call, text: str, colon: str | None = None) -> None:
     _require_a_change(call, text)
     changes = _of_a_fact(call, text) or call.reader.changes(text)
+    if not call.prepared and any(offer(call, text, changes) for offer in hooks.proposing):
+        return
     # "Propose a name for the launch" may be a request. With a colon, a list or an id it cannot be.
     bare = not (call.explicit or colon or _OF_A_FACT.fullmatch(text)) and is_one_decision(text)
     send_changes(call.tx, call.actor, call.project, changes, call.origin, call.options, bare=bare)

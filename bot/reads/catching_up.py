@@ -6,6 +6,7 @@ from datetime import datetime, timedelta
 from minutebook.bot.events import ChannelChanged, Event, Reacted, Said
 from minutebook.bot.jobs import ChannelJob, Job, Received
 from minutebook.bot.ports.platform import Need
+from minutebook.bot.reads.watching import Heard, watched_in
 from minutebook.storage.records.places import Channel
 from minutebook.storage.records.review import Card, State
 from minutebook.storage.tx import Tx
@@ -55,7 +56,9 @@ def active_threads(tx: Tx, channel: Channel, since: datetime) -> list[str]:
     """Those that moved lately, and those of open cards however old."""
     threads = [each.external_id for each in tx.threads.active(channel.id, since - _ACTIVE)]
     for card, _ in open_cards(tx, channel):
-        threads += [card.thread] if card.thread else _parts(tx, card)
+        threads += [card.thread] if card.thread else _parts(tx, card.key)
+    for watched in watched_in(tx, channel):
+        threads += [watched.thread] if watched.thread else _parts(tx, watched.key)
     return [thread for thread in dict.fromkeys(threads) if thread and not channel.direct]
 
 
@@ -66,12 +69,19 @@ def heard_reactions(
 
     `names` gives the emoji for each of the names that votes are stored under. Events still in the inbox count.
     """
-    parts = _parts(tx, card)
     heard = {
         (tx.accounts.get(vote.account_id).external_id, names[vote.reaction]): (not vote.removed, vote.changed_at)
         for vote in tx.votes.where(proposal_id=card.proposal_id, version=card.version)
         if vote.reaction in names
     }
+    return with_waiting(tx, channel, card.key, heard)
+
+
+def with_waiting(
+    tx: Tx, channel: Channel, key: str, stored: Heard
+) -> tuple[list[str], dict[tuple[str, str], tuple[bool, datetime]]]:
+    """A post's messages, and what has been heard of its reactions once those in the inbox are counted."""
+    parts, heard = _parts(tx, key), dict(stored)
     lane = ChannelJob(channel.installation, channel.external_id).lane
     for entry in tx.inbox.unfinished(lane=lane, kind=Received.__name__):
         job = Job.load(entry.kind, entry.payload or "")
@@ -83,5 +93,5 @@ def heard_reactions(
     return parts, heard
 
 
-def _parts(tx: Tx, card: Card) -> list[str]:
-    return [part.external_id for part in tx.posts.where(key=card.key) if part.external_id]
+def _parts(tx: Tx, key: str) -> list[str]:
+    return [part.external_id for part in tx.posts.where(key=key) if part.external_id]

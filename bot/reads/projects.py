@@ -116,6 +116,12 @@ def own_roster(tx: Tx, project: Project, policy: Policy, person_id: int) -> Rost
     return roster_of(policy, sides, seats)
 
 
+def approves_by_act(tx: Tx, person: Person, project: Project) -> bool:
+    """Whether their typing a question or a fact is approval enough."""
+    voters = own_roster(tx, project, tx.revisions.pack(project).policy, person.id)
+    return len(voters.sides) == 1 and voters.approves(person.id)
+
+
 def readership(tx: Tx, side: Side) -> wording.Readership:
     public = side.default or tx.channels.find(side_id=side.id, visibility=Visibility.PUBLIC)
     return wording.Readership(side.name, bool(public))

@@ -1,5 +1,6 @@
 """Reading what was missed. It is queued like live events, under the same keys, so nothing runs twice."""
 
+from collections.abc import Collection, Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -10,11 +11,12 @@ from minutebook.bot.actions.queues import queue
 from minutebook.bot.actions.votes import reaction_name
 from minutebook.bot.events import APPROVE, REJECT, Event, Invited, Reacted
 from minutebook.bot.hooks import handles
-from minutebook.bot.jobs import CatchUp, Discover, Job, RereadCard
+from minutebook.bot.jobs import CatchUp, Discover, Job, RereadCard, RereadPost
 from minutebook.bot.ports import Platform
 from minutebook.bot.ports.platform import Gone, PacesReading, Place, PlatformError, Rejected, Unavailable
-from minutebook.bot.reads.catching_up import active_threads, heard_reactions, need_in, open_cards
+from minutebook.bot.reads.catching_up import active_threads, heard_reactions, need_in, open_cards, with_waiting
 from minutebook.bot.reads.connection import began_at, unseen
+from minutebook.bot.reads.watching import Heard, Watched, watched_in
 from minutebook.bot.workers.attempts import Attempt
 from minutebook.bot.workers.inbox import refresh_channel
 from minutebook.storage.records.places import Channel
@@ -109,6 +111,10 @@ async def read_missed(work: Attempt, platform: Platform, channel: Channel, since
             await _reread(work, platform, channel, card, since, reading)
         else:
             await work.write(queue, RereadCard(channel.installation, Place(channel.external_id, card.thread), card.id))
+    for watched in await store.read(watched_in, channel):
+        if not await _reread_post(work, platform, channel, watched.key, since, reading):
+            place = Place(channel.external_id, watched.thread)
+            await work.write(queue, RereadPost(channel.installation, place, channel.id, watched.key))
     missed = await platform.history(channel.external_id, since, await store.read(active_threads, channel, since))
     # Most of it came live. Sifting it first keeps the one writer free.
     if missed := await store.read(unseen, channel.installation, missed):
@@ -124,31 +130,73 @@ async def reread_card(work: Attempt, job: RereadCard) -> None:
     await _reread(work, platform, channel, card, services.clock.now(), f"card{work.entry.id}")
 
 
+@handles(RereadPost)
+async def reread_post(work: Attempt, job: RereadPost) -> None:
+    services = work.services
+    channel = await services.store.read(lambda tx: tx.channels.get(job.channel_id))
+    platform = services.platform(job.installation)
+    await _reread_post(work, platform, channel, job.key, services.clock.now(), f"post{work.entry.id}")
+
+
+async def _reread_post(
+    work: Attempt, platform: Platform, channel: Channel, key: str, since: datetime, reading: str
+) -> bool:
+    """False if the post is not on record yet."""
+
+    def look(tx: Tx) -> list[tuple[Watched, list[str], Heard]]:
+        found = (each for each in watched_in(tx, channel) if each.key == key)
+        return [(each, *with_waiting(tx, channel, key, each.heard)) for each in found]
+
+    for watched, parts, heard in await work.services.store.read(look):
+        if not parts:
+            return False
+        place = Place(channel.external_id, watched.thread)
+        await _compare(work, platform, channel, place, parts, watched.emojis, heard, since, f"{reading}:{key}")
+    return True
+
+
 async def _reread(
     work: Attempt, platform: Platform, channel: Channel, card: Card, since: datetime, reading: str
 ) -> None:
     names = {reaction_name(card, emoji): emoji for emoji in (APPROVE, REJECT)}
     # In this order, a reaction that comes meanwhile is at worst queued twice, and never undone.
     parts, heard = await work.services.store.read(heard_reactions, channel, card, names)
+    place = Place(channel.external_id, card.thread)
+    await _compare(work, platform, channel, place, parts, names.values(), heard, since, f"{reading}:{card.id}")
+
+
+async def _compare(
+    work: Attempt,
+    platform: Platform,
+    channel: Channel,
+    place: Place,
+    parts: Sequence[str],
+    emojis: Collection[str],
+    heard: Heard,
+    since: datetime,
+    reading: str,
+) -> None:
+    """Queue each difference between the reactions that a post has and those that were heard of."""
     now = work.services.clock.now()
     present: set[tuple[str, str]] = set()
     for part in parts:
         try:
-            found = await platform.reactions(Place(channel.external_id, card.thread), part)
+            found = await platform.reactions(place, part)
         except Gone:
             return
         except Rejected as error:
             logger.warning("cannot read a card's reactions", channel=channel.external_id, cause=str(error))
             return
-        present |= {(account, emoji) for emoji in names.values() for account in found.get(emoji, ())}
+        present |= {(account, emoji) for emoji in emojis for account in found.get(emoji, ())}
+    known = {(account, emoji) for (account, emoji), (there, _) in heard.items() if there and emoji in emojis}
     events: list[Event] = []
-    for account, emoji in sorted(present ^ {which for which, (there, _) in heard.items() if there}) if parts else ():
+    for account, emoji in sorted(present ^ known) if parts else ():
         removed = (account, emoji) not in present
         # A reaction has no time. What holds a proposal back is taken as early, and what helps it as late.
-        at = now if (emoji == APPROVE) != removed else since
+        at = now if emoji == (REJECT if removed else APPROVE) else since
         if (account, emoji) in heard:
             at = max(at, heard[account, emoji][1] + _INSTANT)
-        key = f"reread:{reading}:{card.id}:{account}:{emoji}:{removed}"
+        key = f"reread:{reading}:{account}:{emoji}:{removed}"
         where = {"channel": channel.external_id, "message": parts[0], "sender": account, "emoji": emoji}
         events.append(Reacted(key=key, at=at, removed=removed, reread=True, on_own=True, **where))
     if events:

@@ -1,7 +1,6 @@
 """What timers set off."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 import structlog
@@ -10,7 +9,7 @@ from minutebook.bot import hooks
 from minutebook.bot.actions import digests, intake, proposals, publishing
 from minutebook.bot.actions.queues import MendTimers, queue, rank_at, set_timer, start_tidying
 from minutebook.bot.hooks import handles
-from minutebook.bot.jobs import ChannelJob, EndWait, Expire, Job, SendDigest, Tidy
+from minutebook.bot.jobs import Behind, EndWait, Expire, Job, SendDigest, Tidy
 from minutebook.bot.ports.platform import Rejected, Unavailable
 from minutebook.bot.reads.connection import all_heard, heard_at, lane_behind
 from minutebook.bot.rules.review import LIFETIME, WARNING
@@ -42,14 +41,6 @@ async def send_digest(work: Attempt, job: SendDigest) -> None:
 def _heard_since(tx: Tx, job: SendDigest) -> bool:
     heard = heard_at(tx, job.installation)
     return heard is None or tx.now - heard < timedelta(minutes=2)
-
-
-@dataclass(frozen=True)
-class Behind(ChannelJob):
-    """Holds a place in a channel's lane for another lane's job, which is queued when that place is reached."""
-
-    kind: str
-    payload: str
 
 
 @handles(Behind, persists=True)
