@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import pkgutil
 from collections.abc import Awaitable, Callable, Collection, Iterator, Mapping, Sequence
+from datetime import datetime
 from functools import cache
 from importlib import import_module, metadata
 from typing import TYPE_CHECKING, Any, Generic, TypeVar
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from minutebook.bot.reads.digest import Edition
     from minutebook.bot.reads.watching import Watched
     from minutebook.bot.reply import Reply
-    from minutebook.bot.rules.actors import Person
+    from minutebook.bot.rules.actors import Actor, Person
     from minutebook.bot.workers.attempts import Attempt
     from minutebook.bot.workers.repository_parts import Repository
     from minutebook.storage.git.clone import Tree
@@ -36,7 +37,7 @@ if TYPE_CHECKING:
     from minutebook.storage.records.places import Channel
     from minutebook.storage.records.projects import Project
     from minutebook.storage.records.queues import Logged
-    from minutebook.storage.records.review import Proposal
+    from minutebook.storage.records.review import Card, Proposal
     from minutebook.storage.records.talk import Session
     from minutebook.storage.tx import Tx
 
@@ -146,6 +147,31 @@ digest_section: Hook[Callable[[Tx, Edition], str]] = Hook()
 # A few lines and their buttons for `mine` and App Home, which only the person sees; or None. It is asked for each
 # project that they may read, and once with None for what belongs to no project. A button must name its project.
 waits_for: Hook[Callable[[Tx, Person, Project | None], Reply | None]] = Hook()
+
+
+# Review
+
+# A text's cards have been queued. The last argument is the proposal as it was, if this text replaces another.
+review_begun: Hook[Callable[[Tx, Proposal, Proposal | None], None]] = Hook()
+
+# What shows the proposal may be out of date: its votes, voters or state have changed, or its text is erased.
+cards_refreshed: Hook[Callable[[Tx, Proposal], None]] = Hook()
+
+# It has been published or dropped. Given who withdrew it, if anyone did, and the channel where that was announced.
+review_ended: Hook[Callable[[Tx, Proposal, Actor | None, Channel | None], None]] = Hook()
+
+# A moment before which the proposal must not expire, or None.
+holds_expiry: Hook[Callable[[Tx, Proposal], datetime | None]] = Hook()
+
+# Markdown for above and for below a waiting proposal's card, or "" for nothing.
+above_card: Hook[Callable[[Tx, Proposal, Card], str]] = Hook()
+below_card: Hook[Callable[[Tx, Proposal, Channel], str]] = Hook()
+
+# The proposals that a vote typed in a direct message may answer, whichever project that direct message is set to.
+asked_about: Hook[Callable[[Tx, Person], Sequence[Proposal]]] = Hook()
+
+# The post with this key, from `write_to`, has been queued for this direct channel.
+reached: Hook[Callable[[Tx, str, Channel], None]] = Hook()
 
 
 # A turn

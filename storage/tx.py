@@ -11,6 +11,7 @@ from minutebook.storage.queries.choices import ChoiceCards, ChoiceOptions, Choic
 from minutebook.storage.queries.clones import Clones, Forks
 from minutebook.storage.queries.facts import Receipts, Shelves
 from minutebook.storage.queries.links import Links
+from minutebook.storage.queries.notices import Notices
 from minutebook.storage.queries.projects import Bookmarks, Digests, Projects, Revisions, Sides
 from minutebook.storage.queries.remainders import Remainders
 from minutebook.storage.queries.rows import Rows
@@ -69,6 +70,7 @@ class Tx:
     cards = _Bound(review.Cards)
     votes = _Bound(review.Votes)
     hints = _Bound(review.Hints)
+    notices = _Bound(Notices)
 
     choices = _Bound(Choices)
     choice_options = _Bound(ChoiceOptions)

@@ -1,7 +1,7 @@
 """Putting a proposal's cards up, and keeping them true."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from minutebook.bot import hooks
 from minutebook.bot.actions.posting import new_key, post
@@ -18,6 +18,7 @@ from minutebook.bot.reply import Reply
 from minutebook.bot.search_jobs import Compare
 from minutebook.bot.wording import cards as wording
 from minutebook.bot.wording.projects import naming
+from minutebook.bot.wording.text import paragraphs
 from minutebook.storage.records.pack import ItemChange
 from minutebook.storage.records.places import Channel
 from minutebook.storage.records.review import Card, Hint, Proposal, Relation, State
@@ -45,7 +46,7 @@ def post_cards(tx: Tx, proposal: Proposal) -> None:
 
 def post_card(tx: Tx, proposal: Proposal, channel: Channel, thread: str | None) -> None:
     card = tx.cards.add(Card(proposal.id, proposal.version, channel.id, thread, new_key()))
-    post(tx, channel, thread, _card(tx, proposal, channel), key=card.key)
+    post(tx, channel, thread, card_text(tx, proposal, card, channel), key=card.key)
 
 
 def refresh_cards(tx: Tx, proposal: Proposal) -> None:
@@ -53,7 +54,9 @@ def refresh_cards(tx: Tx, proposal: Proposal) -> None:
         channel = tx.channels.get(card.channel_id)
         # A side that has left learns nothing more.
         inside = reads_project(tx, channel, proposal.project_id)
-        _edit(tx, card, channel, _card(tx, proposal, channel) if inside else wording.left_behind(proposal))
+        _edit(tx, card, channel, card_text(tx, proposal, card, channel) if inside else wording.left_behind(proposal))
+    for follow in hooks.cards_refreshed:
+        follow(tx, proposal)
 
 
 def compare_soon(tx: Tx, proposal: Proposal) -> None:
@@ -90,7 +93,7 @@ def refresh_revision_cards(tx: Tx, project_id: int, revision: int) -> None:
     """For when the revision's commit or push has moved on."""
     for proposal in tx.proposals.where(project_id=project_id, state=State.PUBLISHED, revision=revision):
         for card, channel in live_cards(tx, proposal):
-            _edit(tx, card, channel, _card(tx, proposal, channel))
+            _edit(tx, card, channel, card_text(tx, proposal, card, channel))
         _lapse_hints(tx, proposal)
 
 
@@ -143,6 +146,16 @@ def _edit(tx: Tx, card: Card, channel: Channel, reply: Reply) -> None:
     post(tx, channel, card.thread, reply, key=card.key, update=True)
 
 
+def card_text(tx: Tx, proposal: Proposal, card: Card, channel: Channel) -> Reply:
+    reply = _card(tx, proposal, channel)
+    if proposal.state is not State.WAITING:
+        return naming(tx.projects.get(proposal.project_id), channel, reply)
+    above = [text(tx, proposal, card) for text in hooks.above_card]
+    below = [text(tx, proposal, channel) for text in hooks.below_card]
+    reply = replace(reply, text=paragraphs(*above, reply.text, *below))
+    return naming(tx.projects.get(proposal.project_id), channel, reply)
+
+
 def _card(tx: Tx, proposal: Proposal, channel: Channel) -> Reply:
     project = tx.projects.get(proposal.project_id)
     if proposal.state is State.PUBLISHED:
@@ -167,4 +180,4 @@ def _card(tx: Tx, proposal: Proposal, channel: Channel) -> Reply:
         [(found.item, found.declined) for found, _ in bearing if found.declined],
     )
     near = within_earshot(tx, channel) if standing.tally.objections else set()
-    return naming(project, channel, wording.waiting(standing, near))
+    return wording.waiting(standing, near)

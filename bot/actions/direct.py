@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import ClassVar
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.posting import new_key, post
 from minutebook.bot.actions.queues import queue
 from minutebook.bot.jobs import Job, Otherwise, Post
@@ -67,6 +68,8 @@ def send(tx: Tx, job: WriteTo, channel: Channel | None) -> None:
         place = Place(channel.external_id)
         outgoing = Post(channel.installation, place, channel.id, job.key, job.reply, True, update=job.update)
         queue(tx, replace(outgoing, otherwise=job.otherwise, unasked=True), subject=job.key)
+        for follow in () if job.update else hooks.reached:
+            follow(tx, job.key, channel)
     elif not job.update:
         post_otherwise(tx, job.otherwise, job.key)
 

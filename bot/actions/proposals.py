@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import timedelta
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.cards import (
     compare_soon,
     follow_dropped,
@@ -77,7 +78,8 @@ def amend(tx: Tx, actor: Person, proposal: Proposal, changes: Sequence[Change], 
     if tuple(changes) == proposal.changes:
         raise Refused(proposals.same_text(proposal))
     moved = {"channel_id": origin.channel.id, "thread": origin.reply_thread, "message": origin.message}
-    proposal = replace_text(tx, tx.proposals.update(proposal, bare=False, **moved), changes, origin=origin)
+    tx.proposals.update(proposal, bare=False, **moved)
+    proposal = replace_text(tx, proposal, changes, origin=origin)
     log(tx, actor, "ProposalAmended", proposal.project_id, proposal=proposal.number, version=proposal.version)
 
 
@@ -91,8 +93,9 @@ def replace_text(
 ) -> Proposal:
     """A new version has new cards and no votes. `by` is the revision that sent it back, if one did."""
     retire_cards(tx, proposal)
+    before = proposal
     proposal = tx.proposals.update(
-        proposal,
+        tx.proposals.get(proposal.id),
         changes=tuple(changes),
         version=proposal.version + 1,
         # Nobody can have read the new text before its card is posted, however late that is.
@@ -101,7 +104,7 @@ def replace_text(
         by_act=False,
         sent_back_by=by,
     )
-    _begin_review(tx, proposal)
+    _begin_review(tx, proposal, before)
     return proposal
 
 
@@ -119,6 +122,8 @@ def close(tx: Tx, actor: Actor, proposal: Proposal, state: State) -> None:
     log(tx, actor, f"Proposal{state.title()}", proposal.project_id, proposal=proposal.number)
     refresh_cards(tx, proposal)
     follow_dropped(tx, proposal)
+    for follow in hooks.review_ended:
+        follow(tx, proposal, actor, None)
     if proposal.joining_id and proposal.channel_id:
         post(tx, tx.channels.get(proposal.channel_id), proposal.thread, projects.not_admitted())
 
@@ -128,13 +133,16 @@ def expire(tx: Tx, job: Expire) -> None:
     if proposal.state is not State.WAITING:
         return
     day = timedelta(days=1)
+    held = max(filter(None, (until(tx, proposal) for until in hooks.holds_expiry)), default=tx.now)
     if proposal.passed_at:
         set_timer(tx, f"expire:{proposal.id}", tx.now + day, job)
+    elif held > tx.now + (timedelta(0) if job.warned else WARNING):
+        set_timer(tx, f"expire:{proposal.id}", max(tx.now, held - WARNING), replace(job, warned=False))
     elif job.warned:
         close(tx, System(), proposal, State.EXPIRED)
     else:
         # Even a warning that downtime made late leaves a day to act on it.
-        deadline = max(proposal.amended_at + LIFETIME, tx.now + day)
+        deadline = max(proposal.amended_at + LIFETIME, tx.now + day, held)
         set_timer(tx, f"expire:{proposal.id}", deadline, replace(job, warned=True))
         under_card(tx, proposal, proposals.expiring(proposal, deadline.date()))
 
@@ -144,9 +152,11 @@ def stop_timers(tx: Tx, proposal: Proposal) -> None:
     tx.timers.delete(key=f"wait:{proposal.id}")
 
 
-def _begin_review(tx: Tx, proposal: Proposal) -> None:
+def _begin_review(tx: Tx, proposal: Proposal, before: Proposal | None = None) -> None:
     stop_timers(tx, proposal)
     warn_at = proposal.amended_at + LIFETIME - WARNING
     set_timer(tx, f"expire:{proposal.id}", warn_at, Expire(proposal.project_id, proposal.id))
     compare_soon(tx, proposal)
     post_cards(tx, proposal)
+    for follow in hooks.review_begun:
+        follow(tx, proposal, before)

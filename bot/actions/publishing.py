@@ -186,6 +186,8 @@ def _announce(tx: Tx, project: Project, proposal: Proposal, reply: Reply, origin
     for home in homes(tx, proposal.project_id):
         if not (told and told.id == home.id):
             post(tx, home, None, reply)
+    for follow in hooks.review_ended:
+        follow(tx, proposal, None, told)
 
 
 def _send_back(tx: Tx, project: Project, proposal: Proposal) -> None:

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Callable
 
+from minutebook.bot import hooks
 from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import END
 from minutebook.bot.reads.projects import access_project, visible_projects
-from minutebook.bot.reads.proposals import access_proposal, implied_proposal
+from minutebook.bot.reads.proposals import access_proposal, card_at, implied_proposal, in_thread
 from minutebook.bot.reply import Refused, Rehearsed
 from minutebook.bot.rules.review import seal
 from minutebook.bot.wording import proposals as wording
@@ -60,8 +61,30 @@ def _require_one_project(call: Call, ref: str | None, verb: str) -> None:
         raise Refused(votes.which_project(verb, found))
 
 
+def _as_asked(call: Call, ref: str | None, verb: str) -> str | None:
+    """In a direct message, a vote answers what the bot asked there, so it gets that proposal's project."""
+    tx, origin = call.tx, call.origin
+    if not origin.channel.direct or (ref and not re.fullmatch(r"#?[Pp]?\d+", ref)):
+        return ref
+    visible = visible_projects(tx, call.actor.id)
+    asked = [each for find in hooks.asked_about for each in find(tx, call.actor) if each.project_id in visible]
+    if ref:
+        number = int(ref.lstrip("#Pp"))
+        same = [each for project in visible for each in tx.proposals.waiting(project) if each.number == number]
+        asked = same if len(same) == 1 and same[0] in asked else []
+    elif origin.thread and (card := card_at(tx, origin.channel, origin.thread)):
+        asked = [tx.proposals.get(card.proposal_id)]
+    elif origin.thread and in_thread(tx, call.project, origin.channel, origin.thread):
+        return ref
+    found = [(tx.projects.get(each.project_id), each) for each in asked]
+    if len(found) > 1:
+        raise Refused(votes.which_project(verb, [each for each in found if each[1].state is State.WAITING]))
+    return next((f"{project.slug}/P{proposal.number}" for project, proposal in found), ref)
+
+
 def for_each(call: Call, ref: str | None, verb: str, act: Callable[[Proposal], None]) -> None:
     """Act on all that are named, or on none."""
+    ref = _as_asked(call, ref, verb)
     _require_one_project(call, ref, verb)
     if ref and re.fullmatch(_ALL, ref, re.IGNORECASE):
         # More may be waiting than they have read.

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
-from itertools import groupby
+from itertools import groupby, zip_longest
 
 from minutebook.bot.formats.durations import write_duration
 from minutebook.bot.formats.word_diff import word_diff
@@ -237,9 +237,28 @@ def _described(change: Change, replaced: Container[int]) -> tuple[str, str]:
             return f"{plain(facts.label(change))}:", plain(facts.body(change.subject))
 
 
-def _diff(before: str, after: str) -> str:
+def revised(before: Sequence[Change], after: Sequence[Change], *, old_words: bool = True) -> str:
+    """How one version of a proposal differs from the last. Without `old_words`, what went is only marked."""
+    gone, come = [each for each in before if each not in after], [each for each in after if each not in before]
+    lines = []
+    for old, new in list(zip_longest(gone, come))[:PAGE]:
+        match old, new:
+            case ItemChange(_, Item() as was), ItemChange(_, Item() as now) if was.id == now.id and was != now:
+                lines.append(_diff(was.text, now.text, old_words=old_words))
+                fields = record.differing(was.record, now.record)
+                fields = [*fields, *["owner, date or criteria"] * (details(was) != details(now))]
+                lines += [f"Also changed: {listed(fields, most=len(fields)).lower()}"] if fields else []
+            case _:
+                lines += [f"Was: {in_brief([old])}" if old_words else "One part is gone."] if old else []
+                lines += [f"Now: {in_brief([new])}"] if new else []
+    more = max(len(gone), len(come)) - PAGE
+    return "\n".join(lines + [f"and {more} more"] * (more > 0))
+
+
+def _diff(before: str, after: str, *, old_words: bool = True) -> str:
     runs = []
-    for mark, run in word_diff(before, after):
+    for mark, words in word_diff(before, after):
+        run = words if old_words or mark != "removed" else words.replace(words.strip(), "…", 1)
         lines = (_marked(line, _MARKS[mark]) for line in run.split("\n"))
         runs.append("\n".join(lines))
     return "".join(runs)

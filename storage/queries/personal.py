@@ -21,7 +21,7 @@ ERASED = (
     "remainders",
 )
 # Who someone is, what they may do, and the record of review. A test holds each new table to one list or the other.
-KEPT = ("accounts", "memberships", "group_members", "links", "votes", "ticks", "choice_options", "usage")
+KEPT = ("accounts", "memberships", "group_members", "links", "votes", "notices", "ticks", "choice_options", "usage")
 
 
 def erase_rows(connection: Connection, person_id: int, account_ids: Collection[int]) -> None:
