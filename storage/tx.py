@@ -14,6 +14,7 @@ from minutebook.storage.queries.links import Links
 from minutebook.storage.queries.notices import Notices
 from minutebook.storage.queries.projects import Bookmarks, Digests, Projects, Revisions, Sides
 from minutebook.storage.queries.remainders import Remainders
+from minutebook.storage.queries.remarks import Cues, Remarks
 from minutebook.storage.queries.rows import Rows
 from minutebook.storage.queries.search import Archives, Derivations, Readers, Relays
 from minutebook.storage.queries.tokens import Daemons, Runs, Tokens
@@ -70,6 +71,8 @@ class Tx:
     cards = _Bound(review.Cards)
     votes = _Bound(review.Votes)
     hints = _Bound(review.Hints)
+    remarks = _Bound(Remarks)
+    cues = _Bound(Cues)
     notices = _Bound(Notices)
 
     choices = _Bound(Choices)

@@ -19,6 +19,8 @@ ERASED = (
     "daemons",
     "tokens",
     "remainders",
+    "remarks",
+    "cues",
 )
 # Who someone is, what they may do, and the record of review. A test holds each new table to one list or the other.
 KEPT = ("accounts", "memberships", "group_members", "links", "votes", "notices", "ticks", "choice_options", "usage")
