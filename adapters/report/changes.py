@@ -91,7 +91,7 @@ def _show(change: Change, published: bool) -> Html:
             subject = f"a {change.subject.type}"
             before, after = (each.text if each else "" for each in (change.before, change.after))
         case PolicyChange():
-            subject = "the change rule"
+            subject = "the change rule" + (f", to mend a lock-out ({change.lockout})" if change.lockout else "")
             before, after = "\n".join(rules(change.before)), "\n".join(rules(change.after))
     verbs = (
         ("Changed", "Would change")

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from minutebook.bot import hooks
+from minutebook.bot.actions.lockout import watch_policy
 from minutebook.bot.actions.posting import new_key, post
 from minutebook.bot.actions.queues import queue, set_timer
 from minutebook.bot.jobs import ProjectJob
@@ -124,10 +125,11 @@ def tell_of_people(tx: Tx, project_id: int) -> None:
         follow(tx, project_id)
 
 
-def seats_changed(tx: Tx, channel: Channel) -> None:
+def seats_changed(tx: Tx, channel: Channel, *, only_arrivals: bool = False) -> None:
     """By a timer, so that a hundred changes at once renew the cards once."""
     if channel.side_id:
         project_id = tx.sides.get(channel.side_id).project_id
+        watch_policy(tx, project_id, only_arrivals=only_arrivals)
         if tx.proposals.count(project_id=project_id, state=State.WAITING):
             set_timer(tx, f"cards:{project_id}", tx.now, RenewCards(project_id))
         tell_of_people(tx, project_id)

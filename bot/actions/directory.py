@@ -24,6 +24,7 @@ def save_channel(tx: Tx, installation: str, external_id: str, info: ChannelInfo 
             tx.channels.update(old, present=False)
             if old.side_id:
                 sides.keep_a_home(tx, tx.sides.get(old.side_id))
+                seats_changed(tx, old)
         return None
     name = shown_name(info.name)
     channel = old or tx.channels.add(Channel(installation, external_id, info.workspace, name, info.visibility, at))
@@ -38,6 +39,8 @@ def save_channel(tx: Tx, installation: str, external_id: str, info: ChannelInfo 
     save_members(tx, channel, info)
     if channel.direct:
         return channel
+    if old and not old.present:
+        seats_changed(tx, channel, only_arrivals=True)
     if old and old.direct:
         # Someone has joined a direct room. What was said there for two is not theirs to be told.
         tx.messages.delete(channel_id=channel.id)

@@ -8,6 +8,7 @@ from datetime import timedelta
 
 from minutebook.bot.actions.cards import tell_of_people
 from minutebook.bot.actions.digests import follow_owners_zone
+from minutebook.bot.actions.lockout import watch_policy
 from minutebook.bot.actions.posting import whisper
 from minutebook.bot.actions.publishing import settle_project, unconfirmed
 from minutebook.bot.actions.queues import log
@@ -97,6 +98,7 @@ def _merge(tx: Tx, kept_id: int, absorbed_id: int) -> None:
     follow_owners_zone(tx)
     sides = tx.sides.among({seat.side_id for seat in tx.memberships.of_person(kept_id) if seat.side_id})
     for project_id in sorted({side.project_id for side in sides}):
+        watch_policy(tx, project_id)
         settle_project(tx, project_id, but=held)
         tell_of_people(tx, project_id)
 

@@ -17,7 +17,7 @@ from minutebook.storage.tx import Tx
 
 def save_members(tx: Tx, channel: Channel, info: ChannelInfo) -> None:
     seats = {seat.external_id: seat for seat in tx.memberships.in_channel(channel.id)}
-    changed = False
+    changed, only_arrivals = False, True
     for member in info.members:
         seat = seats.pop(member.id, None)
         if not seat or (seat.name, seat.role, seat.groups) != (
@@ -25,30 +25,31 @@ def save_members(tx: Tx, channel: Channel, info: ChannelInfo) -> None:
             member.role,
             member.groups,
         ):
-            _seat(tx, channel, member)
+            only_arrivals &= _seat(tx, channel, member)
             changed = True
     for seat in seats.values():
         # A public channel's list may leave out its passers-by.
         if not (channel.visibility is Visibility.PUBLIC and seat.role is Role.MEMBER and not seat.groups):
             tx.memberships.delete(channel_id=channel.id, account_id=seat.account_id)
-            changed = True
+            changed, only_arrivals = True, False
     if changed:
-        seats_changed(tx, channel)
+        seats_changed(tx, channel, only_arrivals=only_arrivals)
 
 
 def save_member(tx: Tx, channel: Channel, member: Member) -> None:
-    _seat(tx, channel, member)
-    seats_changed(tx, channel)
+    seats_changed(tx, channel, only_arrivals=_seat(tx, channel, member))
 
 
-def _seat(tx: Tx, channel: Channel, member: Member) -> None:
+def _seat(tx: Tx, channel: Channel, member: Member) -> bool:
+    """True if the seat is new."""
     account = save_account(tx, channel.installation, member)
     which = {"channel_id": channel.id, "account_id": account.id}
-    if not tx.memberships.update_where(which, role=member.role, groups=member.groups):
+    if new := not tx.memberships.update_where(which, role=member.role, groups=member.groups):
         tx.memberships.add(Membership(channel.id, account.id, member.role, member.groups))
     for handle in (f"{channel.installation}/{group}" for group in member.groups):
         if not tx.group_members.find(handle=handle, account_id=account.id):
             tx.group_members.add(GroupMember(handle, account.id))
+    return new
 
 
 def save_account(tx: Tx, installation: str, member: Member) -> Account:

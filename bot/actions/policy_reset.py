@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from minutebook.bot.actions.lockout import watch_policy
 from minutebook.bot.actions.queues import log, queue
 from minutebook.bot.actions.repository import tell_sides
 from minutebook.bot.formats.pack import pack_hash
@@ -36,6 +37,7 @@ def reset_policy(tx: Tx, project: Project) -> int:
     revision = tx.revisions.append(replace(revision, hash=pack_hash(rebuild(pack, [revision]))))
     tx.projects.update(project, revision=revision.number)
     log(tx, System(), "RevisionPublished", project.id, revision=revision.number, hash=revision.hash)
+    watch_policy(tx, project.id)
     queue(tx, SyncRepository(project.id))
     queue(tx, ResumeReview(project.id))
     tell_sides(tx, project.id, wording.policy_reset(revision.number))

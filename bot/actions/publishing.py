@@ -8,6 +8,7 @@ from minutebook.bot import hooks
 from minutebook.bot.actions.cards import refresh_cards, under_card
 from minutebook.bot.actions.digests import follow_owners_zone
 from minutebook.bot.actions.facts import record_approved
+from minutebook.bot.actions.lockout import watch_policy
 from minutebook.bot.actions.posting import post
 from minutebook.bot.actions.proposals import (
     close,
@@ -23,22 +24,26 @@ from minutebook.bot.formats.revision import FORMAT
 from minutebook.bot.jobs import EndWait, SyncRepository
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.facts import knowledge_of
+from minutebook.bot.reads.lockout import has_lasted
 from minutebook.bot.reads.projects import homes, owner_of
 from minutebook.bot.reads.proposals import is_workable, roster_for, tallied, tally
 from minutebook.bot.reply import Rehearsed, Reply
 from minutebook.bot.rules import changes as rules
+from minutebook.bot.rules import review
 from minutebook.bot.rules.actors import Person, System
 from minutebook.bot.rules.facts import branch_change, rebased
+from minutebook.bot.rules.lockout import only_policy
 from minutebook.bot.rules.rebase import rebase
 from minutebook.bot.rules.review import Tally, changes_policy
 from minutebook.bot.rules.rights import named_sides
 from minutebook.bot.wording import proposals as wording
 from minutebook.bot.wording.facts import announcement
+from minutebook.bot.wording.lockout import cause
 from minutebook.bot.wording.projects import naming
 from minutebook.storage.records.facts import BranchChange
 from minutebook.storage.records.pack import Change, Revision, Who
 from minutebook.storage.records.projects import Project
-from minutebook.storage.records.review import Proposal, State
+from minutebook.storage.records.review import Proposal, State, Vote
 from minutebook.storage.tx import Tx
 
 
@@ -55,17 +60,28 @@ def settle(tx: Tx, proposal: Proposal, origin: Origin | None = None, *, waited: 
         refresh_cards(tx, tx.proposals.update(proposal, passed_at=None))
     else:
         passed_at = proposal.passed_at or tx.now
-        if project.holding or (wait and not (waited and passed_at + wait <= tx.now)):
+        if standing.mending and not has_lasted(tx, project, voters):
+            # It is looked at again once the channels have been read anew.
+            watch_policy(tx, project.id)
+            refresh_cards(tx, tx.proposals.update(proposal, passed_at=passed_at))
+        elif project.holding or (wait and not (waited and passed_at + wait <= tx.now)):
             # One that is held is looked at again when the hold ends.
             if not project.holding:
                 set_timer(tx, f"wait:{proposal.id}", passed_at + wait, EndWait(project.id, proposal.id))
             refresh_cards(tx, tx.proposals.update(proposal, passed_at=passed_at))
         elif is_workable(tx, project, proposal):
-            _publish(tx, project, proposal, [voter.who for voter in standing.approvals], origin)
+            _publish(tx, project, _as_mending(proposal, standing), [v.who for v in standing.approvals], origin)
         else:
             under_card(tx, proposal, wording.unworkable(proposal))
             close(tx, System(), proposal, State.WITHDRAWN)
     return standing
+
+
+def _as_mending(proposal: Proposal, standing: Tally) -> Proposal:
+    """The revision says for good that it was not published under the policy before it, and why."""
+    if standing.mending and standing.lockout and (change := only_policy(proposal)):
+        return replace(proposal, changes=(replace(change, lockout=cause(standing.lockout)),))
+    return proposal
 
 
 def settle_project(tx: Tx, project_id: int, *, but: Container[int] = ()) -> None:
@@ -82,6 +98,16 @@ def unconfirmed(tx: Tx, project: Project) -> set[int]:
     """The proposals that have enough only because an objection went. Each waits for an approver to confirm it."""
     waiting = [each for each in tx.proposals.waiting(project.id) if not (each.passed_at or each.by_act)]
     return {proposal.id for proposal, standing in tallied(tx, project, waiting) if standing.passed}
+
+
+def _objected_to(tx: Tx, project: Project) -> set[int]:
+    """The waiting proposals that anyone objects to, whether or not they are still here."""
+
+    def has_objection(votes: Sequence[Vote]) -> bool:
+        own = ([vote for vote in votes if vote.account_id == each] for each in {vote.account_id for vote in votes})
+        return any(vote and not vote.approve for vote in map(review.standing, own))
+
+    return {each.id for each in tx.proposals.waiting(project.id) if has_objection(tx.votes.on(each))}
 
 
 def resume_project(tx: Tx, project_id: int) -> None:
@@ -113,6 +139,8 @@ def _publish(tx: Tx, project: Project, proposal: Proposal, approvers: list[Who],
         _publish_to_branch(tx, project, proposal, change, approvers, origin)
         return
     held = unconfirmed(tx, project) if changes_policy(proposal) else set()
+    if (of_policy := only_policy(proposal)) and of_policy.lockout:
+        held |= _objected_to(tx, project)
     changes, counters = rules.numbered(proposal.changes, project.counters)
     before = tx.revisions.pack(project)
     pack = rules.apply(before, changes, tx.now.date())
@@ -158,7 +186,11 @@ def _publish(tx: Tx, project: Project, proposal: Proposal, approvers: list[Who],
         admit(tx, tx.sides.get(proposal.joining_id), project)
     if changes_policy(proposal):
         follow_owners_zone(tx)
+        watch_policy(tx, project.id)
         settle_project(tx, project.id, but=held)
+        for other in tx.proposals.waiting(project.id):
+            if other.id in held:
+                refresh_cards(tx, other)
 
 
 def _publish_to_branch(

@@ -4,6 +4,7 @@ from itertools import count
 
 from minutebook.bot.actions.cards import renew_cards
 from minutebook.bot.actions.digests import follow_home
+from minutebook.bot.actions.lockout import watch_policy
 from minutebook.bot.actions.posting import post
 from minutebook.bot.actions.queues import log
 from minutebook.bot.actions.repository import hold
@@ -55,6 +56,7 @@ def bind(tx: Tx, channel: Channel, side: Side) -> Channel:
     for each in tx.sides.among(filter(None, (old, side.id))):
         keep_a_home(tx, each)
         renew_cards(tx, each.project_id)
+        watch_policy(tx, each.project_id, only_arrivals=each.id == side.id)
     return channel
 
 
@@ -78,6 +80,7 @@ def move_side(tx: Tx, side: Side, project: Project, former_id: int | None) -> No
     tx.sides.update(side, project_id=project.id, former_id=former_id)
     for project_id in (side.project_id, project.id):
         renew_cards(tx, project_id)
+        watch_policy(tx, project_id, only_arrivals=True)
 
 
 def give(tx: Tx, channel: Channel, project: Project, inviter_id: int | None = None) -> None:

@@ -14,6 +14,7 @@ from minutebook.bot.reads.projects import reads_project
 from minutebook.bot.reads.proposals import proposer_person_id, require_waiting, roster_for, tally, thread_under
 from minutebook.bot.reply import Refused, Reply
 from minutebook.bot.rules.actors import Person
+from minutebook.bot.rules.lockout import mends
 from minutebook.bot.rules.review import Tally, in_turn, may_approve_own, may_vote, merged, standing
 from minutebook.bot.rules.rights import Roster
 from minutebook.bot.wording import drafts
@@ -163,6 +164,8 @@ def require_a_vote(tx: Tx, actor: Person, proposal: Proposal, *, approve: bool) 
 
 def _require_not_own(tx: Tx, actor: Person, proposal: Proposal, voters: Roster) -> None:
     voter = voters.voters.get(actor.id)
+    if mends(proposal, voters):
+        return
     if voter and proposer_person_id(tx, proposal) == actor.id and not may_approve_own(voters, voter):
         raise Refused(wording.own_proposal(proposal, tally(tx, proposal, voters)))
 

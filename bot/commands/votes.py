@@ -6,7 +6,9 @@ from minutebook.bot.commands.declare import ASKED, END, PERSONAL, READS, TEXT, c
 from minutebook.bot.commands.references import AND, ID, SEVERAL, SOME, for_each, is_sealed, proposal_named
 from minutebook.bot.commands.spelling import is_courtesy
 from minutebook.bot.options import Options
+from minutebook.bot.reads.lockout import notice
 from minutebook.bot.reads.projects import roster
+from minutebook.bot.rules.lockout import with_stand_ins
 from minutebook.bot.rules.review import Tally
 from minutebook.bot.wording import errands
 from minutebook.bot.wording import policy as policy_wording
@@ -96,4 +98,5 @@ def abstain(call: Call, ref: str | None) -> None:
 
 @command("policy", "Show who approves, and how", ASKED, effect=READS, means="who approves", everyday=True)
 def policy(call: Call) -> None:
-    call.answer_for_project(policy_wording.shown(roster(call.tx, call.project)))
+    voters = with_stand_ins(roster(call.tx, call.project))
+    call.answer_for_project(policy_wording.shown(voters, notice(call.project, voters)))

@@ -141,7 +141,8 @@ def _write_change(change: Change, who: _WriteWho) -> list[str]:
             verb = "Record" if change.after else "Remove"
             return [f"- {verb} a {change.subject.type}: {write_text(change.subject.text)}"]
         case PolicyChange(_, after):
-            return ["- Set the change rule to:", _indented(_write_policy(after, who))]
+            mended = [f"- This mends a lock-out. {write_line(change.lockout)}"] if change.lockout else []
+            return ["- Set the change rule to:", _indented(_write_policy(after, who)), *mended]
 
 
 def _write_pending(pending: Sequence[Pending], who: _WriteWho) -> str:

@@ -49,6 +49,9 @@ def write_revision(revision: Revision) -> str:
             if not (given := {name: value for name, value in item.pop("record").items() if value}):
                 continue
             item["record"] = given
+    for change in fields["changes"]:
+        if change.get("lockout") == "":
+            del change["lockout"]
     record = json.dumps({"format": fields.pop("format"), **fields}, ensure_ascii=False, indent=2)
     record = _UNSEEN.sub(lambda found: f"\\u{ord(found[0]):04x}", record)
     return f"""\

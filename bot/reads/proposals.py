@@ -6,6 +6,7 @@ from minutebook.bot.origin import Origin
 from minutebook.bot.reads.projects import reads_project, roster, short_roster
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules import review
+from minutebook.bot.rules.lockout import with_stand_ins
 from minutebook.bot.rules.rights import Roster
 from minutebook.bot.wording import cards, proposals
 from minutebook.storage.records.pack import Pending, PolicyChange
@@ -74,7 +75,7 @@ def proposer_person_id(tx: Tx, proposal: Proposal) -> int | None:
 def roster_for(tx: Tx, project: Project, proposals: Sequence[Proposal], *also: int) -> Roster:
     """Enough of the roster to count these proposals' votes, and to tell the rights of the people in `also`."""
     if any(map(review.changes_policy, proposals)):
-        return roster(tx, project)
+        return with_stand_ins(roster(tx, project))
     accounts = {vote.account_id for each in proposals for vote in tx.votes.on(each)}
     accounts |= {each.proposer_id for each in proposals if each.proposer_id}
     return short_roster(tx, project, [*also, *(account.person_id for account in tx.accounts.among(accounts))])

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
 from zlib import crc32
 
+from minutebook.bot.rules.lockout import Lockout, lockout_of, mends, only_policy
 from minutebook.bot.rules.rights import Roster, Voter
 from minutebook.storage.records.pack import PolicyChange
 from minutebook.storage.records.review import Proposal, Vote
@@ -29,6 +30,9 @@ class Tally:
     awaited: tuple[Voter, ...] = ()
     # There may be more of those than are listed.
     partial: bool = False
+    # The policy cannot be met. A proposal that would mend it is counted by the consent of those who remain.
+    lockout: Lockout | None = None
+    mending: bool = False
 
     @property
     def passed(self) -> bool:
@@ -59,7 +63,11 @@ def changes_policy(proposal: Proposal) -> bool:
 
 
 def may_vote(proposal: Proposal, voter: Voter | None) -> bool:
-    return voter is not None and (voter.approver or (voter.owner and changes_policy(proposal)))
+    if voter is None:
+        return False
+    return (
+        voter.approver or (voter.owner and changes_policy(proposal)) or bool(voter.stand_in and only_policy(proposal))
+    )
 
 
 def may_approve_own(roster: Roster, proposer: Voter) -> bool:
@@ -137,6 +145,9 @@ def tally(proposal: Proposal, proposer_id: int | None, votes: Iterable[Vote], ro
             cast[person_id].append(vote)
     eligible = [voter for voter in roster.voters.values() if may_vote(proposal, voter)]
     votes_now = [(voter, found) for voter in eligible if (found := standing(cast[voter.person_id]))]
+    lockout = lockout_of(roster)
+    if lockout and mends(proposal, roster):
+        return _consent(lockout, proposer, eligible, votes_now)
     if proposer and not may_approve_own(roster, proposer):
         eligible = [voter for voter in eligible if voter != proposer]
     approvals = [voter for voter, vote in votes_now if vote.approve and voter in eligible]
@@ -159,4 +170,32 @@ def tally(proposal: Proposal, proposer_id: int | None, votes: Iterable[Vote], ro
         missing_owner=missing_owner,
         awaited=tuple(filter(helps, eligible)),
         partial=roster.partial,
+        lockout=lockout,
+    )
+
+
+def _consent(
+    lockout: Lockout, proposer: Voter | None, eligible: Sequence[Voter], votes: Sequence[tuple[Voter, Vote]]
+) -> Tally:
+    """A mending takes an owner, every approver who remains, and a stand-in for each side that has none."""
+    approvals = [voter for voter, vote in votes if vote.approve]
+    silent = [voter for voter in eligible if voter not in approvals]
+    spoken_for = {voter.who.side for voter in approvals if voter.stand_in}
+    sides = tuple(side for side in lockout.sides if side not in spoken_for)
+    # Where no approver is left, an owner must approve. Having proposed it is not enough: their agent can do that.
+    vouching = (proposer, *approvals) if lockout.remaining or lockout.sides else approvals
+    missing_owner = not any(voter and voter.owner for voter in vouching)
+    return Tally(
+        approvals=tuple(approvals),
+        objections=tuple((voter, vote) for voter, vote in votes if not vote.approve),
+        missing=sum(voter.approver for voter in silent) + len(sides),
+        missing_sides=sides,
+        missing_owner=missing_owner,
+        awaited=tuple(
+            voter
+            for voter in silent
+            if voter.approver or (voter.stand_in and voter.who.side in sides) or (missing_owner and voter.owner)
+        ),
+        lockout=lockout,
+        mending=True,
     )

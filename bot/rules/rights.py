@@ -16,6 +16,11 @@ class Voter:
     who: Who
     approver: bool
     owner: bool
+    # They would approve if no approvers were named.
+    trusted: bool = False
+    on_several_sides: bool = False
+    # They speak for a side that has no approver left, on mending the policy and nothing else.
+    stand_in: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +32,8 @@ class Roster:
     people: Mapping[int, int]
     # There may be more approvers than are listed.
     partial: bool = False
+    # The handles that the policy names and that belong to an approver, who may have several.
+    approving: frozenset[str] = frozenset()
 
     @property
     def approvers(self) -> list[Voter]:
@@ -70,6 +77,7 @@ def roster_of(policy: Policy, sides: Sequence[Side], seats: Iterable[Seat]) -> R
     names: dict[int | None, str] = {side.id: side.name if len(sides) > 1 else "" for side in sides}
     inviters = {side.inviter_id for side in sides}
     voters, named = {}, defaultdict(list)
+    handles: set[str] = set()
     # Being named in person decides one's side ahead of being in a group.
     for place, who in enumerate(sorted(policy.approvers, key=lambda who: who.group)):
         named[who.handle].append((place, who))
@@ -81,9 +89,12 @@ def roster_of(policy: Policy, sides: Sequence[Side], seats: Iterable[Seat]) -> R
             for each in own
         )
         who = Who(seat.name, seat.handle, side=names[seat.side_id])
-        voters[person_id] = Voter(person_id, who, approving is not None, owner)
+        several = len(sides) > 1 and len({each.side_id for each in own}) > 1
+        voters[person_id] = Voter(person_id, who, approving is not None, owner, any(map(trusted, own)), several)
+        if approving and named:
+            handles.update(each.handle for each in own if each.handle in named)
     people = {seat.account_id: seat.person_id for own in by_person.values() for seat in own}
-    return Roster(policy, tuple(side.name for side in sides), voters, people)
+    return Roster(policy, tuple(side.name for side in sides), voters, people, approving=frozenset(handles))
 
 
 def with_side(hosts: Roster, guests: Roster, side: str) -> Policy | None:

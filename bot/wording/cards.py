@@ -7,6 +7,7 @@ from datetime import timedelta
 from minutebook.bot.reply import Button, Reply, Style
 from minutebook.bot.rules.review import Tally, seal
 from minutebook.bot.rules.topics import only_new_decision
+from minutebook.bot.wording import lockout
 from minutebook.bot.wording.changes import PAGE, in_brief, in_full, item_line, on_a_card
 from minutebook.bot.wording.projects import Readership, everyone_in
 from minutebook.bot.wording.text import bullets, counted, day, gist, listed, paragraphs, plain, typed
@@ -136,10 +137,15 @@ def _how(standing: Standing) -> str:
 
 
 def needs(proposal: Proposal, tally: Tally, pack: Pack) -> str:
+    ordinarily = _needs(proposal, tally, pack)
+    return lockout.on_a_card(tally, ordinarily) if tally.lockout else ordinarily
+
+
+def _needs(proposal: Proposal, tally: Tally, pack: Pack) -> str:
     if tally.objections:
         return "**Blocked** until the objection is lifted or the proposal is amended."
     if tally.passed:
-        return f"**Not agreed yet.** It has its approvals, and is published {_when(proposal, pack)}."
+        return f"**Not agreed yet.** It has its approvals, and is published {_when(proposal, tally, pack)}."
     who = some_of([plain(voter.who.name) for voter in tally.awaited], "or" if tally.decisive else "and", tally.partial)
     if not who:
         return f"**Not agreed yet.** Needs {_wanted(tally)}, which nobody can give now."
@@ -163,10 +169,12 @@ def _wanted(tally: Tally) -> str:
     return wanted[0] + (f", including {listed(wanted[1:])}" if wanted[1:] else "")
 
 
-def _when(proposal: Proposal, pack: Pack) -> str:
+def _when(proposal: Proposal, tally: Tally, pack: Pack) -> str:
     if pack.policy.wait_seconds and proposal.passed_at:
         end = proposal.passed_at + timedelta(seconds=pack.policy.wait_seconds)
         return f"on {day(end)} at {end:%H:%M} UTC unless an approver objects"
+    if proposal.passed_at and tally.mending:
+        return "in a few minutes, once I have made sure who has left"
     if proposal.passed_at or proposal.by_act:
         return "once I have caught up with Git"
     return f"when an approver confirms with {typed(f'approve P{proposal.number}')}, since the voters have changed"
@@ -177,6 +185,8 @@ def awaiting(proposal: Proposal, tally: Tally) -> str:
     if tally.objections:
         names = [voter.who.name for voter, _ in tally.objections]
         return f"{listed(names)}, who {'object' if names[1:] else 'objects'}"
+    if tally.lockout and not tally.mending:
+        return "a policy that can be met"
     if tally.passed and proposal.passed_at:
         return "the end of the wait"
     return some_of([voter.who.name for voter in tally.awaited], "or", tally.partial) or "an approver"

@@ -204,7 +204,8 @@ def _names(people: Sequence[Who]) -> str:
 
 def _rule_changes(change: PolicyChange) -> list[str]:
     old, new = rules(change.before), rules(change.after)
-    return [f"{rule}: {old[rule]} → **{new[rule]}**" for rule in _changed_rules(change)]
+    mended = [f"⚠️ This mends a lock-out. {plain(change.lockout)}"] if change.lockout else []
+    return [*(f"{rule}: {old[rule]} → **{new[rule]}**" for rule in _changed_rules(change)), *mended]
 
 
 def _changed_rules(change: PolicyChange) -> list[str]:

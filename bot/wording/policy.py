@@ -13,7 +13,7 @@ _FORMS = (
 )
 
 
-def shown(roster: Roster) -> Reply:
+def shown(roster: Roster, lockout: Reply | None = None) -> Reply:
     lines = rules(roster.policy)
     if not roster.policy.approvers or any(who.group for who in roster.policy.approvers):
         lines["Approvers"] += "; now " + (listed([plain(v.who.name) for v in roster.approvers], most=8) or "nobody")
@@ -24,7 +24,9 @@ def shown(roster: Roster) -> Reply:
             bullets(f"{rule}: {value}" for rule, value in lines.items()),
             "Nobody approves their own proposal if others can. An approver's objection blocks.",
             f"To change a rule, which needs an owner, say {_FORMS}.",
-        )
+            lockout and lockout.text,
+        ),
+        lockout.buttons if lockout else (),
     )
 
 

@@ -145,6 +145,8 @@ class PolicyChange:
     before: Policy
     after: Policy
     type: Literal["policy"] = "policy"
+    # Only in a revision that mended a lock-out: why the earlier policy could not be met, in plain text.
+    lockout: str = ""
 
 
 Change = ItemChange | PurposeChange | PolicyChange | BranchChange
