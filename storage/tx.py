@@ -15,6 +15,7 @@ from minutebook.storage.queries.notices import Notices
 from minutebook.storage.queries.projects import Bookmarks, Digests, Projects, Revisions, Sides
 from minutebook.storage.queries.remainders import Remainders
 from minutebook.storage.queries.remarks import Cues, Remarks
+from minutebook.storage.queries.reminders import Reminders
 from minutebook.storage.queries.rows import Rows
 from minutebook.storage.queries.search import Archives, Derivations, Readers, Relays
 from minutebook.storage.queries.tokens import Daemons, Runs, Tokens
@@ -88,6 +89,7 @@ class Tx:
     errands = _Bound(talk.Errands)
     notes = _Bound(talk.Notes)
     remainders = _Bound(Remainders)
+    reminders = _Bound(Reminders)
 
     work_files = _Bound(WorkFiles)
     work_drafts = _Bound(WorkDrafts)

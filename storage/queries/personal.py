@@ -19,6 +19,7 @@ ERASED = (
     "daemons",
     "tokens",
     "remainders",
+    "reminders",
     "remarks",
     "cues",
 )
