@@ -73,6 +73,7 @@ class Directory:
         self.bot = bot
         self._rest = rest
         self._rooms: LRUCache[str, Room] = LRUCache(20_000)
+        self._directs: LRUCache[str, str] = LRUCache(20_000)
         self._guilds: dict[str, Guild] = {}
         # A large server's members take many requests to list, so they are kept while the gateway reports
         # every change: the list as it was read, and the changes since.
@@ -167,7 +168,13 @@ class Directory:
         return User.read(member["user"], member) if member else None
 
     async def direct_channel(self, account: str) -> str:
-        return self.note_room(await self._rest.call("POST", "/users/@me/channels", {"recipient_id": account})).id
+        # It never changes, and Discord limits how fast a bot may ask.
+        if account not in self._directs:
+            if not is_id(account):
+                raise Rejected("There is no such Discord account.")
+            opened = await self._rest.call("POST", "/users/@me/channels", {"recipient_id": account})
+            self._directs[account] = self.note_room(opened).id
+        return self._directs[account]
 
     async def read_channel(self, channel: str) -> Json | None:
         return await self._rest.get("/channels/{channel_id}", channel_id=channel) if is_id(channel) else None

@@ -8,6 +8,7 @@ from discord.utils import time_snowflake
 from minutebook.adapters.discord.directory import Directory, Room
 from minutebook.adapters.discord.reader import Reader
 from minutebook.adapters.discord.rest import PAGE, Json, Rest
+from minutebook.adapters.reactions import known
 from minutebook.bot.events import APPROVE, REJECT, Said
 from minutebook.bot.ports.platform import Place, Rejected
 
@@ -72,7 +73,7 @@ class History:
     async def voters(self, message: Json) -> Mapping[str, frozenset[str]]:
         votes: dict[str, set[str]] = {APPROVE: set(), REJECT: set()}
         for reaction in message.get("reactions", ()):
-            if (emoji := vote_of(reaction["emoji"])) is None:
+            if (emoji := emoji_of(reaction["emoji"])) is None:
                 continue
             # Super reactions are listed apart from ordinary ones.
             for kind in (0, 1) if reaction.get("count_details", {}).get("burst") else (0,):
@@ -84,7 +85,7 @@ class History:
                     message=message["id"],
                     emoji=reaction["emoji"]["name"],
                 )
-                votes[emoji] |= {user["id"] async for user in users}
+                votes.setdefault(emoji, set()).update([user["id"] async for user in users])
         return {emoji: frozenset(users - {self._directory.bot}) for emoji, users in votes.items()}
 
     async def _spoken(self, room: Room, after: int = 0) -> AsyncIterator[Said]:
@@ -102,6 +103,6 @@ def last_id(channel: Json) -> int:
     return int(channel.get("last_message_id") or 0)
 
 
-def vote_of(emoji: Json) -> str | None:
-    name = (emoji.get("name") or "").removesuffix("\ufe0f")
-    return name if name in (APPROVE, REJECT) and not emoji.get("id") else None
+def emoji_of(emoji: Json) -> str | None:
+    """A server's own emoji has an id, and is none of ours whatever its name."""
+    return None if emoji.get("id") else known(emoji.get("name") or "")

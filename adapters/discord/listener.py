@@ -13,11 +13,12 @@ from discord.utils import snowflake_time
 from minutebook.adapters.discord import slash
 from minutebook.adapters.discord.directory import Directory, Room
 from minutebook.adapters.discord.gateway import Gateway
-from minutebook.adapters.discord.history import vote_of
+from minutebook.adapters.discord.history import emoji_of
 from minutebook.adapters.discord.interactions import Interactions, Job
 from minutebook.adapters.discord.permissions import VIEW, User, missing
 from minutebook.adapters.discord.reader import Reader
 from minutebook.adapters.discord.rest import Json, Rest
+from minutebook.adapters.reactions import matters_anywhere
 from minutebook.bot.events import AccountChanged, ChannelChanged, Deleted, Invited, Reacted
 from minutebook.bot.ports.platform import Inbox, PlatformError, Rejected
 
@@ -196,7 +197,10 @@ class Listener:
         )
 
     async def _reacted(self, payload: Json, arrival: Arrival, *, removed: bool) -> None:
-        if (emoji := vote_of(payload["emoji"])) and payload["user_id"] != self._directory.bot:
+        emoji, bot = emoji_of(payload["emoji"]), self._directory.bot
+        # Discord names a message's author when a reaction is added, and not when it is removed.
+        author = payload.get("message_author_id")
+        if emoji and payload["user_id"] != bot and (author in (None, bot) or matters_anywhere(emoji)):
             room = await self._directory.open_room(payload["channel_id"])
             vote = Reacted(
                 key=f"reaction:{arrival.key}",
@@ -206,13 +210,13 @@ class Listener:
                 sender=payload["user_id"],
                 emoji=emoji,
                 removed=removed,
-                on_own=payload.get("message_author_id") == self._directory.bot,
+                on_own=author == bot,
             )
             await self._inbox.receive(vote)
 
     async def _cleared(self, payload: Json, _: Arrival) -> None:
         """Discord does not say whose reactions a moderator cleared, but catching up counts them again."""
-        if "emoji" not in payload or vote_of(payload["emoji"]):
+        if "emoji" not in payload or emoji_of(payload["emoji"]):
             message = await self._rest.message(payload["channel_id"], payload["message_id"])
             if message and message["author"]["id"] == self._directory.bot:
                 await self._inbox.connected()

@@ -93,6 +93,10 @@ class DiscordPlatform:
     async def whisper(self, place: Place, account: str, reply: Reply, token: str | None = None) -> None:
         await self._posts.whisper(account, reply, token)
 
+    async def direct(self, account: str, beside: str) -> str:
+        """Discord opens one with anyone. That they take no direct messages shows only when one is sent."""
+        return await self._directory.direct_channel(account)
+
     async def show_home(self, account: str, reply: Reply) -> None:
         """A bot has no page of its own on Discord."""
 

@@ -22,6 +22,8 @@ CARD = ">>> "
 NO_PREVIEWS = MessageFlags(suppress_embeds=True).value
 
 _CHARACTERS, _LABEL, _ROW, _ROWS, _PINGS = 2000, 80, 5, 5, 100
+# An id has 100 characters, less the button's number.
+_COMMAND = 97
 _STYLES = {
     Style.PLAIN: ButtonStyle.secondary,
     Style.PRIMARY: ButtonStyle.success,
@@ -72,6 +74,8 @@ def escape(line: str) -> str:
 
 
 def _rows(buttons: Sequence[Button]) -> list[Json]:
+    # One button too long, or too many, would have the whole message refused. Its text says what to type.
+    buttons = [button for button in buttons if width(button.command) <= _COMMAND]
     items = [
         {
             "type": ComponentType.button.value,

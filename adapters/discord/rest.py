@@ -27,6 +27,8 @@ _TIMEOUT_SECONDS = 45
 # A longer rate limit goes back to the outbox, which has other work to get on with.
 _PATIENCE_SECONDS = 2
 _TRIES = 3
+# A limit on opening direct messages, which comes as a refusal and does not say for how long.
+_OPENING_TOO_FAST, _OPENING_PAUSE_SECONDS = 40003, 60
 # Requests that streaming leaves in a channel's bucket for final answers.
 _RESERVE = 2
 _MESSAGES = re.compile(r"/channels/(\d+)/messages")
@@ -210,6 +212,8 @@ def _translate(error: Exception, request: str) -> PlatformError:
         return _trouble(error.status)
     if error.status == 401 and "/webhooks/" not in request:
         return Unavailable(BAD_TOKEN, unsure=False)
+    if error.code == _OPENING_TOO_FAST:
+        return _Limited(_OPENING_PAUSE_SECONDS)
     if error.code == UNKNOWN_MESSAGE:
         return Gone("The Discord message has been deleted.")
     return Denied(error.status, error.code, request)

@@ -1,4 +1,4 @@
-"""The ✅ and ❌ that the bot keeps under an open card, for people to tap.
+"""The reactions that the bot keeps under an open card, for people to tap: ✅ and ❌, or a choice's numbers.
 
 They count against the same rate limit as messages. A card works without them, so no post waits for them: those
 that the server puts off are made up in the background.
@@ -14,7 +14,7 @@ from uuid import uuid4
 import structlog
 
 from minutebook.adapters.matrix.homeserver import Declined, Homeserver, Json, path
-from minutebook.adapters.matrix.messages import mapping, vote
+from minutebook.adapters.matrix.messages import emoji_of, mapping
 from minutebook.adapters.matrix.timeline import Timeline
 from minutebook.bot.ports.platform import Inbox, Rejected, Unavailable
 
@@ -123,7 +123,7 @@ class CardReactions:
         return {
             emoji: event["event_id"]
             async for event in self._timeline.relations(room_id, message, "m.annotation")
-            if event["sender"] == self._server.user and (emoji := vote(event))
+            if event["sender"] == self._server.user and (emoji := emoji_of(event))
         }
 
     async def _change(self, room_id: str, message: str, present: dict[str, str], votes: list[str]) -> None:

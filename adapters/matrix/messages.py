@@ -14,7 +14,8 @@ from minutebook.adapters.addressing import opens
 from minutebook.adapters.matrix.homeserver import Json
 from minutebook.adapters.matrix.render import USER_ID
 from minutebook.adapters.matrix.room import Room
-from minutebook.bot.events import APPROVE, REJECT, Attachment, Mention
+from minutebook.adapters.reactions import known
+from minutebook.bot.events import Attachment, Mention
 from minutebook.bot.formats.quotations import with_quotation
 
 COMMAND_PREFIX = "!"
@@ -69,10 +70,9 @@ def replied_to(event: Json) -> str | None:
     return None if faked else string(mapping(found, "m.in_reply_to"), "event_id") or None
 
 
-def vote(event: Json) -> str | None:
-    emoji = string(relation(event), "key").replace("\ufe0f", "")
-    counts = event["type"] == "m.reaction" and related(event, "m.annotation") and emoji in (APPROVE, REJECT)
-    return emoji if counts else None
+def emoji_of(event: Json) -> str | None:
+    is_reaction = event["type"] == "m.reaction" and related(event, "m.annotation")
+    return known(string(relation(event), "key")) if is_reaction else None
 
 
 @dataclass(frozen=True, slots=True)

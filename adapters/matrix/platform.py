@@ -9,7 +9,7 @@ from uuid import uuid4
 from minutebook.adapters.matrix import files, render
 from minutebook.adapters.matrix.homeserver import Homeserver, Json, path
 from minutebook.adapters.matrix.keys import Keys, installed
-from minutebook.adapters.matrix.messages import COMMAND_PREFIX, related, sent_at, vote
+from minutebook.adapters.matrix.messages import COMMAND_PREFIX, emoji_of, related, sent_at
 from minutebook.adapters.matrix.posts import Posts, with_how_to_confirm
 from minutebook.adapters.matrix.room import Room
 from minutebook.adapters.matrix.rooms import Rooms
@@ -18,7 +18,7 @@ from minutebook.adapters.matrix.timeline import Timeline
 from minutebook.adapters.matrix.translate import Notes, Translator, begins
 from minutebook.bot.events import APPROVE, REJECT, Attachment, Event, Said
 from minutebook.bot.formats import split
-from minutebook.bot.ports.platform import Capabilities, ChannelInfo, Inbox, Member, Place
+from minutebook.bot.ports.platform import Capabilities, ChannelInfo, Inbox, Member, Place, Rejected
 from minutebook.bot.reply import Reply
 
 
@@ -121,15 +121,25 @@ class MatrixPlatform:
 
     async def whisper(self, place: Place, account: str, reply: Reply, token: str | None = None) -> None:
         room = await self._rooms.find(place.channel)
-        if room is None or room.partner != account:
+        if room is None or room.partner != account or room.abandoned:
             # What comes out of an encrypted room stays encrypted.
             encrypted = bool(room and room.encrypted)
             if encrypted:
                 self._keys.require()
             room = await self._rooms.direct(account, encrypted=encrypted, or_encrypted=self._keys.held)
         # A reaction there would be no vote, so none is offered.
-        for part in self.parts(replace(with_how_to_confirm(reply, reactions=False), buttons=())):
+        for part in self.parts(replace(with_how_to_confirm(reply, reactions=False), buttons=(), reactions=())):
             await self._posts.post(room, None, part, uuid4().hex)
+
+    async def direct(self, account: str, beside: str) -> str:
+        # What comes out of an encrypted room stays encrypted, and a room that the bot has lost may have been one.
+        source = await self._rooms.find(beside)
+        encrypted = source is None or source.encrypted
+        if encrypted and self._keys.problem:
+            raise Rejected(self._keys.problem)
+        # Any replica may open it. The one that holds the keys then posts.
+        room = await self._rooms.direct(account, encrypted=encrypted, or_encrypted=not self._keys.problem, unasked=True)
+        return room.id
 
     async def show_home(self, account: str, reply: Reply) -> None:
         """Matrix has no such page."""
@@ -192,8 +202,8 @@ class MatrixPlatform:
         await self._timeline.require(place.channel, message)
         voters: dict[str, set[str]] = {APPROVE: set(), REJECT: set()}
         async for event in self._timeline.relations(place.channel, message, "m.annotation"):
-            if event["sender"] != self._server.user and (emoji := vote(event)):
-                voters[emoji].add(event["sender"])
+            if event["sender"] != self._server.user and (emoji := emoji_of(event)):
+                voters.setdefault(emoji, set()).add(event["sender"])
         return {emoji: frozenset(accounts) for emoji, accounts in voters.items()}
 
     async def download(self, attachment: Attachment, max_bytes: int) -> bytes:

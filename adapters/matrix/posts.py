@@ -14,8 +14,9 @@ from minutebook.adapters.matrix.keys import Keys
 from minutebook.adapters.matrix.messages import COMMAND_PREFIX, mapping, sent_at
 from minutebook.adapters.matrix.room import Room
 from minutebook.adapters.matrix.timeline import Timeline
+from minutebook.adapters.reactions import known
 from minutebook.bot.events import APPROVE, REJECT
-from minutebook.bot.ports.platform import Unavailable
+from minutebook.bot.ports.platform import Rejected, Unavailable
 from minutebook.bot.reply import Reply
 
 log = structlog.get_logger()
@@ -44,6 +45,8 @@ class Posts:
         return (self._full_at - time.monotonic()) * _PER_SECOND < _BURST - _RESERVE
 
     async def post(self, room: Room, thread: str | None, part: Reply, key: str) -> str:
+        if room.abandoned:
+            raise Rejected("The person has left this direct Matrix room, or declined it.")
         content = render.content(part, direct=bool(room.partner))
         if thread:
             content["m.relates_to"] = render.in_thread(thread)
@@ -116,5 +119,8 @@ def with_how_to_confirm(reply: Reply, *, reactions: bool) -> Reply:
 
 
 def _votes(part: Reply) -> list[str]:
-    verbs = {button.command.partition(" ")[0] for button in part.buttons}
-    return [emoji for verb, emoji in _VOTES.items() if verb in verbs]
+    if part.reactions:
+        return list(dict.fromkeys(filter(None, map(known, part.reactions))))
+    # Under a list, such as a digest, a tap could not say which line it is for.
+    verbs = [button.command.partition(" ")[0] for button in part.buttons] if part.card else []
+    return [emoji for verb, emoji in _VOTES.items() if verbs.count(verb) == 1]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from datetime import UTC, datetime
 from functools import cached_property
 
 from minutebook.adapters.matrix.homeserver import Json
@@ -32,9 +33,12 @@ class Room:
         self.bot = bot
         self._state: dict[str, Json] = {}
         self._accounts: dict[str, Json] = {}
+        self._invitations: dict[str, int | None] = {}
         for event in state:
             if event["type"] == "m.room.member":
                 self._accounts[event["state_key"]] = event["content"]
+                if event["content"].get("membership") == "invite":
+                    self._invitations[event["state_key"]] = event.get("origin_server_ts")
             elif event["state_key"] == "":
                 self._state[event["type"]] = event
         self._creator = self._state.get("m.room.create", {}).get("sender")
@@ -63,6 +67,16 @@ class Room:
         """The other person, if this is a direct room. Former members count, so a third ends that for good."""
         alone = self._accounts.keys() <= {self.bot, self._direct_with}
         return self._direct_with if alone and not self.open else None
+
+    @property
+    def abandoned(self) -> bool:
+        """It is a direct room that its person has declined or left."""
+        return self.membership(self.partner or "") in ("leave", "ban")
+
+    def invited_at(self, account: str) -> datetime | None:
+        """When an invitation that is still unanswered was sent."""
+        sent = self._invitations.get(account)
+        return datetime.fromtimestamp(sent / 1000, UTC) if sent else None
 
     @cached_property
     def readers(self) -> tuple[str, ...]:

@@ -1,12 +1,16 @@
 """The bot's rooms, read from the homeserver so that every replica sees the same."""
 
 import asyncio
+from collections.abc import Iterable
+from datetime import UTC, datetime, timedelta
 
 from minutebook.adapters.matrix.homeserver import Homeserver, Json, path
 from minutebook.adapters.matrix.room import DIRECT_FIELD, Room
 from minutebook.bot.ports.platform import Rejected
 
 _ENCRYPTION = {"type": "m.room.encryption", "state_key": "", "content": {"algorithm": "m.megolm.v1.aes-sha2"}}
+# An invitation notifies, but no message does until it is accepted.
+INVITATION_PATIENCE = timedelta(days=1)
 
 
 class Rooms:
@@ -16,6 +20,8 @@ class Rooms:
         self._known: dict[str, Room] | None = None
         self._changes = 0
         self._direct_lock = asyncio.Lock()
+        # Whom each room's creation event names, which never changes.
+        self._made_for: dict[str, object] = {}
 
     def watched(self, by_sync: bool) -> None:
         self._known = {} if by_sync else None
@@ -57,24 +63,59 @@ class Rooms:
                 await self._mark_direct(direct_with, room_id)
         await self._server.call("POST", path("rooms", room_id, "join"), {})
 
-    async def direct(self, account: str, *, encrypted: bool, or_encrypted: bool) -> Room:
-        """A direct room with someone, made if need be. `or_encrypted` allows more secrecy than asked for."""
+    async def direct(self, account: str, *, encrypted: bool, or_encrypted: bool, unasked: bool = False) -> Room:
+        """A direct room with someone, made if need be. `or_encrypted` allows more secrecy than asked for.
+
+        With `unasked`, someone who has turned the bot away, or who would not notice, is `Rejected`.
+        """
+
+        def secret_enough(room: Room) -> bool:
+            return room.encrypted == encrypted or (room.encrypted and or_encrypted)
+
         async with self._direct_lock:
-            for room_id in reversed((await self._directs()).get(account, [])):
-                room = await self.read(room_id)
-                usable = room and room.partner == account and account in room.readers
-                if room and usable and (room.encrypted == encrypted or (room.encrypted and or_encrypted)):
-                    return room
-            request = {
-                "preset": "trusted_private_chat",
-                "is_direct": True,
-                "invite": [account],
-                "creation_content": {DIRECT_FIELD: account},
-                "initial_state": [_ENCRYPTION] if encrypted else [],
-            }
-            room_id = (await self._server.call("POST", path("createRoom"), request))["room_id"]
+            directs = await self._directs()
+            theirs = await self._theirs(account, reversed(directs.get(account, [])))
+            usable = [room for room in theirs if account in room.readers and secret_enough(room)]
+            if joined := [room for room in usable if room.membership(account) == "join"]:
+                return joined[0]
+            if unasked and theirs:
+                _require_welcome(account, (usable or theirs)[0])
+            if usable:
+                return usable[0]
+            strays = await self._theirs(account, await self._unlisted(account, directs))
+            stray = next((room for room in strays if secret_enough(room) and not room.abandoned), None)
+            room_id = stray.id if stray else await self._create(account, encrypted)
+            if stray and stray.membership(account) is None:
+                invitation = {"membership": "invite", "is_direct": True}
+                await self._server.call("PUT", path("rooms", room_id, "state", "m.room.member", account), invitation)
             await self._mark_direct(account, room_id)
         return await self.get(room_id)
+
+    async def _theirs(self, account: str, room_ids: Iterable[str]) -> list[Room]:
+        rooms = [await self.read(room_id) for room_id in room_ids]
+        return [room for room in rooms if room and room.partner == account]
+
+    async def _unlisted(self, account: str, directs: Json) -> list[str]:
+        """Rooms that were made for someone, but never written down: the bot crashed, or the invitation failed."""
+        listed = {room_id for room_ids in directs.values() for room_id in room_ids}
+        joined = (await self._server.call("GET", path("joined_rooms")))["joined_rooms"]
+        unlisted = [room_id for room_id in joined if room_id not in listed]
+        for room_id in unlisted:
+            if room_id not in self._made_for:
+                creation = await self._server.look_up(path("rooms", room_id, "state", "m.room.create", ""))
+                self._made_for[room_id] = (creation or {}).get(DIRECT_FIELD)
+        return [room_id for room_id in unlisted if self._made_for[room_id] == account]
+
+    async def _create(self, account: str, encrypted: bool) -> str:
+        request = {
+            # Its history is shared, so what is posted before they accept can be read afterwards.
+            "preset": "trusted_private_chat",
+            "is_direct": True,
+            "invite": [account],
+            "creation_content": {DIRECT_FIELD: account},
+            "initial_state": [_ENCRYPTION] if encrypted else [],
+        }
+        return str((await self._server.call("POST", path("createRoom"), request))["room_id"])
 
     @property
     def _directs_path(self) -> str:
@@ -89,3 +130,10 @@ class Rooms:
             directs[account].append(room_id)
             await self._server.call("PUT", self._directs_path, directs)
             self.changed(room_id)
+
+
+def _require_welcome(account: str, room: Room) -> None:
+    if room.abandoned:
+        raise Rejected("The person has declined or left their direct Matrix room. They can open a new one.")
+    if (invited := room.invited_at(account)) and datetime.now(UTC) - invited > INVITATION_PATIENCE:
+        raise Rejected("The person has yet to accept the invitation to their direct Matrix room.")

@@ -11,6 +11,7 @@ from minutebook.adapters.matrix.homeserver import Json
 from minutebook.adapters.matrix.messages import mapping, related, sent_at, string
 from minutebook.adapters.matrix.room import STATE_TYPES, Room
 from minutebook.adapters.matrix.timeline import Timeline
+from minutebook.adapters.reactions import matters_anywhere
 from minutebook.bot.events import ChannelChanged, Deleted, Edited, Event, Invited, Reacted, Said
 from minutebook.bot.ports.platform import Inbox
 
@@ -74,16 +75,8 @@ class Translator:
             return None
         if event["type"] == "m.room.redaction":
             return await self._redaction(room, event, base, notes)
-        if emoji := messages.vote(event):
-            # Taking a reaction back names only its event, which by then is empty.
-            note: Json = {
-                "message": related(event, "m.annotation"),
-                "sender": event["sender"],
-                "emoji": emoji,
-            }
-            notes.put(f"reaction:{event['event_id']}", note)
-            target = await self._timeline.event(room.id, note["message"]) or {}
-            return Reacted(**base, **note, on_own=target.get("sender") == room.bot)
+        if emoji := messages.emoji_of(event):
+            return await self._reaction(room, event, emoji, base, notes)
         if event["type"] not in messages.SPOKEN:
             return None
         if message := related(event, "m.replace"):
@@ -118,6 +111,16 @@ class Translator:
             caption=words.caption,
             reply_to=self.said(room, parent, self._timeline.latest(room.id, parent)) if parent else None,
         )
+
+    async def _reaction(self, room: Room, event: Json, emoji: str, base: Json, notes: Notes) -> Reacted | None:
+        note: Json = {"message": related(event, "m.annotation"), "sender": event["sender"], "emoji": emoji}
+        target = await self._timeline.event(room.id, note["message"]) or {}
+        note["on_own"] = target.get("sender") == room.bot
+        if not (note["on_own"] or matters_anywhere(emoji)):
+            return None
+        # Taking a reaction back names only its event, which by then is empty.
+        notes.put(f"reaction:{event['event_id']}", note)
+        return Reacted(**base, **note)
 
     async def _message(self, room: Room, event: Json) -> Said | None:
         parent_id = messages.replied_to(event)

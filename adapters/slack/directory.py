@@ -148,6 +148,7 @@ class Directory:
         if account not in self._directs:
             opened = await self._web.read("conversations.open", users=account)
             self._directs[account] = opened["channel"]["id"]
+            self._partners[self._directs[account]] = account
         return self._directs[account]
 
     async def channels(self) -> list[str]:

@@ -3,9 +3,10 @@
 from collections.abc import Callable
 from datetime import UTC, datetime
 
+from minutebook.adapters.reactions import matters_anywhere
 from minutebook.adapters.slack.content import differs
 from minutebook.adapters.slack.directory import Directory
-from minutebook.adapters.slack.messages import VOTES, Reader, deleted, is_spoken, moment
+from minutebook.adapters.slack.messages import Reader, deleted, emoji_of, is_spoken, moment
 from minutebook.adapters.slack.web import Json
 from minutebook.bot.events import AccountChanged, ChannelChanged, Event, HomeOpened, Invited, Reacted
 
@@ -79,8 +80,10 @@ class Happenings:
         return await self._reader.said(channel, event) if is_spoken(event) else None
 
     def _reaction(self, key: str, channel: str, event: Json, at: datetime) -> Reacted | None:
-        emoji, message = VOTES.get(event["reaction"]), event["item"].get("ts")
+        emoji, message = emoji_of(event["reaction"]), event["item"].get("ts")
         if not emoji or not message or event["user"] == self._directory.bot:
+            return None
+        if event.get("item_user") not in (None, self._directory.bot) and not matters_anywhere(emoji):
             return None
         removed = event["type"] == "reaction_removed"
         return Reacted(

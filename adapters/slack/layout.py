@@ -24,7 +24,9 @@ PROPOSAL_FORM = "proposal"
 def parts(reply: Reply) -> list[Reply]:
     verbatim = _has_blocks(reply)
     # Buttons leave the earlier parts as plain text, which has the smaller limit.
-    limit = _BLOCKS_BYTES if reply.card else _TEXT_BYTES
+    limit = _TEXT_BYTES
+    if reply.card:
+        limit = max(limit, _BLOCKS_BYTES - len(json.dumps(_rows(reply.buttons, None))))
     return split.parts(reply, lambda text: _fits(text, reply, limit, verbatim=verbatim))
 
 

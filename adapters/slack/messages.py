@@ -14,12 +14,32 @@ from minutebook.adapters.slack.directory import Directory, is_direct
 from minutebook.adapters.slack.marks import as_markdown
 from minutebook.adapters.slack.web import Json, Web
 from minutebook.bot.commands import grammar
-from minutebook.bot.events import APPROVE, REJECT, WORDLESS, Attachment, Deleted, Edited, Mention, Said
+from minutebook.bot.events import (
+    APPROVE,
+    NODS,
+    NUMBERS,
+    PIN,
+    REJECT,
+    WORDLESS,
+    Attachment,
+    Deleted,
+    Edited,
+    Mention,
+    Said,
+)
 from minutebook.bot.formats.quotations import with_quotation
 from minutebook.bot.ports.platform import PlatformError
 from minutebook.storage.records.places import Role
 
 VOTES = {"white_check_mark": APPROVE, "x": REJECT}
+_KEYCAPS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "keycap_ten")
+_REACTIONS = {
+    **VOTES,
+    **dict.fromkeys(("+1", "thumbsup"), NODS[0]),
+    "heavy_check_mark": NODS[1],
+    "pushpin": PIN,
+    **dict(zip(_KEYCAPS, NUMBERS, strict=True)),
+}
 
 _EPOCH = datetime.fromtimestamp(0, UTC)
 _SPOKEN = (None, "", "bot_message", "file_share", "me_message", "thread_broadcast")
@@ -28,6 +48,11 @@ TAG = re.compile(r"<([^<>|]+)(?:\|([^<>]*))?>")
 _WRAPPED = re.compile(r"`([^`\n]+)`|\*([^*\n]+)\*")
 # Slack wants its acknowledgement within 3 s. An id stands in for a name that takes longer.
 _LOOKUP_SECONDS = 2
+
+
+def emoji_of(reaction: str) -> str | None:
+    """A name may end in a skin tone, as in "+1::skin-tone-3"."""
+    return _REACTIONS.get(reaction.partition("::")[0])
 
 
 def moment(ts: str) -> datetime:

@@ -16,12 +16,13 @@ from minutebook.adapters.slack.connection import Connection
 from minutebook.adapters.slack.directory import Directory
 from minutebook.adapters.slack.history import History, marker
 from minutebook.adapters.slack.listeners import Listeners
-from minutebook.adapters.slack.messages import VOTES, Reader, moment
+from minutebook.adapters.slack.messages import VOTES, Reader, emoji_of, moment
 from minutebook.adapters.slack.web import BadToken, Json, RateLimited, Web, proxy, unreachable
 from minutebook.adapters.slack.webhook import Webhook
 from minutebook.bot.events import Attachment, Event, Said
 from minutebook.bot.ports.platform import Capabilities, ChannelInfo, Gone, Inbox, Member, Need, Place, Rejected
 from minutebook.bot.reply import Reply
+from minutebook.storage.records.places import Role
 
 log = structlog.get_logger()
 
@@ -139,6 +140,12 @@ class SlackPlatform:
                 if not (token and await self._respond(token, content)):
                     await self._post(Place(await self._directory.direct(account)), content)
 
+    async def direct(self, account: str, beside: str) -> str:
+        # A direct message outlives its account, and may be remembered from before.
+        if await self._directory.role(account) in (None, Role.BOT):
+            raise Rejected("The Slack account is deactivated, or is a bot's.")
+        return await self._directory.direct(account)
+
     async def show_home(self, account: str, reply: Reply) -> None:
         await self._web.write("views.publish", user_id=account, view=layout.home(reply))
 
@@ -165,8 +172,11 @@ class SlackPlatform:
 
     async def reactions(self, place: Place, message: str) -> Mapping[str, frozenset[str]]:
         found = await self._web.read("reactions.get", channel=place.channel, timestamp=message, full=True)
-        people = {item["name"]: item.get("users") for item in found.get("message", {}).get("reactions") or ()}
-        return {emoji: frozenset(people.get(name) or ()) - {self._directory.bot} for name, emoji in VOTES.items()}
+        people: dict[str, set[str]] = {emoji: set() for emoji in VOTES.values()}
+        for item in found.get("message", {}).get("reactions") or ():
+            if emoji := emoji_of(item["name"]):
+                people.setdefault(emoji, set()).update(item.get("users") or ())
+        return {emoji: frozenset(accounts - {self._directory.bot}) for emoji, accounts in people.items()}
 
     async def download(self, attachment: Attachment, max_bytes: int) -> bytes:
         return await files.download(self._web, attachment, max_bytes)

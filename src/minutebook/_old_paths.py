@@ -9,6 +9,8 @@ from types import ModuleType
 
 # From "module" or "module:name" to the same today. What the product no longer needs is in a `retired` module.
 MOVED = {
+    "adapters.discord.history:vote_of": "adapters.retired:vote_of",
+    "adapters.matrix.messages:vote": "adapters.retired:vote",
     "adapters.server.listener": "adapters.server.http",
     "bot.actions.agent_drafts": "bot.features.agents.actions.tokens",
     "bot.actions.blackboard": "bot.features.blackboard.actions",

@@ -16,6 +16,7 @@ Feature = Literal[
     "attachments",
     "bots",
     "buttons",
+    "closed directs",
     "commands",
     "deletions",
     "edits",
@@ -72,7 +73,7 @@ class Rig(Protocol):
         """
 
     async def react(self, place: Place, message: str, emoji: str, *, removed: bool = False) -> None:
-        """Add or take back ✅, ❌ or 🎉."""
+        """Add or take back 🎉, 👍🏽 or one of `REACTIONS`."""
 
     async def posts(self, place: Place) -> list[Shown]:
         """The bot's messages that everyone sees in exactly this place, oldest first."""
@@ -88,6 +89,12 @@ class Rig(Protocol):
 
     async def press(self, place: Place, message: str, label: str) -> None:
         """buttons: press one."""
+
+    async def accept(self, channel: str) -> None:
+        """Alice does whatever it takes to read a direct channel that the bot has opened."""
+
+    async def close_direct(self, channel: str) -> None:
+        """closed directs: Bob, whose direct channel this is, can no longer be written to."""
 
     async def command(self, channel: str, text: str) -> None:
         """commands: use the platform's slash command, such as "approve P4"."""

@@ -167,3 +167,12 @@ async def test_a_revoked_token_is_named_and_not_shown(server, world, platform):
     with pytest.raises(Unavailable, match="DISCORD_TOKEN") as failure:
         await platform.post(Place(world.general), Reply("Hello"), "hello")
     assert old not in str(failure.value)
+
+
+async def test_opening_direct_messages_too_fast_is_a_wait_and_not_a_closed_door(server, world, platform):
+    opened = await platform.direct(world.bob, world.general)
+    server.rules.opening_too_fast = True
+    assert await platform.direct(world.bob, world.general) == opened
+    with pytest.raises(Unavailable) as failure:
+        await platform.direct(world.sam, world.general)
+    assert (failure.value.retry_seconds, failure.value.unsure) == (60, False)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from minutebook.bot.events import APPROVE, REJECT, Reacted, Said
+from minutebook.bot.events import APPROVE, NUMBERS, REJECT, Reacted, Said
 from minutebook.bot.ports.platform import Place
 from minutebook.bot.reply import Button, Reply
 from tests.matrix.team import Team
@@ -98,3 +98,26 @@ async def test_a_vote_says_whose_post_it_is_on_and_is_dated_by_the_posts_clock(w
         on_card, on_talk = [await inbox.next(Reacted, message=message) for message in (card, talk)]
         assert (on_card.on_own, on_talk.on_own) == (True, False)
         assert await platform.posted_at(place, card) < (await inbox.next(Said, id=talk)).at < on_card.at
+
+
+async def test_ten_options_get_their_numbers_in_order_past_the_limit_and_lose_them(world, bot, alice, place):
+    platform = world.platform(bot)
+    await platform.open()
+    world.proxy.allowance = 6
+    card = await platform.post(place, Reply("Q1", card=True, reactions=NUMBERS), "card")
+    assert await offered(alice, place.channel, bot) == {card: list(NUMBERS[:5])}
+    world.proxy.allowance = None
+    await comes_to(alice, place.channel, bot, {card: list(NUMBERS)})
+    world.proxy.allowance = 4
+    await platform.edit(place, card, Reply("Q1 is closed.", card=True))
+    world.proxy.allowance = None
+    await comes_to(alice, place.channel, bot, {})
+
+
+async def test_a_list_of_proposals_gets_none(world, bot, alice, place):
+    platform = world.platform(bot)
+    await platform.open()
+    buttons = (Button("Approve P1", "approve P1"), Button("Approve P2", "approve P2"))
+    await platform.post(place, Reply("P1 and P2 wait.", buttons, card=True), "reminder")
+    await platform.post(place, Reply("Digest: P1 waits.", buttons[:1]), "digest")
+    assert await offered(alice, place.channel, bot) == {}

@@ -53,6 +53,12 @@ class DiscordRig:
     async def press(self, place, message, label):
         self.world.press(self.alice, message, label)
 
+    async def accept(self, channel):
+        """There is no invitation."""
+
+    async def close_direct(self, channel):
+        self.server.rules.closed_to_direct.add(self.bob)
+
     async def command(self, channel, text):
         await self.server.registered()
         self.world.slash(self.alice, channel, "minutebook", text)

@@ -57,6 +57,12 @@ class MatrixRig:
             self._directs[account] = await self._invite(self._people[account], is_direct=True)
         return self._directs[account]
 
+    async def accept(self, channel):
+        await self._alice.join(channel)
+
+    async def close_direct(self, channel):
+        await self._bob.leave(channel)
+
     async def invite_bot(self):
         return await self._invite(self._alice)
 

@@ -7,7 +7,9 @@ from tests.contracts.rig import Shown
 from tests.kit.slack import Slack
 from tests.kit.slack.limits import buttons, notified, words
 
-EMOJI = {"✅": "white_check_mark", "❌": "x", "🎉": "tada"}
+EMOJI = {"✅": "white_check_mark", "❌": "x", "🎉": "tada", "📌": "pushpin", "✔️": "heavy_check_mark"}
+EMOJI |= {"👍": "+1", "👍🏽": "+1::skin-tone-4", "1️⃣": "one", "2️⃣": "two", "3️⃣": "three", "4️⃣": "four", "5️⃣": "five"}
+EMOJI |= {"6️⃣": "six", "7️⃣": "seven", "8️⃣": "eight", "9️⃣": "nine", "🔟": "keycap_ten"}
 
 
 @asynccontextmanager
@@ -60,6 +62,12 @@ class SlackRig:
 
     async def press(self, place, message, label):
         self.slack.press(place.channel, self.slack.messages[place.channel, message], self.alice, label)
+
+    async def accept(self, channel):
+        """There is no invitation."""
+
+    async def close_direct(self, channel):
+        self.slack.change_user(self.bob, deleted=True)
 
     async def command(self, channel, text):
         self.slack.command(channel, self.alice, f"/{text}")

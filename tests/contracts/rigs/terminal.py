@@ -11,6 +11,7 @@ from tests.contracts.rig import Shown
 NO_NETWORK = "The terminal has no network between it and the bot."
 LACKS = {
     "bots": "The terminal has no other bots.",
+    "closed directs": "Nobody in the terminal can turn the bot away.",
     "home": "The terminal has no page for the bot.",
     "permalinks": "The terminal has no links.",
     "previews": "The terminal has no links.",
@@ -58,6 +59,9 @@ class TerminalRig:
     async def press(self, place, message, label):
         card = self._workspace.messages[message]
         await self._acts.press(self.alice, card, next(b for b in card.buttons if b.label == label))
+
+    async def accept(self, channel):
+        """There is no invitation."""
 
     async def command(self, channel, text):
         await self._acts.command(self.alice, Place(channel), text)

@@ -53,6 +53,9 @@ class Gateway:
         channel = payload.get("channel_id") if event.startswith("MESSAGE_") else None
         if channel and not self._server.bot_sees(channel):
             return
+        if event == "MESSAGE_REACTION_ADD":
+            author = self._server.world.message(payload["message_id"]).author_id
+            payload = payload | {"message_author_id": str(author)}
         for session in self.sessions.values():
             if needed is None or getattr(session.intents, needed):
                 session.dispatch(event, self._server.as_sent(payload))

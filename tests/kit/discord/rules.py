@@ -20,6 +20,7 @@ class Rules:
         # The privileged intents that are switched on in the developer portal.
         self.flags = MEMBERS | CONTENT
         self.closed_to_direct = set()
+        self.opening_too_fast = False
         self._nonces = {}
 
     def answer(self, method, path, body, query):
@@ -39,6 +40,7 @@ class Rules:
             (r"POST /channels/\d+/threads", self._forum_post),
             (r"PATCH /channels/(\d+)/messages/\d+", self._edit),
             (r"PATCH /channels/(\d+)", self._wake),
+            (r"POST /users/@me/channels", self._open_direct),
             (r"POST /webhooks/\d+/(.+)", self._follow_up),
             (r"PUT /applications/\d+/commands", self._commands),
         ):
@@ -100,6 +102,11 @@ class Rules:
         if room.is_thread:
             room.thread_metadata.archived = False
         return message
+
+    def _open_direct(self, plain, _):
+        if self.opening_too_fast:
+            raise BackendError(400, 40003, "You are opening direct messages too fast")
+        return plain()
 
     def _open_thread(self, plain, body, message):
         _require(1 <= len(body["name"].strip()) <= 100)

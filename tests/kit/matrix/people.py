@@ -133,6 +133,11 @@ class Person:
         found = await self.call("GET", "notifications", only="highlight", limit=100)
         return {notification["event"]["event_id"] for notification in found["notifications"]}
 
+    async def notified(self):
+        """The events that the server's push rules would send to this person's phone."""
+        found = await self.call("GET", "notifications", limit=100)
+        return {notification["event"]["event_id"] for notification in found["notifications"]}
+
     async def invitations(self):
         # A filter of its own keeps the server from answering out of its cache.
         only = f'{{"room":{{"timeline":{{"limit":1,"types":["{uuid4().hex}"]}},"state":{{"types":[]}}}}}}'

@@ -129,6 +129,7 @@ def _members(slack, args):
 @method("conversations.open", "im:write")
 def _open(slack, args):
     require(args["users"] in slack.users, "user_not_found")
+    require(not slack.users[args["users"]].get("deleted"), "user_disabled")
     return {"channel": {"id": slack.direct(args["users"])}}
 
 

@@ -155,7 +155,8 @@ class Workspace:
         (people.remove if removed else people.append)(user)
         item = {"type": "message", "channel": channel, "ts": ts}
         kind = "reaction_removed" if removed else "reaction_added"
-        self.emit({"type": kind, "user": user, "reaction": name, "item": item})
+        author = self.messages[channel, ts]["user"]
+        self.emit({"type": kind, "user": user, "reaction": name, "item": item, "item_user": author})
 
     def command(self, channel, user, line, thread=None):
         name, _, text = line.partition(" ")
