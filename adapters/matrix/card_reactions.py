@@ -88,12 +88,14 @@ class CardReactions:
                 await asyncio.sleep(wait)
                 continue
             card, changes = next(iter(self._owed.items()))
+            wanted: list[str] = []
             try:
-                await self._change(*card, await self._present(*card), await self._wanted(*card))
+                wanted = await self._wanted(*card)
+                await self._change(*card, await self._present(*card), wanted)
             except Unavailable as error:
                 self._put_off(error)
-                if error.retry_seconds is None:
-                    # The fault may be this room's alone.
+                if error.retry_seconds is None or not wanted:
+                    # The fault may be this room's alone, and clearing a closed card matters less than an open one.
                     self._owed[card] = self._owed.pop(card)
                 continue
             except (Rejected, KeyError, TypeError) as error:

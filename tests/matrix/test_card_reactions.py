@@ -121,3 +121,13 @@ async def test_a_list_of_proposals_gets_none(world, bot, alice, place):
     await platform.post(place, Reply("P1 and P2 wait.", buttons, card=True), "reminder")
     await platform.post(place, Reply("Digest: P1 waits.", buttons[:1]), "digest")
     assert await offered(alice, place.channel, bot) == {}
+
+
+async def test_an_open_card_does_not_wait_for_a_closed_choice_to_be_cleared(world, bot, alice, place):
+    platform = world.platform(bot)
+    await platform.open()
+    choice = await platform.post(place, Reply("Q1", card=True, reactions=NUMBERS[:3]), "choice")
+    world.proxy.limited = "/redact/"
+    await platform.edit(place, choice, Reply("Q1 is closed.", card=True))
+    winner = await platform.post(place, OPEN, "winner")
+    await comes_to(alice, place.channel, bot, {choice: list(NUMBERS[:3]), winner: BOTH})
