@@ -3,18 +3,22 @@
 from dataclasses import replace
 
 from minutebook.bot.actions import votes
-from minutebook.bot.actions.proposals import new_proposal, open_proposal
+from minutebook.bot.actions.proposals import propose
 from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import END, PERSONAL, command
+from minutebook.bot.hooks import waits_for
 from minutebook.bot.reads.changes import check_changes
 from minutebook.bot.reads.lockout import notice, offer
-from minutebook.bot.reads.projects import access_project, roster
-from minutebook.bot.reply import Refused
+from minutebook.bot.reads.projects import access_project, roster, short_roster
+from minutebook.bot.reply import Refused, Reply
+from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.lockout import with_stand_ins
 from minutebook.bot.wording import lockout as wording
 from minutebook.bot.wording.projects import naming
 from minutebook.bot.wording.votes import vote_counted
+from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import State
+from minutebook.storage.tx import Tx
 
 TOPIC = "Deciding"
 
@@ -45,11 +49,19 @@ def mend(call: Call, slug: str | None, seal: str | None) -> None:
     if proposal is None:
         check_changes(tx, project, [change], call.options)
         # Its words are no message's, so no edit may reword them. From a direct message, its cards go to the homes.
-        where = {} if channel.direct else {"channel_id": channel.id, "thread": call.origin.reply_thread}
-        proposal = open_proposal(tx, call.actor, replace(new_proposal(tx, call.actor, project, [change]), **where))
+        where = None if channel.direct else replace(call.origin, thread=call.origin.reply_thread, message=None)
+        proposal = propose(tx, call.actor, project, [change], where)
     if seal:
         tally = votes.vote(tx, call.actor, proposal, call.origin, True)
         if (proposal := tx.proposals.get(proposal.id)).state is State.WAITING:
             call.answer(naming(project, channel, vote_counted(proposal, tally, tx.revisions.pack(project))))
     elif channel.direct:
         call.answer(naming(project, channel, wording.proposed(proposal)))
+
+
+@waits_for
+def mending(tx: Tx, person: Person, project: Project | None) -> Reply | None:
+    if project is None or short_roster(tx, project, ()).satisfiable:
+        return None
+    voters = with_stand_ins(roster(tx, project))
+    return notice(project, voters) if voters.owns(person.id) else None

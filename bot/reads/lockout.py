@@ -30,11 +30,12 @@ def has_lasted(tx: Tx, project: Project, roster: Roster) -> bool:
 
 def offer(roster: Roster) -> tuple[PolicyChange, str] | None:
     """The remedy, and a seal by which a button means this one and no later one."""
-    policy = remedy(roster)
-    return policy and (PolicyChange(roster.policy, policy), f"{crc32(repr((roster.policy, policy)).encode()):08x}")
+    if (policy := remedy(roster)) is None:
+        return None
+    return PolicyChange(roster.policy, policy), f"{crc32(repr((roster.policy, policy)).encode()):08x}"
 
 
 def notice(project: Project, roster: Roster) -> Reply | None:
     """The cause and the remedy. None if the policy can be met."""
     lockout = lockout_of(roster)
-    return lockout and wording.in_policy(roster, lockout, project, offer(roster))
+    return wording.notice(roster, lockout, project, offer(roster)) if lockout else None

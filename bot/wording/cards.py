@@ -133,7 +133,8 @@ def _how(standing: Standing) -> str:
     otherwise = f"or ❌ to object. Or say {typed(f'approve {name}')}."
     if tally.decisive and not standing.pack.policy.wait_seconds:
         return f"React ✅ to approve and publish, {otherwise}"
-    return ("" if tally.objections else "Enough approvals publish it. ") + f"React ✅ to approve, {otherwise}"
+    held = tally.objections or (tally.lockout and not tally.mending)
+    return ("" if held else "Enough approvals publish it. ") + f"React ✅ to approve, {otherwise}"
 
 
 def needs(proposal: Proposal, tally: Tally, pack: Pack) -> str:

@@ -51,19 +51,18 @@ def on_a_card(tally: Tally, ordinarily: str) -> str:
     return f"⚠️ **This mends a lock-out.** {why} So it takes {rule}.\n{ordinarily}"
 
 
-def in_policy(roster: Roster, lockout: Lockout, project: Project, offer: tuple[PolicyChange, str] | None) -> Reply:
+def notice(roster: Roster, lockout: Lockout, project: Project, offer: tuple[PolicyChange, str] | None) -> Reply:
     """`offer` is the remedy, with its seal."""
-    heading = f"⚠️ **The policy of {plain(project.title)} can no longer be met, so nothing can be agreed.**"
+    heading = f"⚠️ **In {plain(project.title)}, the policy can no longer be met, so nothing can be agreed.**"
     heading += f" {plain(cause(lockout))}"
     if offer is None:
         return Reply(paragraphs(heading, _by_hand(roster, lockout)))
     change, seal = offer
-    consent = f" It is published once {plain(_names(lockout.remaining))} have all approved it."
     how = f"An owner can propose that with {_MEND}, or other rules with {typed('propose policy …')}."
     if lockout.sides:
         how += " Every approver who remains must approve, and so must each side."
     elif lockout.remaining:
-        how += consent if lockout.remaining[1:] else f" It needs the approval of {plain(_names(lockout.remaining))}."
+        how += f" It needs the approval of {plain(_names(lockout.remaining))}."
     button = Button("Propose and approve this", f"mend policy {project.slug}/{seal}", Style.PRIMARY)
     return Reply(paragraphs(heading, f"The least that mends it:\n{in_full([change])}", how), (button,))
 
@@ -88,10 +87,10 @@ def _by_hand(roster: Roster, lockout: Lockout) -> str:
     )
 
 
-def for_an_owner(notice: Reply, owner: Account) -> Reply:
+def for_an_owner(told: Reply, owner: Account) -> Reply:
     """In the home channel, for an owner who takes no direct messages."""
-    text = f"{mention(owner.name, owner.external_id)} {notice.text}"
-    return replace(notice, text=text, mentions=(owner.external_id,))
+    text = f"{mention(owner.name, owner.external_id)} {told.text}"
+    return replace(told, text=text, mentions=(owner.external_id,))
 
 
 def nothing_to_mend() -> Reply:
@@ -103,8 +102,8 @@ def owners_only(roster: Roster) -> Reply:
     return Reply(f"Only an owner can begin to mend the policy. Ask {names}.")
 
 
-def remedy_has_changed(notice: Reply) -> Reply:
-    return replace(notice, text=paragraphs("Nothing is done: the people have changed since that message.", notice.text))
+def remedy_has_changed(told: Reply) -> Reply:
+    return replace(told, text=paragraphs("Nothing is done: the people have changed since that message.", told.text))
 
 
 def proposed_already(proposal: Proposal) -> Reply:

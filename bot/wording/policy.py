@@ -24,7 +24,7 @@ def shown(roster: Roster, lockout: Reply | None = None) -> Reply:
             bullets(f"{rule}: {value}" for rule, value in lines.items()),
             "Nobody approves their own proposal if others can. An approver's objection blocks.",
             f"To change a rule, which needs an owner, say {_FORMS}.",
-            lockout and lockout.text,
+            lockout.text if lockout else None,
         ),
         lockout.buttons if lockout else (),
     )
