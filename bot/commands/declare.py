@@ -51,6 +51,8 @@ class Form:
     means: str = ""
     # It is in every prompt. The model asks for the others when it needs them.
     everyday: bool = False
+    # Patterns for whole messages that mean this form and do not begin with the command's name.
+    phrases: tuple[str, ...] = ()
 
     # Compiled when first tried: most never are, and together they would slow the start.
     @cached_property
@@ -95,6 +97,7 @@ def command(
     effect: Effect = PERSONAL,
     means: str = "",
     everyday: bool = False,
+    phrases: tuple[str, ...] = (),
 ) -> Callable[[Handler], Handler]:
     """Declare one form of the command that `example` begins with. The first form that fits is used.
 
@@ -104,7 +107,7 @@ def command(
     def declare(run: Handler) -> Handler:
         name = re.split(r"[ :]", example)[0]
         declared = COMMANDS.setdefault(name, Declared(name))
-        declared.forms.append(Form(example, summary, pattern, loose or pattern, run, effect, means, everyday))
+        declared.forms.append(Form(example, summary, pattern, loose or pattern, run, effect, means, everyday, phrases))
         declared.slash |= slash
         declared.aliases += aliases
         return run

@@ -60,6 +60,12 @@ def _words() -> frozenset[str]:
     return frozenset(_by_word())
 
 
+@cache
+def _phrases() -> list[tuple[str, Form, re.Pattern[str]]]:
+    forms = ((each.name, form) for each in commands.declared() for form in each.forms)
+    return [(name, form, re.compile(each, re.IGNORECASE | re.DOTALL)) for name, form in forms for each in form.phrases]
+
+
 def find(word: str) -> Declared | None:
     return _by_word().get(word.lower())
 
@@ -85,6 +91,9 @@ def parse(text: str, *, explicit: bool = False) -> Parsed | None:
     slashed = bool(head and head["slash"])
     if command and (parsed := _fitting(command, rest, explicit or slashed)):
         return parsed
+    for name, form, phrase in _phrases():
+        if found := phrase.fullmatch(plain):
+            return Parsed(name, form, _arguments(found, text), explicit)
     plain = plain.removeprefix("/")
     if same := near_misses.same_as(plain):
         return parse(same, explicit=explicit or slashed)
@@ -105,12 +114,15 @@ def _fitting(command: Declared, rest: str, explicit: bool) -> Parsed | None:
     for spelling, typed in spellings(rest):
         for form in command.forms:
             if found := (form.loose if explicit else form.strict).fullmatch(spelling):
-                arguments = {
-                    name: typed[slice(*found.span(name))] if value and name in _OWN_WORDS else value
-                    for name, value in found.groupdict().items()
-                }
-                return Parsed(command.name, form, arguments, explicit)
+                return Parsed(command.name, form, _arguments(found, typed), explicit)
     return None
+
+
+def _arguments(found: re.Match[str], typed: str) -> dict[str, str | None]:
+    return {
+        name: typed[slice(*found.span(name))] if value and name in _OWN_WORDS else value
+        for name, value in found.groupdict().items()
+    }
 
 
 def _misused(command: Declared, text: str) -> Reply:
