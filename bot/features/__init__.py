@@ -9,6 +9,7 @@ FEATURES: dict[str, tuple[str, ...]] = {
     "tell": (),
     "importing": (),
     "topics": (),
+    "reminders": (),
 }
 
 

@@ -1,0 +1,1 @@
+"""`remind me friday TEXT`: a private message to oneself, later."""
