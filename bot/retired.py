@@ -11,18 +11,23 @@ from minutebook.bot.jobs import Answer
 from minutebook.bot.persona import layers
 from minutebook.bot.persona.context import Context, Memory, Prepared
 from minutebook.bot.reads import digest
+from minutebook.bot.reply import Button, Reply
 from minutebook.bot.rules.status import _NO_TOPIC
 from minutebook.bot.rules.topics import closeness, ids_in, matching, text_of
-from minutebook.bot.wording.changes import item_line
+from minutebook.bot.wording.cards import exact_id
+from minutebook.bot.wording.changes import in_brief, in_full, item_line
+from minutebook.bot.wording.digest import MOST_LINES
 from minutebook.bot.wording.pack import source
 from minutebook.bot.wording.talk import proposal_status
-from minutebook.bot.wording.text import bullets, gist, paragraphs, typed
+from minutebook.bot.wording.text import bullets, gist, paragraphs, plain, typed
+from minutebook.bot.wording.waiting import more
 from minutebook.bot.workers.attempts import Attempt
 from minutebook.bot.workers.repository_parts import Repository
 from minutebook.bot.workers.turns import finish_answer
 from minutebook.storage.git.clone import Tree
 from minutebook.storage.records.git import Commit, NewCommit
 from minutebook.storage.records.pack import Change, Item, ItemChange, Kind, Pack
+from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Proposal, State
 from minutebook.storage.records.talk import Message
 from minutebook.storage.tx import Tx
@@ -235,3 +240,24 @@ def related(pack: Pack, changes: Iterable[Change]) -> list[Item]:
             break
         found |= dict.fromkeys(matching(text_of([change]), others, 0.5))
     return list(found)[:3]
+
+
+def home(waiting: Sequence[tuple[Project, Sequence[Proposal], Sequence[Item]]]) -> Reply:
+    blocks, buttons = [], list[Button]()
+    for project, proposals, questions in waiting:
+        blocks.append(f"**{plain(project.title)} · r{project.revision}**")
+        for each in proposals[:MOST_LINES]:
+            heading = f"**P{each.number}** from {plain(each.proposer_name)} awaits your vote"
+            # Nobody should approve what they cannot read whole, so a long one is left to its card.
+            if len(each.changes) > 2 or len(buttons) >= MOST_LINES:
+                blocks.append(f"{heading} on its card: {in_brief(each.changes)}")
+                continue
+            blocks.append(f"{heading}.\n{in_full(each.changes)}")
+            label = f"Approve P{each.number}" + (f" in {project.slug}" if len(waiting) > 1 else "")
+            buttons.append(Button(label, f"approve {exact_id(project, each)}"))
+        blocks += more(max(0, len(proposals) - MOST_LINES), "pack")
+        if questions:
+            lines = [item_line(question, 200) for question in questions[:10]]
+            blocks.append("Your questions:\n" + bullets(lines + more(len(questions) - len(lines), "questions")))
+    text = paragraphs(*blocks) or f"Nothing waits for you. Send me {typed('help')} to see what I do."
+    return Reply(text, tuple(buttons))

@@ -9,13 +9,14 @@ from datetime import datetime, timedelta
 from minutebook.bot import hooks
 from minutebook.bot.actions import errands, sessions, votes
 from minutebook.bot.actions.credentials import screen_command, warn_of_credential, warn_of_edit
+from minutebook.bot.actions.digests import read_reply_soon
 from minutebook.bot.actions.directory import welcome
 from minutebook.bot.actions.memory import source_of, work_in
 from minutebook.bot.actions.posting import post, whisper
 from minutebook.bot.actions.queues import log, queue
 from minutebook.bot.actions.retracting import retract_command, retract_message
 from minutebook.bot.actions.submitting import send_changes
-from minutebook.bot.commands import grammar, rehearsal
+from minutebook.bot.commands import digest_replies, grammar, rehearsal
 from minutebook.bot.commands.call import Call, Linker, OnlyTalk
 from minutebook.bot.commands.votes import reason_in
 from minutebook.bot.earlier import as_context
@@ -38,11 +39,12 @@ from minutebook.bot.options import Options
 from minutebook.bot.origin import Origin
 from minutebook.bot.ports.platform import Capabilities, Place
 from minutebook.bot.reads.ballots import is_lost_post
-from minutebook.bot.reads.digest import home_page
+from minutebook.bot.reads.digest import is_under_digest
 from minutebook.bot.reads.errands import errand_at, with_ids
 from minutebook.bot.reads.presses import answered_by_yes, was_up
 from minutebook.bot.reads.projects import person_in, project_id_of
 from minutebook.bot.reads.proposals import card_at
+from minutebook.bot.reads.waiting import waiting_for
 from minutebook.bot.reply import Refused, Reply, Unclear
 from minutebook.bot.rules.actors import Person, System
 from minutebook.bot.rules.sessions import LONGEST_STREAK, asks_for_a_draft, is_for_the_bot, may_be_a_loop
@@ -115,6 +117,8 @@ class Router:
         if quoting:
             said = replace(said, text=within(said.text, said.own_words, limit))
         quotation = apart(said.text)[1] if quoting else ""
+        if person and len(said.text) <= limit and self._under_digest(person, origin, thread, said):
+            return
         if person is None or not is_for_the_bot(said, person.id, thread, direct=channel.direct):
             if len(said.text) <= limit:
                 sessions.overhear(tx, channel, thread, said, person.account if person else None)
@@ -150,6 +154,24 @@ class Router:
                 replied=self._replied(said),
                 quoting=quoting,
             )
+
+    def _under_digest(self, person: Person, origin: Origin, thread: Thread, said: Said) -> bool:
+        """True if the message has been dealt with, as a reply to a digest."""
+        tx, channel, text = self.tx, self.channel, said.own_words
+        called = is_for_the_bot(said, person.id, thread, direct=channel.direct)
+        call = Call(tx, self.options, person, origin, text, said.mentions, True, self.link)
+        if called:
+            if not digest_replies.offer_card(call, said):
+                return False
+        elif thread.quiet or not is_under_digest(tx, channel, said):
+            return False
+        elif press := digest_replies.press_meant(call, said, thread):
+            return self._command(person, origin, press, (), explicit=True)
+        offered = called or digest_replies.offer_card(call, said)
+        sessions.overhear(tx, channel, thread, said, person.account)
+        if not offered and self.has_model:
+            read_reply_soon(tx, person, channel, said, private=self.capabilities.buttons)
+        return offered
 
     def _replied(self, said: Said) -> Message | None:
         """What a reply outside any thread is about. A thread or a direct message has that in its own talk."""
@@ -319,7 +341,7 @@ class Router:
 
     def _show_home(self, person: Person) -> None:
         place, account = Place(self.channel.external_id), person.account.external_id
-        queue(self.tx, ShowHome(self.channel.installation, place, account, home_page(self.tx, person)))
+        queue(self.tx, ShowHome(self.channel.installation, place, account, waiting_for(self.tx, person)))
 
 
 def _proposed(parsed: grammar.Parsed) -> str | None:

@@ -1,22 +1,43 @@
 """When digests are due, and sending them."""
 
+from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from typing import ClassVar
 from zoneinfo import ZoneInfo
 
 from minutebook.bot.actions.failures import clear_failure, note_failure, skipped_if_faulty
-from minutebook.bot.actions.posting import post
-from minutebook.bot.actions.queues import log, set_timer
+from minutebook.bot.actions.posting import new_key, post
+from minutebook.bot.actions.queues import log, queue, set_timer
 from minutebook.bot.actions.upkeep import note_told
-from minutebook.bot.jobs import SendDigest
-from minutebook.bot.reads.digest import Edition, compose, zone_of
+from minutebook.bot.events import Mention, Said
+from minutebook.bot.jobs import Job, SendDigest
+from minutebook.bot.reads.digest import Edition, asked_mark, compose, digest_key, zone_of
 from minutebook.bot.reads.upkeep import upkeep_to_tell
-from minutebook.bot.rules.actors import System
+from minutebook.bot.rules.actors import Person, System
 from minutebook.bot.rules.digest import DEFAULT_CRON, is_weekly
 from minutebook.bot.rules.schedule import next_slot
 from minutebook.storage.records.places import Channel
 from minutebook.storage.records.projects import Digest
 from minutebook.storage.tx import Tx
+
+
+@dataclass(frozen=True)
+class ReadReply(Job):
+    """Have a model read a reply under a digest. The words stay on the stored message, and go with it."""
+
+    purpose: ClassVar[str] = "replies to digests"
+    project_id: int
+    person_id: int
+    message_id: int
+    thread: str | None
+    mentions: tuple[Mention, ...]
+    # Whether a card that only its author sees can be pressed here.
+    private: bool
+
+    @property
+    def lane(self) -> str:
+        return f"turns/replies/{self.project_id}"
 
 
 def set_digest(tx: Tx, channel: Channel, cron: str, zone: str = "") -> datetime | None:
@@ -71,9 +92,21 @@ def send_digest(tx: Tx, job: SendDigest) -> None:
     upkeep = upkeep_to_tell(tx, project, now.date(), channel, weekly=weekly)
     if reply := compose(tx, edition, notify=True, report=partial(_note_section, tx, channel), upkeep=upkeep):
         note_told(tx, project, channel, upkeep)
-        post(tx, channel, None, reply, once=f"digest:{channel.id}:{job.slot.isoformat()}")
+        post(tx, channel, None, reply, key=digest_key(new_key()), once=f"digest:{channel.id}:{job.slot.isoformat()}")
         tx.digests.update(digest, sent_at=tx.now, full_at=tx.now if weekly else digest.full_at)
         log(tx, System(), "DigestSent", channel=channel.id)
+
+
+def note_asked(tx: Tx, channel: Channel, thread: str) -> None:
+    tx.marks.set(*asked_mark(channel, thread), "yes")
+
+
+def read_reply_soon(tx: Tx, person: Person, channel: Channel, said: Said, *, private: bool) -> None:
+    """After `listen off`, talk is not for a model to read."""
+    message = tx.messages.find(channel_id=channel.id, external_id=said.id)
+    if message and channel.listening and channel.side_id:
+        project_id = tx.sides.get(channel.side_id).project_id
+        queue(tx, ReadReply(project_id, person.id, message.id, said.thread, said.mentions, private))
 
 
 def _note_section(tx: Tx, channel: Channel, name: str, error: Exception | None) -> None:

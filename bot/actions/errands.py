@@ -39,9 +39,10 @@ def offer(
     slip: str = "",
     key: str | None = None,
     again: Errand | None = None,
+    replaces: bool = True,
 ) -> None:
-    """It takes the place of their earlier card here for the same command. `again` is one that no longer holds."""
-    for old in errands_in(tx, person, origin):
+    """It `replaces` their earlier card here for the same command. `again` is one that no longer holds."""
+    for old in errands_in(tx, person, origin) if replaces else ():
         if _names(old.commands) & _names(preview.commands):
             close(tx, old, End.REPLACED)
     key = None if private else key or new_key()

@@ -2,11 +2,12 @@
 
 from zoneinfo import ZoneInfo
 
-from minutebook.bot.actions.digests import set_digest
+from minutebook.bot.actions.digests import note_asked, set_digest
 from minutebook.bot.actions.projects import access_side
 from minutebook.bot.actions.queues import log
 from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import CHANGES, END, NO_STATEMENT, READS, TEXT, command
+from minutebook.bot.commands.spelling import without_courtesy
 from minutebook.bot.formats.schedules import read_schedule
 from minutebook.bot.reads.digest import Edition, compose, zone_of
 from minutebook.bot.reads.upkeep import all_upkeep
@@ -24,7 +25,12 @@ def now(call: Call) -> None:
     today = call.tx.now.astimezone(ZoneInfo(call.actor.zone))
     edition = Edition(call.project, call.origin.channel, today, None)
     upkeep = all_upkeep(call.tx, call.project, today.date())
-    call.answer(compose(call.tx, edition, notify=False, upkeep=upkeep) or wording.nothing_waits())
+    # A private one has no thread to reply in, and nor has one that only the model is shown.
+    thread = call.origin.reply_thread if call.origin.message and not call.tx.rehearsing else None
+    reply = compose(call.tx, edition, notify=False, upkeep=upkeep, repliable=thread is not None)
+    if reply and thread:
+        note_asked(call.tx, call.origin.channel, thread)
+    call.answer(reply or wording.nothing_waits())
 
 
 @command("digest on", "Have this channel's digest come on weekdays at 9:00, if it is off", rf"on{END}", effect=CHANGES)
@@ -43,7 +49,7 @@ def on(call: Call) -> None:
 )
 def schedule(call: Call, text: str) -> None:
     try:
-        chosen = read_schedule(text)
+        chosen = read_schedule(without_courtesy(text))
     except ValueError as error:
         raise Refused(wording.bad_schedule(str(error))) from None
     _schedule(call, chosen.cron, chosen.zone)

@@ -20,7 +20,8 @@ _ON = r"(?: (?:to|on|with|for))?[:,]? ?"
 
 # These only show something, so they are done at once.
 _SAME = (
-    (rf"{_SHOW} (?:me )?(?:the )?pack|(?:{_SHOW} )?proposals", "pack"),
+    (rf"{_SHOW} (?:me )?(?:the )?pack", "pack"),
+    (rf"(?:{_SHOW} (?:me )?(?:the |all )?)?(?:open |pending |waiting )?proposals", "proposals"),
     (rf"(?:{_SHOW}|please) (?P<word>questions|facts|skills|changes|policy|digest|memory|work|handoffs)", "{word}"),
     (r"(?P<word>pack|questions|facts|changes|policy|digest|help),? (?:please|pls)", "{word}"),
     (r"open questions", "questions"),

@@ -1,6 +1,7 @@
 """Making proposals, changing them and taking them back."""
 
 import re
+from dataclasses import replace
 
 from minutebook.bot import hooks
 from minutebook.bot.actions import drafts, proposals
@@ -28,6 +29,7 @@ from minutebook.bot.wording import previews
 from minutebook.bot.wording import proposals as wording
 from minutebook.bot.wording.cards import needs, page_of, votes
 from minutebook.bot.wording.projects import naming
+from minutebook.bot.wording.waiting import page_buttons
 from minutebook.storage.records.facts import BranchChange
 from minutebook.storage.records.review import Proposal, State
 
@@ -117,7 +119,8 @@ def read_proposal(call: Call, ref: str, number: str | None) -> None:
         standing = tally(tx, proposal, roster_for(tx, project, [proposal]))
         lines = [*votes(standing, within_earshot(tx, channel)), needs(proposal, standing, tx.revisions.pack(project))]
         status = "\n".join(lines)
-    call.whisper(naming(project, channel, page_of(proposal, int(number or 1), status)))
+    page = page_of(proposal, int(number or 1), status)
+    call.whisper(naming(project, channel, replace(page, buttons=page_buttons(project, proposal, int(number or 1)))))
 
 
 @command(

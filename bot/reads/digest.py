@@ -1,4 +1,4 @@
-"""Gathering a digest, and what waits for one person."""
+"""Gathering a digest, and knowing a reply to one."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
@@ -7,23 +7,24 @@ from datetime import datetime
 import structlog
 
 from minutebook.bot import hooks
+from minutebook.bot.events import Said
 from minutebook.bot.reads import repository
-from minutebook.bot.reads.projects import owner_of, visible_projects
+from minutebook.bot.reads.projects import owner_of
 from minutebook.bot.reads.proposals import tallied
 from minutebook.bot.reply import Reply
-from minutebook.bot.rules.actors import Person
-from minutebook.bot.rules.digest import agenda, by_urgency, newly_due
+from minutebook.bot.rules.digest import agenda, newly_due
 from minutebook.bot.rules.upkeep import Upkeep
 from minutebook.bot.wording import digest as wording
 from minutebook.bot.wording.troubles import section_left_out
 from minutebook.bot.wording.upkeep import listing
 from minutebook.storage.connections import as_unavailable
-from minutebook.storage.records.pack import Item, Kind
+from minutebook.storage.records.pack import Item
 from minutebook.storage.records.places import Channel
 from minutebook.storage.records.projects import Digest, Project
 from minutebook.storage.tx import Tx
 
 logger = structlog.get_logger()
+_KEY = "digest-"
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,7 +73,13 @@ def zone_of(tx: Tx, channel: Channel, digest: Digest | None) -> str:
 
 
 def compose(
-    tx: Tx, edition: Edition, *, notify: bool, report: Report = lambda name, error: None, upkeep: Upkeep | None = None
+    tx: Tx,
+    edition: Edition,
+    *,
+    notify: bool,
+    report: Report = lambda name, error: None,
+    upkeep: Upkeep | None = None,
+    repliable: bool = True,
 ) -> Reply | None:
     """None when there is nothing to say."""
     project, channel, since = edition.project, edition.channel, edition.since
@@ -87,7 +94,8 @@ def compose(
     due = newly_due(found.questions[: wording.MOST_LINES], edition.now, since) if notify else []
     proposals = tallied(tx, project, list(found.proposals[: wording.MOST_LINES]))
     listed = listing(project, upkeep, found.today) if upkeep else None
-    return wording.digest(pack, found, proposals, edition.now, _owners_here(tx, channel, due), sections, listed)
+    pinged = _owners_here(tx, channel, due)
+    return wording.digest(pack, found, proposals, edition.now, pinged, sections, listed, project, repliable)
 
 
 def _written(tx: Tx, section: Section, edition: Edition, report: Report) -> str:
@@ -112,17 +120,23 @@ def _owners_here(tx: Tx, channel: Channel, questions: Iterable[Item]) -> dict[st
     return {key: seats[owner.person_id] for key, owner in owners.items() if owner and owner.person_id in seats}
 
 
-def home_page(tx: Tx, person: Person) -> Reply:
-    handles = {account.handle for account in tx.accounts.where(person_id=person.id)}
-    waiting = []
-    for project in tx.projects.among(visible_projects(tx, person.id)):
-        proposals = [
-            proposal
-            for proposal, tally in tallied(tx, project, tx.proposals.waiting(project.id), person.id)
-            if any(voter.person_id == person.id for voter in tally.awaited)
-        ]
-        open_now = by_urgency(tx.revisions.pack(project).section(Kind.QUESTION))
-        questions = [question for question in open_now if question.owner and question.owner.handle in handles]
-        if proposals or questions:
-            waiting.append((project, proposals, questions))
-    return wording.home(waiting)
+def digest_key(random: str) -> str:
+    """The key of a scheduled digest's post, by which replies to it are known."""
+    return _KEY + random
+
+
+def asked_mark(channel: Channel, thread: str) -> tuple[str, str]:
+    """Set where someone asked for a digest, and got it in this thread."""
+    return channel.installation, f"digest in:{channel.id}/{thread}"
+
+
+def is_under_digest(tx: Tx, channel: Channel, said: Said) -> bool:
+    """In its thread, or a reply to it where a reply need be in no thread."""
+    if channel.direct or channel.side_id is None:
+        return False
+    parent = said.reply_to
+    for message in filter(None, (said.thread, parent and parent.own and (parent.thread or parent.id))):
+        posted = tx.posts.find(channel_id=channel.id, external_id=message)
+        if (posted and posted.key.startswith(_KEY)) or tx.marks.value(*asked_mark(channel, message)):
+            return True
+    return False

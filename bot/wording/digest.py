@@ -1,4 +1,4 @@
-"""The digest, and the page of what waits for one person."""
+"""The digest."""
 
 from collections.abc import Mapping, Sequence
 from datetime import date, datetime
@@ -8,9 +8,9 @@ from minutebook.bot.formats.schedules import describe
 from minutebook.bot.reply import Button, Reply
 from minutebook.bot.rules.digest import Agenda
 from minutebook.bot.rules.review import Tally
-from minutebook.bot.wording.cards import awaiting, exact_id
-from minutebook.bot.wording.changes import in_brief, in_full, item_line, outcome_in_a_line
-from minutebook.bot.wording.text import bullets, counted, day, formatted, mention, paragraphs, plain, span, typed
+from minutebook.bot.wording.changes import outcome_in_a_line
+from minutebook.bot.wording.text import bullets, counted, day, formatted, mention, paragraphs, plain, typed
+from minutebook.bot.wording.waiting import MOST_BUTTONS, line_buttons, more, proposal_line, question_button
 from minutebook.storage.records.pack import Item, Pack
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Proposal
@@ -26,28 +26,32 @@ def digest(
     pinged: Mapping[str, str],
     sections: Sequence[str],
     upkeep: Reply | None = None,
+    project: Project | None = None,
+    repliable: bool = False,
 ) -> Reply:
-    """`pinged` maps the ids of the questions whose owners are to be notified to those owners' ids."""
+    """`pinged` maps the ids of the questions whose owners are to be notified to those owners' ids.
+
+    Lines get their buttons if the `project` is given. `repliable` says that a reply under it will be read.
+    """
     blocks = [f"**{plain(pack.title)} · digest for {day(agenda.today)} · r{pack.revision}**"]
     questions = agenda.questions[:MOST_LINES]
     if questions:
         lines = [_question(question, agenda.today, pinged) for question in questions]
-        lines += _more(agenda.all_questions - len(questions), "questions")
+        lines += more(agenda.all_questions - len(questions), "questions")
         blocks.append(f"**{counted(agenda.all_questions, 'open question')}**\n{bullets(lines)}")
+        if repliable:
+            first = questions[0].id
+            blocks.append(f"Reply in this thread with `{first}: TEXT` to answer, or `{first} @NAME` to hand it on.")
     if proposals:
-        lines = [
-            f"**P{each.number}** {in_brief(each.changes, 80)} "
-            f"({span(now - each.created_at)} old, awaiting {plain(awaiting(each, tally))})"
-            for each, tally in proposals
-        ]
-        lines += _more(agenda.all_proposals - len(proposals), "pack")
+        lines = [proposal_line(each, tally, now) for each, tally in proposals]
+        lines += more(agenda.all_proposals - len(proposals), "proposals")
         first = f"P{proposals[0][0].number}"
         blocks.append(f"**{counted(agenda.all_proposals, 'proposal')} waiting**\n{bullets(lines)}")
         blocks.append(f"Say {typed(f'approve {first}')}, {typed(f'reject {first}')} or {typed(f'withdraw {first}')}.")
     if agenda.published:
         latest = agenda.published[-3:]
         lines = [f"r{each.number}: {outcome_in_a_line(each.changes)}" for each in reversed(latest)]
-        lines += _more(len(agenda.published) - len(latest), f"changes r{agenda.published[0].number - 1}")
+        lines += more(len(agenda.published) - len(latest), f"changes r{agenda.published[0].number - 1}")
         blocks.append(f"**Published since the last digest**\n{bullets(lines)}")
     if agenda.review_overdue:
         blocks.append(
@@ -57,7 +61,15 @@ def digest(
     # Last, so that it stands next to its buttons.
     upkeep = upkeep or Reply("")
     mentions = tuple(dict.fromkeys([*pinged.values(), *upkeep.mentions]))
-    return Reply(paragraphs(*blocks, *sections, upkeep.text), upkeep.buttons, mentions)
+    buttons = _buttons(project, questions, proposals) if project else []
+    buttons = [*buttons[: max(0, MOST_BUTTONS - len(upkeep.buttons))], *upkeep.buttons]
+    return Reply(paragraphs(*blocks, *sections, upkeep.text), tuple(buttons), mentions)
+
+
+def _buttons(project: Project, questions: Sequence[Item], proposals: Sequence[tuple[Proposal, Tally]]) -> list[Button]:
+    """One for each line."""
+    asked = [question_button(project, each) for each in questions]
+    return asked + [line_buttons(project, *each)[0] for each in proposals]
 
 
 def _question(question: Item, today: date, pinged: Mapping[str, str]) -> str:
@@ -72,10 +84,6 @@ def _question(question: Item, today: date, pinged: Mapping[str, str]) -> str:
     else:
         when = "due **today**" if question.due == today else f"due {day(question.due)}"
     return f"**{question.id}** {formatted(question.text, 100)} ({who}, {when})"
-
-
-def _more(count: int, command: str) -> list[str]:
-    return [f"and {count} more: {typed(command)}"] if count else []
 
 
 def nothing_waits() -> Reply:
@@ -96,24 +104,3 @@ def switched_off() -> Reply:
 
 def bad_schedule(cause: str) -> Reply:
     return Reply(f"I can't use that schedule: {plain(cause)}.")
-
-
-def home(waiting: Sequence[tuple[Project, Sequence[Proposal], Sequence[Item]]]) -> Reply:
-    blocks, buttons = [], list[Button]()
-    for project, proposals, questions in waiting:
-        blocks.append(f"**{plain(project.title)} · r{project.revision}**")
-        for each in proposals[:MOST_LINES]:
-            heading = f"**P{each.number}** from {plain(each.proposer_name)} awaits your vote"
-            # Nobody should approve what they cannot read whole, so a long one is left to its card.
-            if len(each.changes) > 2 or len(buttons) >= MOST_LINES:
-                blocks.append(f"{heading} on its card: {in_brief(each.changes)}")
-                continue
-            blocks.append(f"{heading}.\n{in_full(each.changes)}")
-            label = f"Approve P{each.number}" + (f" in {project.slug}" if len(waiting) > 1 else "")
-            buttons.append(Button(label, f"approve {exact_id(project, each)}"))
-        blocks += _more(max(0, len(proposals) - MOST_LINES), "pack")
-        if questions:
-            lines = [item_line(question, 200) for question in questions[:10]]
-            blocks.append("Your questions:\n" + bullets(lines + _more(len(questions) - len(lines), "questions")))
-    text = paragraphs(*blocks) or f"Nothing waits for you. Send me {typed('help')} to see what I do."
-    return Reply(text, tuple(buttons))

@@ -112,6 +112,8 @@ MOVED = {
     "bot.persona.framing:true_status": "bot.retired:true_status",
     "bot.persona.layers:contributes": "bot.retired:contributes",
     "bot.reads.digest:digest_section": "bot.retired:digest_section",
+    "bot.reads.digest:home_page": "bot.reads.waiting:waiting_for",
+    "bot.wording.digest:home": "bot.retired:home",
     "bot.rules.status:Bearing": "bot.retired:Bearing",
     "bot.rules.status:bearing": "bot.retired:bearing",
     "bot.rules.topics:related": "bot.retired:related",

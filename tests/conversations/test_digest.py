@@ -61,6 +61,7 @@ async def test_questions_come_by_urgency_and_an_owner_is_notified_once(chat):
         "Q3 Who signs? (@Bob, overdue by 1 day)",
         "Q2 Which host? (Carol, due Fri 5 Mar 2027)",
         "Q1 Which font? (no owner, no date)",
+        "Reply in this thread with Q3: TEXT to answer, or Q3 @NAME to hand it on.",
     ]
     assert digest.reply.mentions == ("bob",)
     await chat.wait("1d")
@@ -198,6 +199,11 @@ async def test_it_can_be_moved_and_stopped_but_not_by_a_guest(chat):
     await chat.restart()
     await chat.wait("8d")
     assert not chat.replies()
+
+
+async def test_a_schedule_may_end_in_please(chat):
+    await chat.bob.says("@Alex digest every morning at 8 please")
+    assert "every day at 08:00 (UTC)" in chat.reply()
 
 
 async def test_a_section_alone_is_reason_to_post(chat, monkeypatch):

@@ -16,7 +16,9 @@ from tests.conversations.test_plain_words import asks, prepares, shows, waiting
 from tests.conversations.test_sides import join
 from tests.kit.model import Held
 
-needs_every_feature = pytest.mark.needs("blackboard", "agents", "work", "clones", "tell", "importing", "topics")
+needs_every_feature = pytest.mark.needs(
+    "blackboard", "agents", "work", "clones", "tell", "importing", "topics", "reminders"
+)
 
 HANDOFF = "handoff W1 to @Bob; task: Test it; basis: D1; done: It passes; deadline: friday; permissions: read docs"
 
@@ -52,6 +54,12 @@ STORY = [
     ("alice", "question Q1 by 4 May", "Tue 4 May", "Q1"),
     ("carol", "adopt Q1", "Carol", "Q1"),
     ("alice", "questions", "Which font?", None),
+    ("alice", "questions Q1", "Which font?", None),
+    ("carol", "mine", "Which font?", None),
+    ("alice", "remind me in 2 hours to feed the ibis", "at 12:00 (UTC):\nfeed the ibis", "reminder 1"),
+    ("alice", "reminders", "ibis", None),
+    ("alice", "reminders move 1 friday", "Fri 5 Mar 2027 at 09:00", "ibis"),
+    ("alice", "reminders cancel 1", "Cancel your reminder 1", "is cancelled"),
     ("alice", "pack r1", "Valkey", None),
     ("alice", "pack as of today", "Valkey", None),
     ("alice", "pack in team", "Valkey", None),
@@ -174,7 +182,7 @@ def test_only_what_is_personal_is_kept_from_the_model():
     personal = {each.name for each in commands.declared() if all(form.effect is PERSONAL for form in each.forms)}
     votes, presses = {"approve", "reject", "abstain", "share"}, {"do", "revise", "cancel", "submit", "discard"}
     secrets = {"link", "token", "tokens", "revoke", "run"}
-    assert personal - {"help"} == {*votes, *presses, *secrets, "asking", "more", "resume"}
+    assert personal - {"help"} == {*votes, *presses, *secrets, "asking", "more", "resume", "mend"}
     assert {
         form.example for each in commands.declared() for form in each.forms if form.effect in (READS, CHANGES)
     } >= APART

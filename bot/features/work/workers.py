@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
+from zoneinfo import ZoneInfo
 
 from minutebook.bot import hooks
 from minutebook.bot.features.work.actions import DropWorkDraft, Seen, drop_draft, log_work_commits, take_in
@@ -15,9 +16,10 @@ from minutebook.bot.features.work.formats.board import (
     number_of,
     write_status,
 )
-from minutebook.bot.features.work.formats.handoffs import read_handoff
+from minutebook.bot.features.work.formats.handoffs import State, read_handoff
 from minutebook.bot.features.work.formats.items import STATUS, last_stretch
 from minutebook.bot.features.work.reads import board_from, stale_items, tied_number, today
+from minutebook.bot.features.work.rules.hands import Hand
 from minutebook.bot.features.work.rules.today import news_in
 from minutebook.bot.features.work.wording import items as wording
 from minutebook.bot.features.work.wording.items import WORK_SIGNPOST
@@ -29,10 +31,13 @@ from minutebook.bot.hooks import handles
 from minutebook.bot.persona.context import Context
 from minutebook.bot.persona.layers import Section
 from minutebook.bot.reads.digest import Edition
+from minutebook.bot.reply import Reply
+from minutebook.bot.rules.actors import Person
 from minutebook.bot.workers.attempts import Attempt
 from minutebook.bot.workers.repository_parts import WORK, Repository
 from minutebook.storage.git.clone import Tree
 from minutebook.storage.records.git import Commit, NewCommit
+from minutebook.storage.records.projects import Project
 from minutebook.storage.tx import Tx
 
 _DIGEST_LINES = 5
@@ -53,6 +58,17 @@ async def drop_work_draft(work: Attempt, job: DropWorkDraft) -> None:
 def morning_list(tx: Tx, edition: Edition) -> str:
     found = today(tx, edition.project.id, edition.now.date())
     return wording.morning_list(found, _DIGEST_LINES) if news_in(found, edition.since) else ""
+
+
+@hooks.waits_for
+def own_work(tx: Tx, person: Person, project: Project | None) -> Reply | None:
+    if project is None:
+        return None
+    found = today(tx, project.id, tx.now.astimezone(ZoneInfo(person.zone)).date())
+    hand = Hand(person.who, handles=frozenset(each.handle for each in tx.accounts.where(person_id=person.id)))
+    items = [each for each in found.items if each.owner and hand.answers_to(each.owner)]
+    cards = [each for each in found.cards if each.state is State.OFFERED and hand.answers_to(each.terms.receiver)]
+    return wording.ones_own(found, items, cards, project.slug, _DIGEST_LINES) if items or cards else None
 
 
 @hooks.contributes

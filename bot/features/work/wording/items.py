@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 
 from minutebook.bot.features.work.formats.board import Board
+from minutebook.bot.features.work.formats.handoffs import Handoff
 from minutebook.bot.features.work.formats.items import STATUS, Field, Stretch, WorkItem
 from minutebook.bot.features.work.rules.requests import (
     AnswerCard,
@@ -169,6 +170,22 @@ def morning_list(today: Today, most: int) -> str:
             if lines
         )
     )
+
+
+def ones_own(today: Today, items: Sequence[WorkItem], cards: Sequence[Handoff], slug: str, most: int) -> Reply:
+    """A person's open items, and the cards that are offered to them."""
+    parts = {
+        "Hand-offs for you to answer": list(map(handoffs.line, cards)),
+        "Your work": [_line(each, today) for each in items],
+    }
+    blocks = (
+        f"{title}:\n{bullets([*lines[:most], *_more(len(lines) - most)])}" for title, lines in parts.items() if lines
+    )
+    # Its terms must be read before it is accepted.
+    buttons = (
+        Button(f"Open {card.id}", f"handoff {slug}/{card.id}") for card in cards[:most] if len(slug + card.id) < 60
+    )
+    return Reply(paragraphs(*blocks), tuple(buttons))
 
 
 def _more(count: int) -> list[str]:

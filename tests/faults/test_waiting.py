@@ -1,0 +1,40 @@
+"""Reminders and replies under the digest, while the bot crashes at every boundary."""
+
+import pytest
+
+from tests.conversations.test_digest import ask
+from tests.conversations.test_digest_replies import reading
+from tests.faults.checks import assert_sound
+from tests.faults.crashes import Crashes
+
+
+@pytest.mark.needs("reminders")
+@pytest.mark.parametrize("closed", [False, True])
+async def test_no_crash_repeats_or_loses_a_reminder(chat, monkeypatch, closed):
+    chat.platform.closed |= {"bob"} if closed else set()
+    crashes = Crashes(chat, monkeypatch)
+    await chat.bob.says("@Alex remind me in 1 hour tea")
+    assert len(chat.replies()) <= 1, "a private notice comes at most once"
+    await chat.wait("2h")
+    (sent,) = chat.replies() if closed else chat.notices(chat.bob)
+    assert ("a reminder of yours is due" if closed else "tea") in sent
+    assert {"ReminderDue.write", "WriteTo.write", "Post.post"} <= set(crashes.at)
+    assert_sound(chat)
+
+
+async def test_no_crash_repeats_or_loses_what_a_reply_to_the_digest_does(chat, monkeypatch):
+    await ask(chat, "Which font? owner @Carol")
+    await ask(chat, "Where is the offsite? owner @Bob")
+    crashes = Crashes(chat, monkeypatch)
+    await chat.wait("1d")
+    digest = chat.reply()
+    await chat.bob.says("Q2: Lisbon", under=digest)
+    await chat.bob.clicks(chat.reply(), "Do it")
+    assert "P1 · proposed by Bob" in chat.reply()
+
+    chat.model.default = reading("Q1", owner="Alice")
+    await chat.carol.says("Alice has the font now", under=digest)
+    assert len(chat.replies()) <= 1, "a private notice comes at most once"
+    assert [each.commands for each in chat.read(lambda tx: tx.errands.where())] == [("question Q1 owner Alice",)]
+    assert {"ReadReply.complete", "ReadReply.write", "Post.post"} <= set(crashes.at)
+    assert_sound(chat)
