@@ -8,6 +8,7 @@ from typing import ClassVar
 
 from minutebook.bot import hooks
 from minutebook.bot.actions.cards import follow_dropped, refresh_cards
+from minutebook.bot.actions.direct import WriteTo
 from minutebook.bot.actions.errands import erase_errands, erase_errands_showing
 from minutebook.bot.actions.preferences import keep_for_undo
 from minutebook.bot.actions.proposals import close
@@ -102,7 +103,7 @@ def _empty_queues(tx: Tx, account: Account, asked_at: datetime) -> None:
     seats = {seat.channel_id for seat in tx.memberships.where(account_id=account.id)}
     for entry in tx.outbox.unfinished():
         match Job.load(entry.kind, entry.payload or ""):
-            case Whisper() | ShowHome() as job if account.handle == f"{job.installation}/{job.account}":
+            case Whisper() | ShowHome() | WriteTo() as job if account.handle == f"{job.installation}/{job.account}":
                 tx.outbox.cancel(entry)
             case Post() as post if post.direct and post.reply and post.channel_id in seats:
                 tx.outbox.cancel(entry)

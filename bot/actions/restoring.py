@@ -6,6 +6,7 @@ from datetime import datetime
 
 from minutebook.bot import hooks
 from minutebook.bot.actions.cards import refresh_cards
+from minutebook.bot.actions.direct import WriteTo
 from minutebook.bot.actions.forgetting import forget_person
 from minutebook.bot.actions.memory import erase_note
 from minutebook.bot.actions.proposals import replace_text
@@ -24,7 +25,7 @@ from minutebook.storage.records.queues import Logged
 from minutebook.storage.tx import Tx
 
 _ERASURES = ("PersonErased", "NoteErased", "MessageErased")
-_DONE_SINCE = tuple(job.__name__ for job in (Received, Answer, Post, Whisper, CatchUp, Discover))
+_DONE_SINCE = tuple(job.__name__ for job in (Received, Answer, Post, Whisper, WriteTo, CatchUp, Discover))
 
 
 def first_event(tx: Tx) -> Logged | None:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
@@ -80,6 +81,8 @@ def remind(call: Call, text: str, name: str | None = None) -> None:
         raise OnlyTalk
     if wish is None:
         raise Refused(wording.no_time())
+    if call.origin.thread and not wish.text:
+        wish = replace(wish, text=wording.THIS_THREAD)
     if wish.text in ("", "TEXT"):
         raise Refused(wording.no_text())
     if len(wish.text) > rules.LONGEST_TEXT:

@@ -39,18 +39,22 @@ _REPEATING = re.compile(
     r"|^(?:daily|weekly|monthly)(?= (?:at|on|to)\b)|^每(?:[天日周月]|个?(?:星期|月))",
     re.IGNORECASE,
 )
+# Left over after a day, it would make the reminder come in the morning instead.
+_UNREAD_CLOCK = re.compile(r"\d[\d:.–-]* ?[ap]m\b", re.IGNORECASE)
+# "Morning standup", "Sun Microsystems".
+_ALSO_A_WORD = re.compile("morning|afternoon|evening|night|sun|sat", re.IGNORECASE)
 # After one of these, a day belongs to the sentence: "book a room for friday".
 _GOVERNS = re.compile(r"\b(?:for|from|of|since|until|till|to|about|before|after|last|next|the)$", re.IGNORECASE)
+_HOURS = ("one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve")
 _COUNTS = {"half an": "0.5", "a half": "0.5", "an": "1", "a couple of": "2", "a": "1"} | {
     word: str(count)
     for count, word in [
-        *enumerate(
-            ["one", "two", "three", "four", "five", "six", "seven", "eight", "nine", "ten", "eleven", "twelve"], 1
-        ),
+        *enumerate(_HOURS, 1),
         *((15, "fifteen"), (20, "twenty"), (30, "thirty"), (45, "forty-five"), (40, "forty")),
     ]
 }
 _COUNT = re.compile(rf"\b(?:{'|'.join(_COUNTS)})\b")
+_SPELT_HOUR = re.compile(rf"(?:(?<=\bat )|(?<=\bpast ))(?:{'|'.join(_HOURS)})\b")
 _NUMERALS = "一二三四五六七八九"
 _NUMERAL = re.compile(rf"(?<![周期拜])(?:[{_NUMERALS}]?十[{_NUMERALS}]?|[{_NUMERALS}两])(?=个|[点分]|小时)")
 _AHEAD = re.compile(
@@ -62,12 +66,14 @@ _CLOCKS = [
     for pattern in (
         r"(?:\bat |@ ?)?(?<![\d:.])(?P<hour>\d\d?)(?:[:.](?P<minute>\d\d))? ?(?P<half>[ap])\.?m\b\.?",
         r"(?:\bat |@ ?)?(?<![\d:.])(?P<hour>\d\d?)[:h](?P<minute>\d\d)(?![\d:])",
+        r"(?:\bat )?\b(?P<minute>half|(?:a )?quarter) past (?P<hour>\d\d?)\b",
+        r"\bat (?P<hour>[0-2]\d)(?P<minute>[0-5]\d)(?!\S)",
         r"(?:\bat )?\b(?P<hour>\d\d?) o['’]?clock",
         r"(?:\bat |@ ?)(?P<hour>\d\d?)(?:\.(?P<minute>\d\d))?(?!\S)",
         r"(?P<hour>\d\d?) ?点(?:钟|整| ?(?P<minute>半|[一三]刻|\d\d(?!\d)|\d(?=分))分?)?",
     )
 ]
-_MINUTES = {"半": 30, "一刻": 15, "三刻": 45}
+_MINUTES = {"half": 30, "quarter": 15, "a quarter": 15, "半": 30, "一刻": 15, "三刻": 45}
 # A part of the day: the hour that it stands for alone, and what it leaves of the date.
 _PARTS = [
     (re.compile(pattern), hour, rest)
@@ -80,6 +86,7 @@ _PARTS = [
         ("明晚", 20, "明天"),
         (r"\bfirst thing(?: in the morning)?|\b(?:in the )?morning|早上|早晨|上午|凌晨", 9, ""),
         (r"\b(?:at )?(?:noon|midday|lunch ?time)|中午", 12, ""),
+        (r"\bafter lunch", 14, ""),
         (r"\b(?:in the )?afternoon|下午", 14, ""),
         (r"\b(?:at )?(?:eod|cob|(?:the )?end of (?:the )?day)|下班前?", 17, ""),
         (r"\b(?:in the )?evening|傍晚", 18, ""),
@@ -113,7 +120,11 @@ def _time_first(text: str, now: datetime) -> Wish | None:
         if at := _moment(plain[:end], now):
             words, lead = _own_words(text[end:])
             # "明天的会议" is tomorrow's meeting.
-            return None if words.startswith("的") else Wish(at, words, bool(lead) or not _asks(words))
+            if words.startswith("的"):
+                return None
+            if not lead and (unread := _UNREAD_CLOCK.match(narrow(words))):
+                raise _no_time_of_day(unread[0])
+            return Wish(at, words, bool(lead) or not (_asks(words) or _ALSO_A_WORD.fullmatch(plain[:end])))
     return None
 
 
@@ -139,6 +150,10 @@ def _only_once() -> BadTime:
     return BadTime("a reminder comes once, and cannot repeat; give the first time, such as monday at 9am")
 
 
+def _no_time_of_day(typed: str) -> BadTime:
+    return BadTime(f"“{typed.strip()}” is not a time of day; write one such as 9:00, 17:30 or 5pm")
+
+
 def _asks(words: str) -> bool:
     return words.endswith(("?", "？", "吗"))
 
@@ -161,7 +176,8 @@ def _moment(typed: str, now: datetime) -> datetime | None:
 
 def _in_zone(typed: str, now: datetime, *, needs_a_clock: bool = False) -> datetime | None:
     phrase = _NUMERAL.sub(_digits, typed.casefold().translate(_TRADITIONAL))
-    phrase = re.sub(r"^(?:by |在)", "", phrase)
+    phrase = re.sub(r"\b(?:at (?:around|about)|around) (?=\d)", "at ", re.sub(r"^(?:by |在)", "", phrase))
+    phrase = _SPELT_HOUR.sub(lambda hour: _COUNTS[hour[0]], phrase)
     if not needs_a_clock and (length := _length(phrase)):
         return now.astimezone(UTC) + length
     clock = next(filter(None, (pattern.search(phrase) for pattern in _CLOCKS)), None)
@@ -226,7 +242,7 @@ def _times(clock: re.Match[str], part: int | None) -> list[timedelta]:
     hour, minutes = int(typed), clock.groupdict().get("minute") or "0"
     minute = _MINUTES.get(minutes) or int(minutes)
     if minute > 59 or hour > 23 or (half and not 1 <= hour <= 12):
-        raise BadTime(f"“{clock[0].strip()}” is not a time of day; write one such as 9:00, 17:30 or 5pm")
+        raise _no_time_of_day(clock[0])
     if half:
         hours = [hour % 12 + 12 * (half == "p")]
     elif hour > 12 or typed[0] == "0":

@@ -21,6 +21,8 @@ from minutebook.bot.wording.text import (
 from minutebook.storage.records.places import Account
 from minutebook.storage.records.reminders import Reminder
 
+# The text of one that was asked for in a thread, with no words. Its link says the rest.
+THIS_THREAD = "this thread"
 _MOST_BUTTONS = 10
 _EXAMPLES = listed([typed(f"remind me {when} TEXT") for when in ("friday", "tomorrow at 3pm", "in 2 hours")], "or")
 
@@ -60,7 +62,7 @@ def due(reminder: Reminder, link: str | None, zone: str, *, late: bool) -> Reply
     move = f"reminders move {reminder.id}"
     notes = [
         link and f"[Where you asked for it](<{link}>).",
-        late and f"It was due on {_when(reminder.due_at, zone)}, while I was away.",
+        f"It was due on {_when(reminder.due_at, zone)}, while I was away." if late else None,
         f"To get it again, say {typed(f'{move} tomorrow')}.",
     ]
     buttons = (
@@ -82,7 +84,7 @@ def cannot_send(account: Account) -> Reply:
 def listing(reminders: Sequence[Reminder], zone: str, most: int | None = None) -> Reply:
     shown = reminders[:most]
     lines = [
-        f"**{each.id}** {gist(each.text, 200)} ({'sent ' * each.sent}{_time(each.due_at, zone)})" for each in shown
+        f"**{each.id}:** {gist(each.text, 200)} ({'sent ' * each.sent}{_time(each.due_at, zone)})" for each in shown
     ]
     lines += [f"and {len(reminders) - len(shown)} more: {typed('reminders')}"] * (len(reminders) > len(shown))
     buttons = tuple(

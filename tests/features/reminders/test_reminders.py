@@ -4,7 +4,10 @@ from datetime import timedelta
 
 import pytest
 
+from minutebook.bot.actions.forgetting import forget_person
 from minutebook.bot.actions.restoring import erasures_since, repeat_erasures
+from minutebook.bot.features.reminders.actions import ReminderDue, send_reminder
+from minutebook.bot.reads.projects import person_in
 from tests.conversations.test_plain_words import asks
 
 
@@ -53,6 +56,7 @@ async def test_the_request_may_be_put_in_other_ways(chat, text):
         "remind me to merge when CI is green",
         "remind Carol to pay tomorrow",
         "reminders are annoying",
+        "remind me morning standup time",
         "谢谢你提醒我明天开会",
         "提醒我明天的会议是什么",
     ],
@@ -72,6 +76,11 @@ async def test_with_no_model_the_likely_wish_is_met_and_a_missing_time_is_asked_
     await chat.bob.says("@Alex remind me, is the deploy tomorrow?")
     chat.reply()
     assert len(stored(chat)) == 1
+
+
+async def test_in_a_thread_it_needs_no_words(chat):
+    await chat.bob.says("@Alex remind me tomorrow", under=await chat.carol.says("The invoice is late."))
+    assert "this thread" in chat.private(chat.bob)
 
 
 async def test_a_card_keeps_the_time_that_it_showed(chat):
@@ -164,6 +173,21 @@ async def test_it_goes_with_forget_me(chat):
     chat.replies()
     assert not chat.on_disk("quokka")
     await chat.wait("5d")
+    assert not chat.notices(chat.bob)
+
+
+async def test_forget_me_reaches_one_that_is_on_its_way(chat):
+    def due_then_forgotten(tx):
+        (reminder,) = tx.reminders.where()
+        tx.reminders.update(reminder, due_at=tx.now)
+        send_reminder(tx, ReminderDue(reminder.id), None)
+        forget_person(
+            tx, person_in(tx, tx.channels.get(reminder.channel_id), tx.accounts.get(reminder.account_id)), tx.now
+        )
+
+    await sets(chat.bob, "remind me friday quokka")
+    await chat.store.write(due_then_forgotten)
+    await chat.tick()
     assert not chat.notices(chat.bob)
 
 

@@ -30,6 +30,10 @@ NOW = datetime(2027, 3, 1, 10, tzinfo=BERLIN)
         ("at 9 bins", "03-01 21:00", "bins"),
         ("at 9am bins", "03-02 09:00", "bins"),
         ("at 06:30 bins", "03-02 06:30", "bins"),
+        ("friday at half past three bins", "03-05 15:30", "bins"),
+        ("tomorrow around 3pm bins", "03-02 15:00", "bins"),
+        ("friday at 1500 bins", "03-05 15:00", "bins"),
+        ("tomorrow about 3 invoices", "03-02 09:00", "3 invoices"),
         ("at noon bins", "03-01 12:00", "bins"),
         ("friday at midnight bins", "03-06 00:00", "bins"),
         ("eod bins", "03-01 17:00", "bins"),
@@ -91,7 +95,15 @@ def test_other_words_are_no_time(typed):
 
 
 @pytest.mark.parametrize(
-    "typed", ["every monday standup", "to water it every day at 9", "每天喝水", "tomorrow at 25:00 tea", "at 13pm tea"]
+    "typed",
+    [
+        "every monday standup",
+        "to water it every day at 9",
+        "每天喝水",
+        "tomorrow at 25:00 tea",
+        "at 13pm tea",
+        "friday 3-4pm tea",
+    ],
 )
 def test_a_time_that_cannot_be_kept_is_not_taken_for_another(typed):
     with pytest.raises(BadTime):
