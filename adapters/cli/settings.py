@@ -70,7 +70,9 @@ class Settings(_OfPlatforms, Options):
     openai_base_url: Url = Field(default="https://api.openai.com/v1", description="Any OpenAI-compatible server.")
     model: str = Field(default="", description="The model that answers. With none, commands still work.")
     small_model: str = Field(
-        default="", description="The model for background work. With none, only the check for conflicts runs."
+        default="",
+        description="The model for background work. With none, only the check for conflicts "
+        "and the reading of replies to digests run.",
     )
     embedding_model: str = Field(
         default="", description="The model for search by meaning: one on the server, or `local:` and an ONNX model."

@@ -135,7 +135,7 @@ def is_under_digest(tx: Tx, channel: Channel, said: Said) -> bool:
     if channel.direct or channel.side_id is None:
         return False
     parent = said.reply_to
-    for message in filter(None, (said.thread, parent and parent.own and (parent.thread or parent.id))):
+    for message in filter(None, (said.thread, (parent.thread or parent.id) if parent and parent.own else None)):
         posted = tx.posts.find(channel_id=channel.id, external_id=message)
         if (posted and posted.key.startswith(_KEY)) or tx.marks.value(*asked_mark(channel, message)):
             return True

@@ -7,6 +7,8 @@ from tests.conversations.test_digest_replies import reading
 from tests.faults.checks import assert_sound
 from tests.faults.crashes import Crashes
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.needs("reminders")
 @pytest.mark.parametrize("closed", [False, True])
