@@ -10,6 +10,7 @@ FEATURES: dict[str, tuple[str, ...]] = {
     "importing": (),
     "topics": (),
     "reminders": (),
+    "chasing": (),
 }
 
 

@@ -2,6 +2,8 @@
 
 from dataclasses import replace
 
+import pytest
+
 from minutebook.bot.events import Command, Reacted
 from minutebook.storage.records.places import Role
 
@@ -38,10 +40,12 @@ def texts(chat):
     return {item.id: item.text for item in chat.pack.items}
 
 
+@pytest.mark.needs("chasing")
 async def test_it_all_works_inside_a_thread(chat):
     root = await chat.carol.says("When do we deploy?")
     said = await chat.alice.says("@Alex propose We deploy on Tuesdays.", under=root)
-    card = chat.reply()
+    card, line = chat.replies()
+    assert (line.place.thread, "P1 by Alice is up for review in a thread" in line) == (None, True)
     assert card.place.thread == root.id
     assert "Or say @Alex approve P1." in card
     await propose(chat, "Something else.")

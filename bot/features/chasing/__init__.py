@@ -1,0 +1,1 @@
+"""Asking the people whose vote is needed, reminding them, and telling a proposer the outcome."""

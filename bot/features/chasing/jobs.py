@@ -1,0 +1,24 @@
+"""The jobs of asking and reminding."""
+
+from dataclasses import dataclass
+from typing import ClassVar
+
+from minutebook.bot.jobs import Job, PlaceJob
+
+
+@dataclass(frozen=True)
+class SendNotices(Job):
+    """Send all that may go now. With `reminding`, the reminders that are due go too."""
+
+    levels: ClassVar[bool] = True
+    reminding: bool = False
+
+
+@dataclass(frozen=True)
+class AfterCard(PlaceJob):
+    """In a card's lane, so it runs once there is a card to point to."""
+
+
+@dataclass(frozen=True)
+class EndAbsence(Job):
+    account_id: int
