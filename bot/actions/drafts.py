@@ -19,10 +19,17 @@ LIFETIME = timedelta(days=1)
 
 
 def add_draft(
-    tx: Tx, person_id: int, project: Project, changes: Sequence[Change], origin: Origin, *, by_model: bool = False
+    tx: Tx,
+    person_id: int,
+    project: Project,
+    changes: Sequence[Change],
+    origin: Origin,
+    *,
+    by_model: bool = False,
+    asking: bool = False,
 ) -> Draft:
     where = (origin.channel.id, origin.thread, origin.message)
-    return tx.drafts.add(Draft(project.id, tuple(changes), person_id, *where, tx.now, by_model))
+    return tx.drafts.add(Draft(project.id, tuple(changes), person_id, *where, tx.now, by_model, asking=asking))
 
 
 def ask_first(tx: Tx, actor: Person, draft: Draft, origin: Origin, readers: wording.Readers) -> None:

@@ -11,6 +11,7 @@ FEATURES: dict[str, tuple[str, ...]] = {
     "topics": (),
     "reminders": (),
     "chasing": (),
+    "choices": (),
 }
 
 

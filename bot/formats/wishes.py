@@ -32,7 +32,7 @@ class Wish:
 
 
 POLICY_RULES = r"quorum|approvers?|parties|wait|owners?|review"
-_BULLET = re.compile(
+BULLET = re.compile(
     r"(?:[-*+–—·]\s+|[•◦▪‣●・①-⑳]\s*|\d{1,3}[.)]\s+|\d{1,3}[、．）](?!\d)\s*|[(（]\d{1,3}[)）]\s*)(?:\[[ x]?\]\s+)?"
 )
 # A line that only announces a list.
@@ -94,13 +94,13 @@ def read_wishes(text: str) -> list[Wish]:
         text = "\n".join(f"remove {target}" for target in re.findall(r"[A-Za-z]\d+", several["targets"]))
     text = _THAT.sub("", _PREFACE.sub("", text))
     blocks: list[_Block] = []
-    listed, fenced = bool(_BULLET.match(text)), False
+    listed, fenced = bool(BULLET.match(text)), False
     for line in text.split("\n"):
         block = blocks[-1] if blocks else None
         if block and block.recorded and not fenced and labelled(line):
             block.take(line)
             continue
-        bullet = _BULLET.match(line)
+        bullet = BULLET.match(line)
         bare = line[bullet.end() :] if bullet else line
         if block is None:
             begins = True

@@ -72,6 +72,7 @@ class ChoiceCard:
     thread: str | None
     # The key of its post.
     key: str
-    # It asks the owner to settle a tie, and takes no ticks.
-    asks: bool = False
+    # The account that it asks to settle a tie. Such a card takes no ticks. Outside a thread, it is in that account's
+    # direct channel, and `channel_id` may be only where the matter comes from.
+    asked_id: int | None = None
     id: int = 0

@@ -60,4 +60,4 @@ class ChoiceCardRow(Row, table=True):
     channel_id: int = Field(foreign_key="channels.id")
     thread: str | None
     key: str = Field(unique=True)
-    asks: bool
+    asked_id: int | None = Field(foreign_key="accounts.id")

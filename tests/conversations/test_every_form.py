@@ -17,7 +17,7 @@ from tests.conversations.test_sides import join
 from tests.kit.model import Held
 
 needs_every_feature = pytest.mark.needs(
-    "blackboard", "agents", "work", "clones", "tell", "importing", "topics", "reminders"
+    "blackboard", "agents", "work", "clones", "tell", "importing", "topics", "choices", "reminders"
 )
 
 HANDOFF = "handoff W1 to @Bob; task: Test it; basis: D1; done: It passes; deadline: friday; permissions: read docs"
@@ -60,6 +60,13 @@ STORY = [
     ("alice", "reminders", "ibis", None),
     ("alice", "reminders move 1 friday", "Fri 5 Mar 2027 at 09:00", "ibis"),
     ("alice", "reminders cancel 1", "Cancel your reminder 1", "is cancelled"),
+    ("alice", "choose: Which CI? options: Actions; Buildkite", "B) Buildkite", "Q2 · a choice"),
+    ("carol", "option Q2: Jenkins", "Add this option to Q2", "option C"),
+    ("carol", "option Q2 remove C", "Take option C out", "is out"),
+    ("alice", "choices", "Buildkite · 0 ticks", None),
+    ("alice", "choice Q2", "You have no ticks", None),
+    ("alice", "close Q2", "It has no winner", "Which shall I propose?"),
+    ("alice", "choice Q2 reopen", "with its ticks", "open again"),
     ("alice", "pack r1", "Valkey", None),
     ("alice", "pack as of today", "Valkey", None),
     ("alice", "pack in team", "Valkey", None),
@@ -180,7 +187,10 @@ async def test_every_offered_form_is_prepared_and_pressed_or_shown(chat):
 @needs_every_feature
 def test_only_what_is_personal_is_kept_from_the_model():
     personal = {each.name for each in commands.declared() if all(form.effect is PERSONAL for form in each.forms)}
-    votes, presses = {"approve", "reject", "abstain", "share"}, {"do", "revise", "cancel", "submit", "discard"}
+    votes, presses = (
+        {"approve", "reject", "abstain", "share", "pick", "unpick"},
+        {"do", "revise", "cancel", "submit", "discard"},
+    )
     secrets = {"link", "token", "tokens", "revoke", "run"}
     assert personal - {"help"} == {*votes, *presses, *secrets, "asking", "more", "resume", "mend"}
     assert {

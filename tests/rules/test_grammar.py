@@ -171,7 +171,7 @@ def test_a_command_is_read_however_it_is_typed(text, name, arguments):
         ("/reject P7?", "No vote is counted"),
         ("cancel P7", "withdraw P7`"),
         ("undo R2", "revert r2`"),
-        ("close Q1", "propose answer Q1: TEXT`"),
+        ("resolve Q1", "propose answer Q1: TEXT`"),
         ("policy quorum 3", "propose policy quorum 3`"),
         ("Decision: we pair", "propose TEXT`"),
         ("approve no. 9", "No vote is counted.*approve P9`"),

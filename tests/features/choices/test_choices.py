@@ -1,0 +1,325 @@
+"""Opening a choice, ticking it and closing it."""
+
+import pytest
+
+from minutebook.storage.records.pack import Kind
+from tests.conversations.test_link import link
+from tests.conversations.test_plain_words import asks, shows, waiting
+from tests.conversations.test_sides import by_channel, seen_in
+from tests.features.choices.conftest import CI, FOUR, ONE, THREE, TWO, counts, opened, told
+
+
+async def test_the_winner_becomes_a_proposal_that_answers_the_question(chat, card):
+    assert (card.place.channel, card.place.thread, card.reply.reactions) == ("general", None, (ONE, TWO, THREE))
+    assert "closes at the end of Fri 5 Mar 2027 (UTC)" in card
+    await chat.alice.clicks(card, "B: Buildkite")
+    assert "you have ticked B (Buildkite)" in chat.private(chat.alice)
+    await chat.gus.reacts(card, TWO)
+    await told(chat.carol, "pick Q1 a and 2")
+    assert counts(card) == {"A": 1, "B": 3, "C": 0}
+    assert "Buildkite · 3 ticks (Alice, Carol and Gus)" in card
+
+    await chat.bob.clicks(card, "Close")
+    proposal = chat.reply()
+    assert "proposed by Bob" in proposal
+    assert "went to review as P1" in card
+    assert (chat.pack.revision, card.reply.buttons) == (1, ())
+    await chat.carol.reacts(proposal)
+    chat.replies()
+    (decision,) = chat.pack.items
+    assert (decision.text, decision.record.instead_of) == ("Which CI? Buildkite", ("Actions", "CircleCI"))
+    assert "Answered by D1" in card
+
+
+async def test_each_way_to_untick(chat, card):
+    await told(chat.carol, "pick Q1 actions, Buildkite, circleci")
+    await chat.carol.clicks(card, "A: Actions")
+    chat.reply()
+    await chat.carol.reacts(card, TWO)
+    assert counts(card) == {"A": 0, "B": 1, "C": 1}
+    await chat.carol.unreacts(card, TWO)
+    assert counts(card) == {"A": 0, "B": 0, "C": 1}
+    await chat.carol.reacts(card, ONE)
+    assert "no ticks" in await told(chat.carol, "unpick Q1")
+    await chat.restart()
+    assert counts(card) == {"A": 0, "B": 0, "C": 0}, "a reaction that was left on the card is not found anew"
+
+
+async def test_it_closes_on_time_with_the_ticks_made_during_an_outage(chat, card):
+    await chat.alice.reacts(card, ONE)
+    await chat.stop()
+    await chat.alice.unreacts(card, ONE)
+    await chat.carol.reacts(card, THREE)
+    await chat.wait("6d")
+    await chat.start()
+    await chat.wait("1m")
+    assert counts(card) == {"A": 0, "B": 0, "C": 1}
+    assert any("Which CI? CircleCI" in each for each in chat.replies())
+
+
+@pytest.mark.parametrize("ticked", [(), (ONE, TWO)])
+@pytest.mark.parametrize("by_reaction", [False, True])
+async def test_with_no_winner_its_owner_picks_with_one_press(chat, card, ticked, by_reaction):
+    for emoji in ticked:
+        await chat.carol.reacts(card, emoji)
+    await chat.wait("5d")
+    chat.replies()
+    (request,) = [each for each in chat.notices(chat.bob) if "Which shall I propose?" in each]
+    assert ("A and B are tied" if ticked else "Nobody ticked") in request
+    assert len(request.reply.buttons) == (2 if ticked else 3)
+    await chat.carol.clicks(card, "A: Actions")
+    assert "for the owner of Q1" in chat.private(chat.carol)
+    assert not waiting(chat)
+
+    await (chat.bob.reacts(request, TWO) if by_reaction else chat.bob.clicks(request, "B: Buildkite"))
+    assert "Which CI? Buildkite" in by_channel(chat, "proposed by Bob")["general"]
+    assert "B was picked" in request
+    assert not request.reply.buttons
+
+
+async def test_an_owner_who_cannot_be_written_to_is_mentioned(chat, card):
+    chat.platform.closed.add("bob")
+    await chat.wait("5d")
+    (asked,) = [each for each in chat.replies() if "you pick" in each]
+    assert asked.reply.mentions == ("bob",)
+
+
+async def test_whoever_closes_a_tie_picks_with_one_press(chat, card):
+    request = await told(chat.bob, "close Q1")
+    await chat.carol.reacts(request, ONE)
+    assert "for the owner of Q1" in chat.private(chat.carol)
+    await chat.stop()
+    await chat.bob.reacts(request, TWO)
+    await chat.start()
+    assert "Which CI? Buildkite" in chat.reply()
+    assert "B was picked" in request
+
+
+async def test_after_the_close(chat, card):
+    assert "for the owner of Q1" in await told(chat.carol, "close Q1")
+    assert "Which shall I propose?" in await told(chat.bob, "close Q1")
+    assert "Q1 is closed" in await told(chat.carol, "pick Q1 A")
+    await chat.carol.reacts(card, ONE)
+    assert "Q1 is closed" in chat.private(chat.carol)
+    assert "Which CI? CircleCI" in await told(chat.bob, "close Q1 C")
+    assert "P1 waits for review" in await told(chat.bob, "close Q1 A")
+    await told(chat.bob, "withdraw P1")
+    assert "P1, which was not agreed" in card
+    assert "open again" in await told(chat.bob, "choice Q1 reopen")
+    await told(chat.carol, "pick B")
+    assert counts(card) == {"A": 0, "B": 1, "C": 0}
+
+
+async def test_the_closing_time_follows_the_question(chat, card):
+    await chat.bob.types("/minutebook question Q1 by 12 March")
+    await chat.wait("6d")
+    assert "closes at the end of Fri 12 Mar" in card
+    await chat.wait("6d")
+    assert "Nobody ticked anything" in card
+    chat.replies()
+
+
+@pytest.mark.parametrize(
+    ("change", "shown"), [("answer Q1: We keep Jenkins.", "Answered by D1"), ("remove Q1", "taken out of the pack")]
+)
+async def test_the_card_says_when_the_question_is_settled_another_way(chat, card, change, shown):
+    await chat.carol.reacts(card, ONE)
+    await chat.agree(change)
+    assert shown in card
+    assert shown in await told(chat.carol, "pick Q1 A")
+    await chat.wait("31d")
+    chat.replies()
+    assert chat.read(lambda tx: (tx.proposals.count(number=2), tx.ticks.count(), tx.choices.count())) == (0, 0, 0)
+
+
+async def test_a_guests_choice_waits_for_review_with_its_options(chat):
+    proposal = await told(chat.gus, CI)
+    assert "one of A) Actions; B) Buildkite; C) CircleCI" in proposal
+    assert "no choice Q1" in await told(chat.bob, "pick Q1 A")
+    await chat.bob.reacts(proposal)
+    assert "when Gus says" in by_channel(chat, "a choice")["general"]
+
+
+async def test_each_side_has_a_card_and_its_own_count(chat, both):
+    await both.cleo.types(f"/minutebook {CI}")
+    draft = chat.private(both.cleo)
+    assert "everyone in #agency" in draft
+    assert "CircleCI" in draft
+    await both.cleo.clicks(draft, "Submit")
+    proposals = by_channel(chat, "proposed by")
+    await both.dan.reacts(proposals["client"])
+    await both.alice.reacts(proposals["agency"])
+    cards = by_channel(chat, "a choice")
+    for person in (both.alice, both.bob, both.dan):
+        await person.reacts(cards[person.channel], ONE)
+    assert all("3 ticks (#agency 2: Alice and Bob; #client 1: Dan)" in each for each in cards.values())
+
+    asked = await told(both.dan, "option Q1: Woodpecker")
+    assert "everyone in #agency" in asked
+    assert "Woodpecker" not in seen_in(chat, "agency")
+    await both.dan.clicks(asked, "Do it")
+    chat.replies()
+    assert "Woodpecker" in cards["agency"]
+
+    await both.cleo.types("/minutebook project leave")
+    chat.replies()
+    await both.bob.reacts(cards["agency"], FOUR)
+    assert counts(cards["agency"]) == {"A": 2, "B": 0, "C": 0, "D": 1}
+    assert counts(cards["client"]) == {}
+
+
+async def test_linked_accounts_count_once_and_someone_who_has_left_not_at_all(chat, card):
+    twin = chat.person("Caro")
+    await twin.joins("general")
+    for person in (chat.carol, twin, chat.gus):
+        await person.reacts(card, ONE)
+    await link(chat, chat.carol, twin)
+    assert counts(card)["A"] == 2
+    await chat.gus.leaves("general")
+    assert counts(card)["A"] == 1
+    await told(twin, "unpick Q1 A")
+    assert counts(card)["A"] == 0
+
+
+async def test_others_add_options(chat, card):
+    await chat.carol.reacts(card, FOUR)
+    assert "is no option of Q1" in chat.private(chat.carol)
+    assert "option D" in await told(chat.gus, "option Q1: *Wood*pecker <!here>")
+    await chat.restart()
+    assert "*Wood*pecker <!here> · 0 ticks" in card
+    assert "there twice" in await told(chat.gus, "option Q1: buildkite")
+    assert "for the owner" in await told(chat.carol, "option Q1 remove D")
+    assert "published with Q1" in await told(chat.bob, "option Q1 remove A")
+    await told(chat.bob, "option Q1 remove D")
+    for number in range(6):
+        await told(chat.carol, f"option Q1: Tool {number}")
+    assert "".join(counts(card)) == "ABCEFGHIJ"
+    assert "which is the most" in await told(chat.carol, "option Q1: One more")
+
+
+async def test_the_clock_lets_nobody_approve_their_own_option(chat, card):
+    await told(chat.carol, "option Q1: Woodpecker")
+    await chat.carol.reacts(card, FOUR)
+    await chat.wait("5d")
+    await chat.carol.reacts(by_channel(chat, "proposed by Carol")["general"])
+    chat.replies()
+    assert not chat.pack.section(Kind.DECISION)
+
+
+@pytest.mark.parametrize("way", ["deletes", "edits", "forget me"])
+@pytest.mark.parametrize("winner", ["A", "D"])
+async def test_an_added_option_goes_with_its_message_or_its_author(chat, card, way, winner):
+    said = await chat.carol.says("@Alex option Q1: Okapi")
+    chat.reply()
+    proposal = await told(chat.bob, f"close Q1 {winner}")
+    assert "Okapi" in proposal
+    if way == "forget me":
+        await chat.carol.types("/minutebook forget me")
+    else:
+        await (chat.carol.deletes(said) if way == "deletes" else chat.carol.edits(said, "never mind"))
+    chat.replies()
+    assert not any("Okapi" in each for each in chat.platform.sent)
+    assert not chat.on_disk("Okapi")
+    assert len(waiting(chat)) == (winner == "A")
+
+
+async def test_ticks_go_with_their_message_or_their_author(chat, card):
+    said = await chat.carol.says("@Alex pick Q1 A B")
+    await chat.carol.reacts(card, THREE)
+    await chat.carol.deletes(said)
+    assert "went with the message" in chat.replies()[-1]
+    assert counts(card) == {"A": 0, "B": 0, "C": 1}
+    await chat.carol.types("/minutebook forget me")
+    chat.replies()
+    await chat.restart()
+    assert "Carol" not in card
+
+
+async def test_a_name_that_is_also_a_letter_is_asked_about(chat):
+    card = await opened(chat.bob, "choose: Which language? C, Go or Rust")
+    assert "Write A for C; 3 for Rust" in (await told(chat.carol, "pick Q1 C")).text.replace("`", "")
+    await chat.carol.clicks(card, "C: Rust")
+    chat.reply()
+    assert counts(card) == {"A": 0, "B": 0, "C": 1}
+
+
+async def test_chinese(chat):
+    card = await opened(chat.bob, "选择：午饭吃什么？选项：面条；饺子；米饭，截止周五")
+    assert "Fri 5 Mar" in card
+    await told(chat.carol, "勾选 Q1：饺子、米饭")
+    await told(chat.alice, "pick Ｑ1 Ｂ。")
+    assert counts(card) == {"A": 0, "B": 2, "C": 1}
+    assert "午饭吃什么？ 饺子" in await told(chat.bob, "结束Q1")
+
+
+@pytest.mark.parametrize(
+    ("command", "cause"),
+    [
+        ("choose:", "I found 0"),
+        ("choose: Which CI? options: Actions", "I found 1"),
+        (f"choose: Which? options: {'; '.join('abcdefghijk')}", "I found 11"),
+        ("choose: Which? options: x; X", "there twice"),
+        (f"choose: Which? options: x; {'y' * 151}", "at most 150"),
+        ("choose: Which? options: x; y by 1 May 2020", "has passed"),
+        ("choose: Which? options: x; y by 4/5", "4 May"),
+        ("choose: Which?\nx; B) y\nz", "cannot tell the options apart"),
+        ("pick Q1 Jenkins", "is no option of Q1"),
+        ("pick Q1 A, Jenkins", "nothing has changed"),
+        ("pick Q9 A", "no choice Q9"),
+        ("close Q1 A B", "just one"),
+        ("close Q9", "propose answer Q9: TEXT"),
+    ],
+)
+async def test_refusals(chat, card, command, cause):
+    assert cause in await told(chat.bob, command)
+    assert (chat.pack.revision, sum(counts(card).values()), waiting(chat)) == (1, 0, [])
+
+
+async def test_sentences_stay_conversation(chat, card):
+    chat.model.default = "Hm."
+    sentences = ["pick a colour", "choose wisely", "close the door", "close Q3 books early", "pick Q4 targets for us"]
+    for text in (*sentences, "choices are hard", "option two is better", "tick tock", "pick one", "选择很难"):
+        assert "Hm." in await told(chat.carol, text), text
+
+
+@pytest.mark.parametrize("text", ["one of these: Redis, SQS, Kafka", "One of these:\n- Redis\n- SQS\n- Kafka"])
+async def test_a_list_of_options_is_offered_as_a_choice(chat, text):
+    offer = await told(chat.bob, f"propose {text}")
+    assert (chat.pack.revision, waiting(chat)) == (0, [])
+    await chat.bob.clicks(offer, "Open a choice")
+    assert counts(by_channel(chat, "a choice")["general"]) == {"A": 0, "B": 0, "C": 0}
+
+
+async def test_a_list_of_options_may_go_on_as_typed(chat):
+    await chat.bob.clicks(await told(chat.bob, "propose We need one of these: a test, a doc"), "Propose as typed")
+    assert "We need one of these: a test, a doc" in chat.reply()
+    assert len(waiting(chat)) == 1
+
+
+async def test_in_plain_words(chat):
+    prepared = await asks(chat.bob, CI)
+    assert "Record this in the pack now" in prepared
+    await chat.bob.clicks(prepared, "Do it")
+    card = by_channel(chat, "a choice")["general"]
+    assert "has to come from you" in await asks(chat.carol, "pick Q1 B")
+    chat.model.will(shows("choice Q1"), "There you are.")
+    await chat.carol.says("@Alex let me vote on that")
+    (own,) = [each for each in chat.replies() if each.to == "carol"]
+    assert counts(card)["B"] == 0
+    await chat.carol.clicks(own, "B: Buildkite")
+    chat.reply()
+
+    chat.model.will("Buildkite leads.")
+    assert "Q1" in await told(chat.alice, "how is the CI poll going?")
+    assert any("Buildkite · 1 tick (Carol)" in line.text for line in chat.model.requests[-1].lines)
+    await chat.bob.clicks(await asks(chat.bob, "close Q1"), "Do it")
+    assert "proposed by Bob" in chat.reply()
+
+
+async def test_mine_has_the_choices_that_wait_for_me(chat, card):
+    assert "Tick what you could accept in Q1" in await told(chat.carol.dm, "mine")
+    await chat.carol.reacts(card, ONE)
+    await chat.carol.reacts(card, TWO)
+    assert "Q1" not in await told(chat.carol.dm, "mine")
+    await told(chat.alice, "close Q1")
+    assert "Pick the winner of Q1" in await told(chat.bob.dm, "mine")
