@@ -63,8 +63,8 @@ def send_reminder(tx: Tx, job: ReminderDue, link: str | None) -> None:
         otherwise = (reminder.thread or reminder.message, wording.cannot_send(account)) if still_there else None
         write_to(tx, account, reply, beside=channel, otherwise=otherwise)
         log(tx, System(), "ReminderSent", reminder=reminder.id, due=reminder.due_at.isoformat())
-        # A late one is kept as long as any other.
-        _timed(tx, tx.reminders.update(reminder, sent=True, due_at=max(reminder.due_at, tx.now - _LATE)))
+        # So that a late one is kept as long as any other.
+        _timed(tx, tx.reminders.update(reminder, sent=True, due_at=tx.now))
 
 
 def _next_step_at(reminder: Reminder) -> datetime:
