@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from functools import partial
 
-from minutebook.bot import hooks
 from minutebook.bot.actions import errands, sessions, votes
 from minutebook.bot.actions.credentials import screen_command, warn_of_credential, warn_of_edit
 from minutebook.bot.actions.digests import read_reply_soon
@@ -16,13 +16,11 @@ from minutebook.bot.actions.posting import post, whisper
 from minutebook.bot.actions.queues import log, queue
 from minutebook.bot.actions.retracting import retract_command, retract_message
 from minutebook.bot.actions.submitting import send_changes
-from minutebook.bot.commands import digest_replies, grammar, rehearsal
+from minutebook.bot.commands import assent, digest_replies, grammar, own_words, rehearsal
 from minutebook.bot.commands.call import Call, Linker, OnlyTalk
 from minutebook.bot.commands.votes import reason_in
 from minutebook.bot.earlier import as_context
 from minutebook.bot.events import (
-    APPROVE,
-    REJECT,
     Command,
     Deleted,
     Edited,
@@ -34,26 +32,28 @@ from minutebook.bot.events import (
     Said,
 )
 from minutebook.bot.formats.quotations import apart, within
-from minutebook.bot.jobs import RereadCard, ShowHome
+from minutebook.bot.jobs import ShowHome
 from minutebook.bot.options import Options
 from minutebook.bot.origin import Origin
 from minutebook.bot.ports.platform import Capabilities, Place
+from minutebook.bot.reactions import Reaction
 from minutebook.bot.reads.ballots import is_lost_post
 from minutebook.bot.reads.digest import is_under_digest
-from minutebook.bot.reads.errands import errand_at, with_ids
-from minutebook.bot.reads.presses import answered_by_yes, was_up
+from minutebook.bot.reads.errands import with_ids
+from minutebook.bot.reads.presses import answered_by_yes
 from minutebook.bot.reads.projects import person_in, project_id_of
 from minutebook.bot.reads.proposals import card_at
 from minutebook.bot.reads.waiting import waiting_for
 from minutebook.bot.reply import Refused, Reply, Unclear
 from minutebook.bot.rules.actors import Person, System
 from minutebook.bot.rules.sessions import LONGEST_STREAK, asks_for_a_draft, is_for_the_bot, may_be_a_loop
-from minutebook.bot.wording import presses, talk
+from minutebook.bot.wording import talk
 from minutebook.bot.wording import votes as vote_wording
 from minutebook.bot.wording.cards import exact_id
 from minutebook.bot.wording.projects import naming
 from minutebook.bot.wording.text import paragraphs
 from minutebook.storage.records.places import Account, Channel, Role, Thread
+from minutebook.storage.records.remarks import RemarkKind
 from minutebook.storage.records.review import State
 from minutebook.storage.records.talk import Message
 from minutebook.storage.tx import Tx
@@ -62,6 +62,7 @@ from minutebook.storage.tx import Tx
 _TOO_LATE = timedelta(hours=12)
 # What another app cannot do in a person's name. Sending a draft can be an approver's own approval.
 _VOTING = ("do", "approve", "reject", "abstain", "submit")
+_MADE_BY = {RemarkKind.CONCERN: "concern", RemarkKind.REASON: "reason", RemarkKind.SUGGESTION: "suggest"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +92,8 @@ class Router:
                 else:
                     self._command(person, origin, event.text, event.mentions, explicit=True)
             case Reacted() if person:
-                self._reacted(event, person)
+                press = partial(self._command, person, mentions=(), explicit=True)
+                Reaction(self.tx, self.channel, person, event, self.capabilities.buttons, self.cards_up, press).route()
             case Edited():
                 self._edited(event)
             case Deleted():
@@ -122,6 +124,8 @@ class Router:
         if person is None or not is_for_the_bot(said, person.id, thread, direct=channel.direct):
             if len(said.text) <= limit:
                 sessions.overhear(tx, channel, thread, said, person.account if person else None)
+            if person:
+                assent.overhear(tx, person, origin, said, buttons=self.capabilities.buttons)
             if person and (channel.listening or thread.session_id):
                 warn_of_credential(tx, origin, person.account, said.text)
             return
@@ -129,7 +133,11 @@ class Router:
             work_in(tx, person, project_id)
         if len(said.text) > limit:
             whisper(tx, origin, person.account, talk.message_too_long(len(said.text), limit))
-        elif self._command(person, origin, said.own_words, said.mentions, reply_to=said.reply_to, quotation=quotation):
+        elif self._command(
+            person, origin, said.own_words, said.mentions, reply_to=said.reply_to, quotation=quotation
+        ) or (
+            channel.direct and own_words.offer_as_an_answer(self._call(person, origin, said.text, said.mentions), said)
+        ):
             return
         elif self._looping(person, thread, said):
             # Said once, or the notice would keep the exchange going.
@@ -198,6 +206,11 @@ class Router:
             return False
         return may_be_a_loop(person.id, thread, self.tx.sessions.get(thread.session_id))
 
+    def _call(self, person: Person, origin: Origin, text: str, mentions: tuple[Mention, ...]) -> Call:
+        call = Call(self.tx, self.options, person, origin, text, mentions, False, self.link)
+        call.has_model, call.buttons = self.has_model, self.capabilities.buttons
+        return call
+
     def _command(
         self,
         person: Person,
@@ -210,8 +223,9 @@ class Router:
         quotation: str = "",
     ) -> bool:
         """False if the text is no command."""
-        call = Call(self.tx, self.options, person, origin, text, mentions, explicit, self.link, quotation)
-        call.has_model = self.has_model
+        call = replace(
+            self._call(person, origin, text, mentions), explicit=explicit, quotation=quotation, reply_to=reply_to
+        )
         try:
             if len(text) > self.options.message_characters:
                 raise Refused(talk.message_too_long(len(text), self.options.message_characters))
@@ -272,34 +286,6 @@ class Router:
         errands.offer(self.tx, call.actor, call.origin, preview, call.mentions, private=private, slip=command)
         return True
 
-    def _reacted(self, event: Reacted, person: Person) -> None:
-        tx, channel = self.tx, self.channel
-        if any(hook(tx, person, channel, event) for hook in hooks.reacted) or event.emoji not in (APPROVE, REJECT):
-            return
-        if not event.removed and (errand := errand_at(tx, channel, event.message)):
-            press = f"{'do' if event.emoji == APPROVE else 'cancel'} {errand.id}"
-            origin = Origin(channel, event.at, errand.thread, cards_up=self.cards_up)
-            if event.emoji != APPROVE or was_up(tx, errand, origin):
-                self._command(person, origin, press, (), explicit=True)
-            else:
-                whisper(tx, origin, person.account, presses.too_early())
-            return
-        card = card_at(tx, channel, event.message)
-        if card is None:
-            if not event.removed and is_lost_post(tx, channel, event.message, own=event.on_own):
-                whisper(tx, Origin(channel, event.at), person.account, vote_wording.card_is_lost())
-            # It may be on a card whose post has arrived, but is not on record yet.
-            for unsure in tx.posts.where(channel_id=channel.id, external_id=None):
-                if card := tx.cards.find(key=unsure.key):
-                    queue(tx, RereadCard(channel.installation, Place(channel.external_id, card.thread), card.id))
-            return
-        origin = Origin(channel, event.at, card.thread)
-        try:
-            with tx.connection.begin_nested():
-                votes.react(tx, person, card, origin, event)
-        except Refused as refusal:
-            votes.refuse_reaction(tx, person, card, origin, event, refusal.reply)
-
     def _follow_votes(self, origin: Origin, text: str = "", author: str | None = None) -> None:
         """`text` is what the message reads as now."""
         tx = self.tx
@@ -318,7 +304,7 @@ class Router:
             whisper(tx, origin, account, vote_wording.edit_is_no_vote())
 
     def _edited(self, event: Edited) -> None:
-        """An edit rewords the note or proposal that its message made. It never runs a new command."""
+        """An edit rewords the note, remark or proposal that its message made. It never runs a new command."""
         tx = self.tx
         origin = Origin(self.channel, event.at, message=event.message)
         warn_of_edit(tx, origin, event.text)
@@ -333,8 +319,11 @@ class Router:
             origin = Origin(self.channel, event.at, proposal.thread, event.message)
             self._command(person, origin, f"amend P{proposal.number}: {text}", (), explicit=True)
             return
+        remark = tx.remarks.find(channel_id=self.channel.id, message=event.message)
         retract_command(tx, origin)
         self._follow_votes(origin, event.own_words, event.author)
+        if remark and parsed and parsed.name == _MADE_BY.get(remark.kind) and parsed.arguments.get("text"):
+            self._command(person_in(tx, self.channel, tx.accounts.get(remark.account_id)), origin, event.own_words, ())
         if note and parsed and parsed.name == "remember":
             (account, *_) = tx.accounts.where(person_id=note.person_id, installation=self.channel.installation)
             self._command(person_in(tx, self.channel, account), origin, event.own_words, ())

@@ -14,6 +14,7 @@ from minutebook.bot.reads.decisions import embedded_mark
 from minutebook.bot.reads.objections import within_earshot
 from minutebook.bot.reads.projects import homes, readership, reads_project
 from minutebook.bot.reads.proposals import live_cards, roster_for, tally, thread_under
+from minutebook.bot.reads.remarks import remarks_on
 from minutebook.bot.reads.repository import refusal_line
 from minutebook.bot.reply import Reply
 from minutebook.bot.search_jobs import Compare
@@ -180,6 +181,7 @@ def _card(tx: Tx, proposal: Proposal, channel: Channel) -> Reply:
         was_restored(tx, proposal),
         [(found.item, relation) for found, relation in bearing if relation and not found.declined],
         [(found.item, found.declined) for found, _ in bearing if found.declined],
+        remarks_on(tx, proposal, channel),
     )
     near = within_earshot(tx, channel) if standing.tally.objections else set()
     return wording.waiting(standing, near)

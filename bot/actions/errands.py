@@ -1,6 +1,6 @@
 """Cards of commands that are ready to run. Nothing here runs one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Protocol
 
@@ -10,6 +10,7 @@ from minutebook.bot.events import Mention
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.errands import errands_in, has_lapsed, origin_of
 from minutebook.bot.reads.projects import person_in
+from minutebook.bot.reply import Reply
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.wording import errands as wording
 from minutebook.bot.wording.changes import in_full
@@ -39,6 +40,7 @@ def offer(
     slip: str = "",
     key: str | None = None,
     again: Errand | None = None,
+    worded: Callable[[Errand], Reply] | None = None,
     replaces: bool = True,
 ) -> None:
     """It `replaces` their earlier card here for the same command. `again` is one that no longer holds."""
@@ -50,7 +52,7 @@ def offer(
     where = (person.account.id, origin.channel.id, origin.thread, origin.message)
     by_model = again.by_model if again else by_model
     errand = tx.errands.add(Errand(*where, preview.commands, picked, preview.shown, key, tx.now, by_model))
-    card = wording.card(errand, person.name, changed=again is not None, slip=slip)
+    card = worded(errand) if worded else wording.card(errand, person.name, changed=again is not None, slip=slip)
     if key:
         post(tx, origin.channel, origin.reply_thread, card, key=key)
     else:

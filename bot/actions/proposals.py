@@ -15,6 +15,7 @@ from minutebook.bot.actions.cards import (
 )
 from minutebook.bot.actions.posting import post
 from minutebook.bot.actions.queues import log, set_timer
+from minutebook.bot.actions.remarks import note_wording
 from minutebook.bot.jobs import Expire
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.projects import roster
@@ -77,6 +78,7 @@ def amend(tx: Tx, actor: Person, proposal: Proposal, changes: Sequence[Change], 
     require_amendable(tx, actor, proposal)
     if tuple(changes) == proposal.changes:
         raise Refused(proposals.same_text(proposal))
+    note_wording(tx, proposal, changes, origin)
     moved = {"channel_id": origin.channel.id, "thread": origin.reply_thread, "message": origin.message}
     tx.proposals.update(proposal, bare=False, **moved)
     proposal = replace_text(tx, proposal, changes, origin=origin)

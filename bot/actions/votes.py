@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from minutebook.bot.actions.cards import post_card, refresh_cards, under_card
+from minutebook.bot.actions.cues import ask_why
 from minutebook.bot.actions.posting import say, whisper
 from minutebook.bot.actions.publishing import settle
 from minutebook.bot.actions.queues import log
@@ -31,6 +32,10 @@ class Unseen(Refused):
     def __init__(self, reply: Reply, proposal: Proposal, *, needs_a_card: bool) -> None:
         super().__init__(reply)
         self.proposal, self.needs_a_card = proposal, needs_a_card
+
+
+class NoVote(Refused):
+    """They are not among this proposal's voters."""
 
 
 def require_seen(tx: Tx, actor: Person, proposal: Proposal, origin: Origin) -> None:
@@ -90,10 +95,16 @@ def react(tx: Tx, actor: Person, card: Card, origin: Origin, event: Reacted) -> 
 
 def refuse_reaction(tx: Tx, actor: Person, card: Card, origin: Origin, event: Reacted, reply: Reply) -> None:
     """Catching up sees a refused reaction again each time, and must not nag."""
-    installation, told = origin.channel.installation, f"told:{card.key}:{actor.account.id}:{event.emoji}"
-    if not (event.reread and tx.marks.value(installation, told)):
-        tx.marks.set(installation, told, "yes")
+    if note_told(tx, actor, card, origin, event) or not event.reread:
         whisper(tx, origin, actor.account, reply)
+
+
+def note_told(tx: Tx, actor: Person, card: Card, origin: Origin, event: Reacted) -> bool:
+    """That this reaction has had its answer. False if it had one before."""
+    installation, told = origin.channel.installation, f"told:{card.key}:{actor.account.id}:{event.emoji}"
+    new = not tx.marks.value(installation, told)
+    tx.marks.set(installation, told, "yes")
+    return new
 
 
 def follow_message(tx: Tx, actor: Person, cast: Vote, origin: Origin, objection: str | None) -> None:
@@ -176,7 +187,7 @@ def _count(tx: Tx, actor: Person, proposal: Proposal, origin: Origin, cast: Vote
     if voter is None or not may_vote(proposal, voter):
         # A reaction that is taken back must not count again should its owner's rights return.
         if not (cast.removed and cast.reaction):
-            raise Refused(wording.not_an_approver(proposal, voters))
+            raise NoVote(wording.not_an_approver(proposal, voters))
         if not _same(tx, cast):
             return before
     if cast.approve and not cast.removed:
@@ -186,7 +197,7 @@ def _count(tx: Tx, actor: Person, proposal: Proposal, origin: Origin, cast: Vote
         cast = in_turn(cast, _votes_of(tx, actor, proposal))
     if old := _same(tx, cast):
         tx.votes.delete(id=old.id)
-    tx.votes.add(merged(old, cast, proposal.amended_at))
+    tx.votes.add(_keeping_reason(merged(old, cast, proposal.amended_at), before, actor))
     name = "VoteTakenBack" if cast.removed else "ProposalApproved" if cast.approve else "ProposalRejected"
     log(tx, actor, name, proposal.project_id, proposal=proposal.number, version=proposal.version)
 
@@ -200,9 +211,23 @@ def _count(tx: Tx, actor: Person, proposal: Proposal, origin: Origin, cast: Vote
             _announce_objection(tx, actor, proposal, origin, cast.reason)
         elif not cast.reaction:
             whisper(tx, origin, actor.account, wording.objection_stands(proposal))
+        if not any(vote.reason for voter, vote in after.objections if voter.person_id == actor.id):
+            ask_why(tx, actor, proposal, origin)
     elif not (cast.approve or cast.removed or guessed):
         whisper(tx, origin, actor.account, wording.objection_overtaken(proposal))
     return after
+
+
+def _keeping_reason(cast: Vote, before: Tally, actor: Person) -> Vote:
+    """A reason that was added to a ❌ outlasts a press on Reject."""
+    held = next((vote for voter, vote in before.objections if voter.person_id == actor.id), None)
+    if cast.approve or cast.removed or cast.reason or not (held and held.reaction and held.message is None):
+        return cast
+    return (
+        replace(cast, reason=held.reason, shared=held.shared)
+        if held.shared or held.channel_id == cast.channel_id
+        else cast
+    )
 
 
 def _announce_objection(tx: Tx, actor: Person, proposal: Proposal, origin: Origin, reason: str) -> None:

@@ -1,18 +1,29 @@
 """A bare "lgtm" or "yes". It is never a vote, and whoever meant one must not be left believing that it was."""
 
+from minutebook.bot.actions.cues import offer_approval
 from minutebook.bot.commands.call import Call, OnlyTalk
 from minutebook.bot.commands.declare import END, Form
+from minutebook.bot.events import Said
+from minutebook.bot.formats.text import narrow
+from minutebook.bot.origin import Origin
+from minutebook.bot.reads.assent import answered, could_approve, is_a_voter
+from minutebook.bot.reads.cues import was_asked
 from minutebook.bot.reads.projects import project_id_of
-from minutebook.bot.reads.proposals import in_thread, tallied
+from minutebook.bot.reads.proposals import card_at, roster_for, tally
 from minutebook.bot.reply import Refused
+from minutebook.bot.rules.actors import Person
 from minutebook.bot.wording import drafts, votes
+from minutebook.storage.records.remarks import CueKind
+from minutebook.storage.records.review import Proposal
+from minutebook.storage.tx import Tx
 
 _PATTERN = (
     r"(?:(?P<yes>yes|yep|ok|okay|send(?: it)?|go ahead|do it|好的?|是的?|确认|確認|可以)"
     r"|(?:(?:yes|ok),? )?(?:approved|(?:I )?(?:approve|agree)(?: (?:it|this|that))?|agreed|lgtm|\+1"
-    r"|(?:looks|sounds) good(?: to me)?|我?(?:同意|批准|赞成)|👍|✅|:\+1:|:white_check_mark:))"
+    r"|(?:looks|sounds) good(?: to me)?|我?(?:同意|批准|赞成)|[👍✔✅][🏻-🏿\ufe0f]?|:\+1:|:white_check_mark:))"
     rf"(?:,? (?:please|thanks|👍|:\+1:))?{END}"
 )
+_LONGEST = 50
 
 
 def _remind(call: Call, yes: str | None) -> None:
@@ -20,17 +31,45 @@ def _remind(call: Call, yes: str | None) -> None:
     for draft in reversed(tx.drafts.where(channel_id=origin.channel.id, person_id=call.actor.id, shown=True)):
         if origin.thread in (draft.thread, draft.message) and origin.at - draft.created_at < call.options.follow_up:
             raise Refused(drafts.not_sent(draft))
+    on_a_card = call.reply_to and card_at(tx, origin.channel, call.reply_to.id)
     # A plain "yes" more likely answers the bot's last question.
-    if yes or origin.channel.direct or project_id_of(tx, origin.channel) is None:
+    if (yes and not on_a_card) or origin.through_app:
         raise OnlyTalk
-    waiting = tx.proposals.waiting(call.project.id)
-    if origin.thread:
-        here = {each.id for each in in_thread(tx, call.project, origin.channel, origin.thread)}
-        waiting = [each for each in waiting if each.id in here]
-    for proposal, tally in reversed(tallied(tx, call.project, waiting, call.actor.id)):
-        if any(voter.person_id == call.actor.id for voter in tally.awaited):
-            raise Refused(votes.not_a_vote(proposal))
+    meant = near = answered(tx, origin, call.reply_to)
+    if not (near or origin.thread or origin.channel.direct) and project_id_of(tx, origin.channel):
+        meant = tx.proposals.waiting(call.project.id)[::-1]
+    if proposal := next((each for each in meant if could_approve(tx, call.actor, each)), None):
+        # In a direct message, "sounds good" may as well be about the talk.
+        if on_a_card or not (origin.channel.direct and was_asked(tx, call.actor, proposal, CueKind.APPROVAL)):
+            offer_approval(tx, call.actor, proposal, origin, buttons=call.buttons)
+            return
+    elif near and not origin.channel.direct:
+        _say_why_not(call, near[0])
     raise OnlyTalk
 
 
+def _say_why_not(call: Call, proposal: Proposal) -> None:
+    """They said it to the bot, under the card, and so may believe that they have voted."""
+    voters = roster_for(call.tx, call.project, [proposal])
+    if not is_a_voter(call.tx, call.actor, proposal):
+        raise Refused(votes.not_an_approver(proposal, voters))
+    if not (standing := tally(call.tx, proposal, voters)).approves(call.actor.id):
+        raise Refused(votes.own_proposal(proposal, standing))
+
+
 ASSENT = Form("lgtm", "", _PATTERN, _PATTERN, _remind)
+
+
+def overhear(tx: Tx, person: Person, origin: Origin, said: Said, *, buttons: bool) -> None:
+    """For talk that is not for the bot. Nearly all of it is ruled out by its text, before anything is read."""
+    if not (said.thread or said.reply_to) or len(said.text) > _LONGEST or said.through_app:
+        return
+    found = ASSENT.strict.fullmatch(narrow(said.text.strip()))
+    if found is None or (found["yes"] and not said.reply_to):
+        return
+    # A "+1" in reply to a colleague is about what the colleague said.
+    if said.reply_to and not card_at(tx, origin.channel, said.reply_to.id):
+        return
+    proposal = next((each for each in answered(tx, origin, said.reply_to) if could_approve(tx, person, each)), None)
+    if proposal and not was_asked(tx, person, proposal, CueKind.APPROVAL):
+        offer_approval(tx, person, proposal, origin, buttons=buttons)

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from minutebook.bot.actions import sessions
 from minutebook.bot.actions.posting import say, whisper
-from minutebook.bot.events import Mention
+from minutebook.bot.events import Mention, Said
 from minutebook.bot.options import Options
 from minutebook.bot.origin import Origin
 from minutebook.bot.ports.platform import Place
@@ -55,6 +55,10 @@ class Call:
     handed_in: list[Change] = field(default_factory=list)
     # It is a question, which an approver's own act approves.
     asking: bool = False
+    # The platform has buttons.
+    buttons: bool = True
+    # The message that it replies to.
+    reply_to: Said | None = None
 
     @cached_property
     def project(self) -> Project:

@@ -97,3 +97,17 @@ def revise(call: Call, number: str) -> None:
 @command("cancel 3", "Drop what I prepared for you", rf"#?{NUMBER}{END}", effect=PERSONAL)
 def cancel(call: Call, number: str) -> None:
     errands.close(call.tx, access_errand(call.tx, call.actor, int(number)), End.CANCELLED, call.origin.token)
+
+
+@command(
+    "cancel 3 and answer",
+    "Drop it, and answer the message that I took for a reason or a concern",
+    rf"#?{NUMBER},? and answer{END}",
+    effect=PERSONAL,
+)
+def cancel_and_answer(call: Call, number: str) -> None:
+    errand = access_errand(call.tx, call.actor, int(number))
+    errands.close(call.tx, errand, End.CANCELLED, call.origin.token)
+    asked, words = origin_of(call.tx, errand), errand.commands[0].partition(": ")[2]
+    if words and asked.message and asked.channel.direct and not errand.by_model:
+        call.begin_turn(asked, words)

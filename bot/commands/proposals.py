@@ -22,6 +22,7 @@ from minutebook.bot.reads.proposals import (
     roster_for,
     tally,
 )
+from minutebook.bot.reads.remarks import remarks_on
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules.topics import text_of
 from minutebook.bot.wording import drafts as draft_wording
@@ -29,6 +30,7 @@ from minutebook.bot.wording import previews
 from minutebook.bot.wording import proposals as wording
 from minutebook.bot.wording.cards import needs, page_of, votes
 from minutebook.bot.wording.projects import naming
+from minutebook.bot.wording.text import paragraphs
 from minutebook.bot.wording.waiting import page_buttons
 from minutebook.storage.records.facts import BranchChange
 from minutebook.storage.records.review import Proposal, State
@@ -119,6 +121,8 @@ def read_proposal(call: Call, ref: str, number: str | None) -> None:
         standing = tally(tx, proposal, roster_for(tx, project, [proposal]))
         lines = [*votes(standing, within_earshot(tx, channel)), needs(proposal, standing, tx.revisions.pack(project))]
         status = "\n".join(lines)
+    if proposal.state in (State.WAITING, State.PUBLISHED):
+        status = paragraphs(remarks_on(tx, proposal, channel), status)
     page = page_of(proposal, int(number or 1), status)
     call.whisper(naming(project, channel, replace(page, buttons=page_buttons(project, proposal, int(number or 1)))))
 

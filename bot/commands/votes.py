@@ -1,15 +1,22 @@
 """Voting, and the rules that it follows."""
 
-from minutebook.bot.actions import votes
+import re
+
+from minutebook.bot.actions import cues, votes
+from minutebook.bot.commands import own_words
 from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import ASKED, END, PERSONAL, READS, TEXT, command
 from minutebook.bot.commands.references import AND, ID, SEVERAL, SOME, for_each, is_sealed, proposal_named
 from minutebook.bot.commands.spelling import is_courtesy
 from minutebook.bot.options import Options
+from minutebook.bot.reads.assent import is_a_voter
 from minutebook.bot.reads.lockout import notice
 from minutebook.bot.reads.projects import roster
+from minutebook.bot.reads.proposals import roster_for
+from minutebook.bot.reply import Refused
 from minutebook.bot.rules.lockout import with_stand_ins
 from minutebook.bot.rules.review import Tally
+from minutebook.bot.wording import cues as cue_wording
 from minutebook.bot.wording import errands
 from minutebook.bot.wording import policy as policy_wording
 from minutebook.bot.wording import votes as wording
@@ -74,9 +81,34 @@ def approve(call: Call, ref: str | None) -> None:
 )
 def reject(call: Call, ref: str | None, text: str | None) -> None:
     def act(proposal: Proposal) -> None:
-        _vote(call, ref, proposal, False, reason_in(text, call.options))
+        reason = reason_in(text, call.options)
+        alone = not (call.tx.rehearsing or re.fullmatch(SEVERAL, ref or "", re.IGNORECASE))
+        if not (alone and _offer_instead(call, proposal, reason)):
+            _vote(call, ref, proposal, False, reason)
 
     for_each(call, ref, "reject", act)
+
+
+def _offer_instead(call: Call, proposal: Proposal, reason: str) -> bool:
+    """An objection that comes too late can become a revert, and one from someone with no vote a concern."""
+    tx, project = call.tx, call.tx.projects.get(proposal.project_id)
+    exact = exact_id(project, proposal)
+    if proposal.state is State.PUBLISHED and not reason:
+        return cues.offer_revert(tx, call.actor, proposal, call.origin, buttons=call.buttons)
+    if proposal.revision is not None:
+        try:
+            own_words.offer(call, f"revert {exact}: {reason}", "Propose the revert", cue_wording.too_late(proposal))
+        except Refused as cause:
+            raise Refused(cue_wording.no_revert(proposal, cause.reply)) from None
+        return True
+    if proposal.state is not State.WAITING or is_a_voter(tx, call.actor, proposal):
+        return False
+    refusal = wording.not_an_approver(proposal, roster_for(tx, project, [proposal]))
+    if reason:
+        own_words.offer(call, f"concern {exact}: {reason}", "Leave it as a concern", refusal.text)
+    else:
+        cues.offer_concern(tx, call.actor, proposal, call.origin, refusal, buttons=call.buttons)
+    return True
 
 
 @command("share P4", "Show every side the reason for your objection", rf"(?=\S*P\d)(?P<ref>{ID}){END}", effect=PERSONAL)

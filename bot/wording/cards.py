@@ -34,6 +34,8 @@ class Standing:
     flagged: Sequence[tuple[Item, Relation]] = ()
     # What it raises again, each with the proposal that was objected to and dropped.
     declined: Sequence[tuple[Item, Proposal]] = ()
+    # What the last amendment changed, earlier objections and concerns, in Markdown.
+    remarks: str = ""
 
 
 def exact_id(project: Project, proposal: Proposal) -> str:
@@ -56,6 +58,7 @@ def waiting(standing: Standing, reasons_from: Container[int]) -> Reply:
     blocks = (
         _heading(standing),
         on_a_card(proposal.changes, proposal.number),
+        standing.remarks,
         _hints(standing, offers),
         related and f"May affect or repeat:\n{related}",
     )

@@ -1,0 +1,37 @@
+"""Showing someone their own words, and what one press would do with them."""
+
+from functools import partial
+
+from minutebook.bot.actions import errands
+from minutebook.bot.commands import grammar, rehearsal
+from minutebook.bot.commands.call import Call
+from minutebook.bot.commands.spelling import is_courtesy
+from minutebook.bot.events import Said
+from minutebook.bot.reads.cues import awaiting_words
+from minutebook.bot.reply import Refused
+from minutebook.bot.wording import cues as wording
+
+
+def offer(call: Call, command: str, label: str, lead: str = "", *, unsure: bool = False) -> None:
+    """Raises `Refused` if the command would be."""
+    preview, origin = rehearsal.preview(call, [command], by_model=False), call.origin
+    # Where there are no buttons, the card must be there to react to. It repeats only what was said in that place.
+    private = not origin.channel.direct and (call.buttons or origin.message is None)
+    worded = partial(wording.own_words, lead=lead, label=label, unsure=unsure)
+    errands.offer(call.tx, call.actor, origin, preview, call.mentions, private=private, worded=worded)
+
+
+def offer_as_an_answer(call: Call, said: Said) -> bool:
+    """For a direct message that is no command. False if the bot has asked nothing that it could answer."""
+    cue = awaiting_words(call.tx, call.actor, call.origin.channel, said)
+    if cue is None or said.attachments or said.caption is not None or len(said.text) > call.options.item_characters:
+        return False
+    if is_courtesy(said.text) or grammar.parse(said.text):
+        return False
+    # Only their next message is held up so.
+    call.tx.cues.delete(id=cue.id)
+    try:
+        offer(call, f"{cue.command} {said.text}", "Put it on the card", unsure=True)
+    except (Refused, rehearsal.NoSuchForm):
+        return False
+    return True

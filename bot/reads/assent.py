@@ -1,0 +1,41 @@
+"""Which proposal a "+1" is about, and whether its speaker could approve it."""
+
+from minutebook.bot.events import Said
+from minutebook.bot.origin import Origin
+from minutebook.bot.reads.projects import reads_project
+from minutebook.bot.reads.proposals import card_at, proposer_person_id, roster_for, tally
+from minutebook.bot.rules.actors import Person
+from minutebook.bot.rules.review import may_approve_own, may_vote
+from minutebook.storage.records.review import Proposal, State
+from minutebook.storage.tx import Tx
+
+
+def is_a_voter(tx: Tx, person: Person, proposal: Proposal) -> bool:
+    voters = roster_for(tx, tx.projects.get(proposal.project_id), [proposal], person.id)
+    return may_vote(proposal, voters.voters.get(person.id))
+
+
+def could_approve(tx: Tx, person: Person, proposal: Proposal) -> bool:
+    """And has not yet."""
+    if proposal.state is not State.WAITING:
+        return False
+    voters = roster_for(tx, tx.projects.get(proposal.project_id), [proposal], person.id)
+    voter = voters.voters.get(person.id)
+    if voter is None or not may_vote(proposal, voter) or tally(tx, proposal, voters).approves(person.id):
+        return False
+    return proposer_person_id(tx, proposal) != person.id or may_approve_own(voters, voter)
+
+
+def answered(tx: Tx, origin: Origin, reply_to: Said | None) -> list[Proposal]:
+    """Those that wait, and whose card a message replies to or stands under. The newest is first."""
+    channel = origin.channel
+    if reply_to and (card := card_at(tx, channel, reply_to.id)):
+        cards = [card]
+    elif origin.thread:
+        head = card_at(tx, channel, origin.thread)
+        cards = [*([head] if head else []), *tx.cards.where(channel_id=channel.id, thread=origin.thread)]
+    else:
+        cards = tx.cards.where(channel_id=channel.id) if channel.direct and not reply_to else []
+    found = {each.id: each for each in tx.proposals.among(card.proposal_id for card in cards)}
+    newest_first = (found[each] for each in dict.fromkeys(card.proposal_id for card in reversed(cards)))
+    return [p for p in newest_first if p.state is State.WAITING and reads_project(tx, channel, p.project_id)]
