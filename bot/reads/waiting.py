@@ -35,7 +35,9 @@ def _desk(tx: Tx, person: Person, project: Project, *, at_hand: bool) -> Desk:
             own.append((proposal, tally))
     open_now = by_urgency(tx.revisions.pack(project).section(Kind.QUESTION))
     questions = [each for each in open_now if each.owner and each.owner.handle in handles]
-    return Desk(project, to_vote, objected, own, questions, _added(tx, person, project), at_hand)
+    return Desk(
+        project, to_vote, objected, own, questions, _added(tx, person, project), at_hand, "nudge" in hooks.COMMANDS
+    )
 
 
 def _added(tx: Tx, person: Person, project: Project | None) -> list[Reply]:

@@ -40,6 +40,8 @@ class Desk:
     others: Sequence[Reply]
     # Its buttons work where the page is shown.
     at_hand: bool
+    # There is a command to remind others of a proposal.
+    can_nudge: bool = False
 
     @property
     def needs_them(self) -> bool:
@@ -181,5 +183,11 @@ def _lists(desk: Desk, now: datetime) -> list[Reply]:
     for title, those in (("Blocked by your objection", desk.objected), ("Your proposals", desk.own)):
         if shown := those[:_MOST_LINES]:
             lines = [proposal_line(*each, now) for each in shown] + more(len(those) - len(shown), "proposals")
-            parts.append(Reply(f"{title}:\n{bullets(lines)}", tuple(_open(project, each) for each, _ in shown)))
+            parts.append(Reply(f"{title}:\n{bullets(lines)}", tuple(_next_step(desk, *each) for each in shown)))
     return parts
+
+
+def _next_step(desk: Desk, proposal: Proposal, tally: Tally) -> Button:
+    if desk.can_nudge and tally.awaited and _takes_a_vote(proposal, tally):
+        return Button(f"Nudge P{proposal.number}", f"nudge {desk.project.slug}/P{proposal.number}")
+    return _open(desk.project, proposal)

@@ -30,7 +30,7 @@ async def test_an_answer_becomes_the_ordinary_proposal_with_one_press(chat, dige
     assert "Close Q2" in card
     assert card.place.thread == digest.id
     await chat.bob.clicks(card, "Do it")
-    proposal = chat.reply()
+    (proposal,) = [each for each in chat.replies() if each.place.thread == digest.id]
     assert "P1 · proposed by Bob" in proposal
     await chat.alice.reacts(proposal)
     chat.replies()

@@ -161,3 +161,14 @@ async def test_mine_has_my_work_and_the_cards_offered_to_me(chat):
     assert "Paint" not in page
     await chat.bob.clicks(page, "Open H1")
     assert "Accept" in labels(chat.private(chat.bob))
+
+
+@pytest.mark.needs("chasing")
+async def test_my_own_proposal_has_a_button_to_nudge(chat):
+    await chat.agree("policy approvers @Bob")
+    await proposes(chat.alice, "Tabs.")
+    chat.notices(chat.bob)
+    await chat.wait("3h")
+    await chat.alice.clicks(await mine(chat.alice), "Nudge P2")
+    assert "Bob" in chat.private(chat.alice)
+    assert any("Tabs." in each for each in chat.notices(chat.bob))

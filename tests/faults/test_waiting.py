@@ -32,7 +32,8 @@ async def test_no_crash_repeats_or_loses_what_a_reply_to_the_digest_does(chat, m
     digest = chat.reply()
     await chat.bob.says("Q2: Lisbon", under=digest)
     await chat.bob.clicks(chat.reply(), "Do it")
-    assert "P1 · proposed by Bob" in chat.reply()
+    (proposal,) = [each for each in chat.replies() if each.place.thread == digest.id]
+    assert "P1 · proposed by Bob" in proposal
 
     chat.model.default = reading("Q1", owner="Alice")
     await chat.carol.says("Alice has the font now", under=digest)
