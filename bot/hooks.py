@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from minutebook.storage.git.remote import Remote
     from minutebook.storage.records.git import Blob, Commit, NewCommit
     from minutebook.storage.records.pack import Change, Revision
-    from minutebook.storage.records.places import Channel
+    from minutebook.storage.records.places import Account, Channel
     from minutebook.storage.records.projects import Project
     from minutebook.storage.records.queues import Logged
     from minutebook.storage.records.review import Card, Proposal
@@ -169,6 +169,9 @@ below_card: Hook[Callable[[Tx, Proposal, Channel], str]] = Hook()
 
 # The proposals that a vote typed in a direct message may answer, whichever project that direct message is set to.
 asked_about: Hook[Callable[[Tx, Person], Sequence[Proposal]]] = Hook()
+
+# True if the account's person has asked not to be written to, for now or for good.
+leaves_alone: Hook[Callable[[Tx, Account], bool]] = Hook()
 
 # The post with this key, from `write_to`, has been queued for this direct channel.
 reached: Hook[Callable[[Tx, str, Channel], None]] = Hook()

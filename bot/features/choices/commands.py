@@ -11,8 +11,10 @@ from minutebook.bot.commands import rehearsal
 from minutebook.bot.commands.call import Call, OnlyTalk
 from minutebook.bot.commands.declare import ASKED, CHANGES, END, PERSONAL, READS, TEXT, command
 from minutebook.bot.commands.grammar import NearMiss
-from minutebook.bot.features.choices import formats, reads, wording
+from minutebook.bot.features.choices import formats, reads
 from minutebook.bot.features.choices.actions import cards, erasing, life, ticks
+from minutebook.bot.features.choices.wording import cards as card_wording
+from minutebook.bot.features.choices.wording import replies
 from minutebook.bot.formats.dates import Ambiguous
 from minutebook.bot.formats.text import narrow, one_line, unquoted
 from minutebook.bot.reads.changes import check_changes
@@ -42,7 +44,7 @@ def _named(call: Call, which: str | None, text: str | None, example: str) -> Cho
         found = reads.implied(call.tx, call.project.id, call.origin)
         if len(found) == 1:
             return life.follow_question(call.tx, found[0])
-        raise Refused(wording.which_choice(found, example)) if found or call.explicit else OnlyTalk()
+        raise Refused(replies.which_choice(found, example)) if found or call.explicit else OnlyTalk()
     slug, _, name = which.rpartition("/")
     number, _, seal = name.lstrip("#Qq").partition(".")
     project = access_project(call.tx, call.origin.channel, call.actor, slug) if slug else call.project
@@ -50,11 +52,11 @@ def _named(call: Call, which: str | None, text: str | None, example: str) -> Cho
     if choice and seal.lower() in ("", choice.seal):
         return life.follow_question(call.tx, choice)
     if choice is None and _without_a_card(call, which):
-        raise Refused(wording.lost(f"Q{int(number)}"))
+        raise Refused(replies.lost(f"Q{int(number)}"))
     # "Close Q3 books early" is about a quarter.
     if text and not call.explicit and not re.fullmatch(_HANDLES, narrow(text), re.IGNORECASE):
         raise OnlyTalk
-    raise Refused(wording.card_is_old() if seal else wording.no_such_choice(f"Q{number}"))
+    raise Refused(replies.card_is_old() if seal else replies.no_such_choice(f"Q{number}"))
 
 
 def _without_a_card(call: Call, which: str) -> Item | None:
@@ -72,11 +74,11 @@ def _question(call: Call, typed: formats.Typed) -> ItemChange:
     words = typed.question or "…?"
     item = call.reader.question(f"{words} {typed.details}".strip()).item
     if item.due and item.due < call.today:
-        raise Refused(wording.in_the_past())
+        raise Refused(replies.in_the_past())
     criteria = formats.as_criteria(typed.options, item.criteria)
     if formats.options_in(criteria) != typed.options:
-        raise Refused(wording.unclear_options())
-    text = item.text if typed.question else wording.question_for(typed.options)
+        raise Refused(replies.unclear_options())
+    text = item.text if typed.question else replies.question_for(typed.options)
     return ItemChange(None, replace(item, text=text, criteria=criteria, owner=item.owner or call.actor.who))
 
 
@@ -96,7 +98,7 @@ def choose(call: Call, text: str | None) -> None:
         raise Unclear(ambiguous_date(error.readings), which_of([*map(day, error.readings)])) from None
     if not formats.FEWEST <= len(typed.options) <= formats.MOST:
         # A slash command leaves no message behind, so the refusal gives the text back.
-        raise Refused(wording.wrong_count(len(typed.options), "" if call.origin.message else text or ""))
+        raise Refused(replies.wrong_count(len(typed.options), "" if call.origin.message else text or ""))
     call.hand_in(_question(call, typed), asking=True)
 
 
@@ -113,7 +115,7 @@ def offer_a_choice(call: Call, text: str, changes: Sequence[Change]) -> bool:
         return False
     as_typed = add_draft(tx, call.actor.id, project, changes, call.origin)
     choice = add_draft(tx, call.actor.id, project, [question], call.origin, asking=True)
-    call.whisper(wording.offer(choice, as_typed, wider_readers(tx, project, call.origin.channel)))
+    call.whisper(replies.offer(choice, as_typed, wider_readers(tx, project, call.origin.channel)))
     return True
 
 
@@ -156,7 +158,7 @@ def _ticked(call: Call, choice: Choice) -> set[int]:
 
 
 def _tell_ticks(call: Call, choice: Choice) -> None:
-    call.whisper(wording.your_ticks(choice, reads.options_of(call.tx, choice), _ticked(call, choice)))
+    call.whisper(card_wording.your_ticks(choice, reads.options_of(call.tx, choice), _ticked(call, choice)))
 
 
 @command(
@@ -168,14 +170,14 @@ def option(call: Call, which: str, text: str) -> None:
     ticks.require_room(tx, call.actor, choice, text, origin)
     readers = wider_readers(tx, tx.projects.get(choice.project_id), origin.channel)
     call.preview(
-        wording.would_add(choice, text), readers=paragraphs(*who_reads(readers, REPOSITORY)) if readers else ""
+        replies.would_add(choice, text), readers=paragraphs(*who_reads(readers, REPOSITORY)) if readers else ""
     )
     if readers and not call.prepared:
         preview = rehearsal.preview(call, [f"option {which}: {text}"], by_model=False)
         errands.offer(tx, call.actor, origin, preview, private=not (origin.message or origin.channel.direct))
     else:
         ticks.add_option(tx, call.actor, choice, text, origin)
-        call.answer(wording.added(choice, reads.options_of(tx, choice), call.actor.name))
+        call.answer(replies.added(choice, reads.options_of(tx, choice), call.actor.name))
 
 
 @command(
@@ -189,18 +191,18 @@ def remove_option(call: Call, which: str, text: str) -> None:
     reads.require_open(tx, choice, call.origin)
     found = tx.choice_options.where(choice_id=choice.id)[_one(call, choice, text)]
     if found.account_id is None:
-        raise Refused(wording.cannot_remove(choice))
+        raise Refused(replies.cannot_remove(choice))
     if tx.accounts.get(found.account_id).person_id != call.actor.id:
         reads.require_closer(tx, choice, call.actor)
-    call.preview(wording.would_remove(choice, found.place))
+    call.preview(replies.would_remove(choice, found.place))
     erasing.remove_option(tx, call.actor, found)
-    call.answer(wording.removed(choice, found.place))
+    call.answer(replies.removed(choice, found.place))
 
 
 def _one(call: Call, choice: Choice, text: str) -> int:
     place, *others = reads.places_named(call.tx, choice, text)
     if others:
-        raise Refused(wording.one_only(choice))
+        raise Refused(replies.one_only(choice))
     return place
 
 
@@ -224,41 +226,41 @@ def close(call: Call, which: str, text: str | None) -> None:
     reads.require_closer(tx, choice, call.actor)
     standing = reads.standing_of(tx, choice)
     place = _one(call, choice, text) if text else standing.tally.winner
-    call.preview(wording.would_close(standing, place))
+    call.preview(replies.would_close(standing, place))
     standing = reads.standing_of(tx, life.close(tx, call.actor, choice, place))
     if place is None and call.origin.message:
         cards.ask_closer(tx, standing.choice, call.actor.account, call.origin)
     elif place is None:
-        call.whisper(wording.question_of_a_tie(standing))
+        call.whisper(card_wording.question_of_a_tie(standing))
     elif not reads.is_shown_in(tx, choice, call.origin.channel):
-        call.answer(wording.outcome(standing))
+        call.answer(replies.outcome(standing))
 
 
 @command("choices", "Show how each open choice stands", ASKED, effect=READS)
 def choices(call: Call) -> None:
     found = [life.follow_question(call.tx, each) for each in reads.unsettled(call.tx, call.project.id)]
-    call.answer_for_project(wording.listing([reads.standing_of(call.tx, each) for each in found]))
+    call.answer_for_project(card_wording.listing([reads.standing_of(call.tx, each) for each in found]))
 
 
 @command("choice Q2", "See a choice's card privately, with its buttons and your ticks", _Q + ASKED, effect=READS)
 def show_choice(call: Call, which: str) -> None:
     choice = _named(call, which, None, "")
-    call.whisper(wording.copy(reads.standing_of(call.tx, choice), _ticked(call, choice)))
+    call.whisper(card_wording.copy(reads.standing_of(call.tx, choice), _ticked(call, choice)))
 
 
 @command("choice Q2 reopen", "Open a closed choice again, with its ticks", rf"{_Q}\s+reopen{END}", effect=CHANGES)
 def reopen(call: Call, which: str) -> None:
     if question := _without_a_card(call, which):
-        call.preview(wording.would_begin(question))
+        call.preview(replies.would_begin(question))
         choice = life.begin(call.tx, call.project.id, question, call.actor.account.id, call.origin.channel)
         if not reads.is_shown_in(call.tx, choice, call.origin.channel):
-            call.answer(wording.still_open(choice))
+            call.answer(replies.still_open(choice))
         return
     choice = _named(call, which, None, "")
     reads.require_unproposed(call.tx, choice)
     reads.require_closer(call.tx, choice, call.actor)
     if choice.stage is Stage.OPEN:
-        raise Refused(wording.still_open(choice))
-    call.preview(wording.would_reopen(choice))
+        raise Refused(replies.still_open(choice))
+    call.preview(replies.would_reopen(choice))
     life.reopen(call.tx, call.actor, choice)
-    call.answer(wording.reopened(choice))
+    call.answer(replies.reopened(choice))

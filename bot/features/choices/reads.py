@@ -1,8 +1,9 @@
 """Finding a choice, and where it stands."""
 
-from minutebook.bot.features.choices import wording
 from minutebook.bot.features.choices.formats import readings
 from minutebook.bot.features.choices.rules import Tally, count
+from minutebook.bot.features.choices.wording import cards as card_wording
+from minutebook.bot.features.choices.wording import replies
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.projects import own_roster, short_roster
 from minutebook.bot.reply import Refused
@@ -31,9 +32,9 @@ def tally_of(tx: Tx, choice: Choice) -> Tally:
     return count(options_of(tx, choice), ticks, roster, people)
 
 
-def standing_of(tx: Tx, choice: Choice) -> wording.Standing:
+def standing_of(tx: Tx, choice: Choice) -> card_wording.Standing:
     owner, proposal = owner_of(tx, choice), tx.proposals.get(choice.proposal_id) if choice.proposal_id else None
-    return wording.Standing(
+    return card_wording.Standing(
         tx.projects.get(choice.project_id),
         choice,
         tally_of(tx, choice),
@@ -70,7 +71,7 @@ def _own_roster(tx: Tx, choice: Choice, person: Person) -> Roster:
 
 def require_member(tx: Tx, choice: Choice, person: Person) -> None:
     if person.id not in _own_roster(tx, choice, person).voters:
-        raise Refused(wording.not_a_member(choice))
+        raise Refused(replies.not_a_member(choice))
 
 
 def require_closer(tx: Tx, choice: Choice, person: Person) -> None:
@@ -79,19 +80,19 @@ def require_closer(tx: Tx, choice: Choice, person: Person) -> None:
     accounts = tx.accounts.among(filter(None, (choice.opener_id, owner.id if owner else None)))
     theirs = person.id in roster.voters and any(account.person_id == person.id for account in accounts)
     if not (theirs or roster.owns(person.id)):
-        raise Refused(wording.only_its_owner(standing_of(tx, choice)))
+        raise Refused(replies.only_its_owner(standing_of(tx, choice)))
 
 
 def require_unproposed(tx: Tx, choice: Choice) -> None:
     if choice.stage is Stage.ENDED:
-        raise Refused(wording.outcome(standing_of(tx, choice)))
+        raise Refused(replies.outcome(standing_of(tx, choice)))
     if is_proposed(tx, choice):
-        raise Refused(wording.in_review(standing_of(tx, choice)))
+        raise Refused(replies.in_review(standing_of(tx, choice)))
 
 
 def require_open(tx: Tx, choice: Choice, origin: Origin) -> None:
     if choice.stage is not Stage.OPEN or (choice.closes_at and origin.at >= choice.closes_at):
-        raise Refused(wording.closed(standing_of(tx, choice)))
+        raise Refused(replies.closed(standing_of(tx, choice)))
 
 
 def is_proposed(tx: Tx, choice: Choice) -> bool:
@@ -110,7 +111,7 @@ def places_named(tx: Tx, choice: Choice, text: str) -> list[int]:
     places: list[int] = []
     for name, fits in readings(text, options):
         if len(fits) != 1:
-            raise Refused(wording.which_option(choice, name, options, fits))
+            raise Refused(replies.which_option(choice, name, options, fits))
         places += fits
     return list(dict.fromkeys(places))
 

@@ -1,9 +1,10 @@
 """Closing on time, and what the persona and `mine` are told."""
 
 from minutebook.bot import hooks
-from minutebook.bot.features.choices import reads, wording
+from minutebook.bot.features.choices import reads
 from minutebook.bot.features.choices.actions import life
 from minutebook.bot.features.choices.jobs import CloseChoice, DropChoice, RenewChoices
+from minutebook.bot.features.choices.wording import cards as card_wording
 from minutebook.bot.persona.context import Context
 from minutebook.bot.persona.layers import Section
 from minutebook.bot.reply import Reply
@@ -41,13 +42,13 @@ def standings(tx: Tx, context: Context) -> Section | None:
         return None
     found = {each.number: each for each in reads.unsettled(tx, memory.project.id)}
     shown = [reads.standing_of(tx, found[number]) for number in numbers if number in found][:_MOST_SHOWN]
-    return Section(_HEADING, [addressed(Reply(wording.summary(each)), "").text for each in shown], share=0.1)
+    return Section(_HEADING, [addressed(Reply(card_wording.summary(each)), "").text for each in shown], share=0.1)
 
 
 @hooks.waits_for
 def waiting(tx: Tx, person: Person, project: Project | None) -> Reply | None:
     choices = [each for each in reads.unsettled(tx, project.id) if _waits_for(tx, each, person)] if project else []
-    return wording.waiting([reads.standing_of(tx, each) for each in choices]) if choices else None
+    return card_wording.waiting([reads.standing_of(tx, each) for each in choices]) if choices else None
 
 
 def _waits_for(tx: Tx, choice: Choice, person: Person) -> bool:

@@ -84,6 +84,23 @@ async def test_an_owner_who_cannot_be_written_to_is_mentioned(chat, card):
     assert asked.reply.mentions == ("bob",)
 
 
+@pytest.mark.needs("chasing")
+@pytest.mark.parametrize("wish", ["notify off", "away until 20 March"])
+async def test_an_owner_who_wants_to_be_left_alone_is_not_notified(chat, card, wish):
+    await told(chat.bob, wish)
+    await chat.wait("5d")
+    (said,) = [each for each in chat.replies() if "so Bob picks" in each]
+    assert (said.reply.mentions, chat.notices(chat.bob)) == ((), [])
+
+
+async def test_an_author_hears_that_an_edit_took_their_option_out(chat, card):
+    said = await chat.carol.says("@Alex option Q1: Woodpeker")
+    chat.reply()
+    await chat.carol.edits(said, "@Alex option Q1: Woodpecker")
+    assert "Option D of Q1 went with the message" in chat.private(chat.carol)
+    assert "D" not in counts(card)
+
+
 async def test_whoever_closes_a_tie_picks_with_one_press(chat, card):
     request = await told(chat.bob, "close Q1")
     await chat.carol.reacts(request, ONE)

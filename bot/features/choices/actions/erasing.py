@@ -7,8 +7,8 @@ from minutebook.bot.actions.forgetting import erase_proposal
 from minutebook.bot.actions.posting import whisper
 from minutebook.bot.actions.proposals import replace_text
 from minutebook.bot.actions.queues import log
-from minutebook.bot.features.choices import wording
 from minutebook.bot.features.choices.actions.cards import show
+from minutebook.bot.features.choices.wording import replies
 from minutebook.bot.origin import Origin
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.changes import answered
@@ -70,12 +70,14 @@ def follow_message(tx: Tx, origin: Origin) -> None:
     source = {"channel_id": origin.channel.id, "message": origin.message}
     for option in tx.choice_options.where(**source):
         erase_option(tx, option)
+        if (choice := tx.choices.get(option.choice_id)).stage is Stage.OPEN and option.account_id:
+            whisper(tx, origin, tx.accounts.get(option.account_id), replies.option_withdrawn(choice, option.place))
     ticks = tx.ticks.where(**source, counts=True)
     for choice in tx.choices.among(each.choice_id for each in ticks):
         if choice.stage is Stage.OPEN:
             tx.ticks.delete(**source, choice_id=choice.id)
             show(tx, choice)
-            whisper(tx, origin, tx.accounts.get(ticks[0].account_id), wording.ticks_withdrawn(choice))
+            whisper(tx, origin, tx.accounts.get(ticks[0].account_id), replies.ticks_withdrawn(choice))
             # This has the erasure logged, so that a restore repeats it.
             tx.scrub = True
 

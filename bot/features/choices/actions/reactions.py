@@ -5,8 +5,10 @@ from minutebook.bot.actions.direct import channel_of_post
 from minutebook.bot.actions.posting import whisper
 from minutebook.bot.actions.queues import queue
 from minutebook.bot.events import APPROVE, NUMBERS, Reacted
-from minutebook.bot.features.choices import reads, wording
+from minutebook.bot.features.choices import reads
 from minutebook.bot.features.choices.actions import life, ticks
+from minutebook.bot.features.choices.wording import cards as card_wording
+from minutebook.bot.features.choices.wording import replies
 from minutebook.bot.jobs import RereadPost
 from minutebook.bot.origin import Origin
 from minutebook.bot.ports.platform import Place
@@ -40,24 +42,24 @@ def react(tx: Tx, person: Person, channel: Channel, event: Reacted) -> bool:
                 if not event.removed:
                     whisper(tx, origin, person.account, refusal.reply)
     elif event.emoji == APPROVE and not event.removed:
-        whisper(tx, origin, person.account, wording.no_vote(tx.choices.get(card.choice_id)))
+        whisper(tx, origin, person.account, replies.no_vote(tx.choices.get(card.choice_id)))
     return True
 
 
 def _act(tx: Tx, person: Person, card: ChoiceCard, place: int, origin: Origin, *, removed: bool) -> None:
     choice = tx.choices.get(card.choice_id)
     if not reads_project(tx, origin.channel, choice.project_id):
-        raise Refused(wording.left_behind(choice))
+        raise Refused(card_wording.left_behind(choice))
     choice, options = life.follow_question(tx, choice), reads.options_of(tx, choice)
     if place >= len(options) or not options[place]:
-        raise Refused(wording.which_option(choice, NUMBERS[place], options, ()))
+        raise Refused(replies.which_option(choice, NUMBERS[place], options, ()))
     if card.asked_id is None and removed:
         ticks.untick(tx, person, choice, [place], origin)
     elif card.asked_id is None:
         ticks.tick(tx, person, choice, [place], origin, card.key)
     elif not removed:
         if choice.stage is not Stage.TIED:
-            raise Refused(wording.not_tied(choice))
+            raise Refused(replies.not_tied(choice))
         reads.require_closer(tx, choice, person)
         life.close(tx, person, choice, place)
 

@@ -3,10 +3,10 @@
 from collections.abc import Collection, Iterable
 
 from minutebook.bot.actions.queues import log
-from minutebook.bot.features.choices import wording
 from minutebook.bot.features.choices.actions.cards import show
 from minutebook.bot.features.choices.formats import LONGEST, MOST, folded
 from minutebook.bot.features.choices.reads import options_of, require_member, require_open, ticks_of
+from minutebook.bot.features.choices.wording import replies
 from minutebook.bot.formats.credentials import has_credential
 from minutebook.bot.origin import Origin
 from minutebook.bot.reply import Refused
@@ -56,9 +56,9 @@ def check_options(options: Iterable[str]) -> None:
         if has_credential(text):
             raise Refused(credential_refused())
         if len(text) > LONGEST:
-            raise Refused(wording.too_long(text))
+            raise Refused(replies.too_long(text))
         if folded(text) in seen:
-            raise Refused(wording.twice(text))
+            raise Refused(replies.twice(text))
         seen.add(folded(text))
 
 
@@ -67,7 +67,7 @@ def require_room(tx: Tx, person: Person, choice: Choice, text: str, origin: Orig
     require_member(tx, choice, person)
     options = options_of(tx, choice)
     if len(options) >= MOST:
-        raise Refused(wording.full(choice))
+        raise Refused(replies.full(choice))
     check_options([*options, text])
 
 

@@ -1,0 +1,207 @@
+"""A choice's card, and the other places that show how it stands."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass, replace
+
+from minutebook.bot.events import NUMBERS
+from minutebook.bot.features.choices.formats import LETTERS, LONGEST, MOST, folded
+from minutebook.bot.features.choices.rules import Tally
+from minutebook.bot.formats.text import one_line
+from minutebook.bot.reply import Button, Reply
+from minutebook.bot.wording.text import counted, day, gist, listed, mention, paragraphs, plain, typed
+from minutebook.storage.records.choices import Choice, Stage
+from minutebook.storage.records.pack import ItemChange, Who
+from minutebook.storage.records.places import Account
+from minutebook.storage.records.projects import Project
+from minutebook.storage.records.review import Proposal, State
+
+EXAMPLE = "choose: Which CI? options: Buildkite; CircleCI by friday"
+_LABEL, _QUESTION, _MOST_LISTED = 30, 500, 5
+
+
+@dataclass(frozen=True, slots=True)
+class Standing:
+    project: Project
+    choice: Choice
+    tally: Tally
+    # A name. Empty if it has no owner.
+    owner: str
+    zone: str
+    proposal: Proposal | None
+    # The decision with which its question left the pack.
+    answer: ItemChange | None
+
+    @property
+    def name(self) -> str:
+        return self.choice.question.id
+
+    @property
+    def exact(self) -> str:
+        """What a button sends."""
+        return f"{self.project.slug}/{self.name}.{self.choice.seal}"
+
+
+def card(standing: Standing, *, live: bool = True) -> Reply:
+    """Only the cards that are kept up to date take reactions."""
+    stage, places = standing.choice.stage, list(standing.tally.accepted)
+    text = paragraphs(_heading(standing), _lines(standing.tally), status(standing))
+    if stage is not Stage.OPEN:
+        return Reply(text, _tie_buttons(standing) if stage is Stage.TIED else (), card=True)
+    pick = typed(f"pick {standing.name} {handle(standing.tally.options, places[1])}")
+    how = (
+        f"Tick every option that you could accept: {'react with its number, or ' * live}say {pick}. "
+        f"To add one, say {typed(f'option {standing.name}: TEXT')}. Ticks are advice, and approve nothing."
+    )
+    buttons = (*(_button(standing, "pick", place) for place in places), Button("Close", f"close {standing.exact}"))
+    reactions = tuple(NUMBERS[place] for place in places if live)
+    return Reply(paragraphs(text, how), buttons, card=True, reactions=reactions)
+
+
+def copy(standing: Standing, ticked: Collection[int]) -> Reply:
+    reply, own = card(standing, live=False), your_ticks(standing.choice, standing.tally.options, ticked)
+    return replace(reply, text=paragraphs(reply.text, own.text if standing.choice.stage is Stage.OPEN else ""))
+
+
+def _heading(standing: Standing) -> str:
+    state = "a choice" if standing.choice.stage is Stage.OPEN else "closed"
+    return f"**{standing.name} · {state}**\n{gist(standing.choice.question.text, _QUESTION)}"
+
+
+def _button(standing: Standing, verb: str, place: int) -> Button:
+    label = f"{LETTERS[place]}: {one_line(standing.tally.options[place], _LABEL)}"
+    return Button(label, f"{verb} {standing.exact} {handle(standing.tally.options, place)}")
+
+
+def _tie_buttons(standing: Standing) -> tuple[Button, ...]:
+    return tuple(_button(standing, "close", place) for place in standing.tally.leaders)
+
+
+def handle(options: Sequence[str], place: int) -> str:
+    """Its letter, unless that is another option's name, as it may be in a choice between Go, Rust and C."""
+    others = {folded(text) for at, text in enumerate(options) if at != place}
+    return next(each for each in (LETTERS[place], str(place + 1), NUMBERS[place]) if each.lower() not in others)
+
+
+def option_line(options: Sequence[str], place: int) -> str:
+    return f"{NUMBERS[place]} **{LETTERS[place]}** {gist(options[place], LONGEST)}"
+
+
+def _lines(tally: Tally, places: Iterable[int] | None = None) -> str:
+    lines = []
+    for place in tally.accepted if places is None else places:
+        people = tally.accepted[place].values()
+        line = f"{option_line(tally.options, place)} · {counted(len(people), 'tick')}"
+        if people and tally.sides:
+            line += f" ({'; '.join(_side(side, people) for side in tally.sides)})"
+        elif people:
+            line += f" ({_names(people)})"
+        lines.append(line)
+    return "\n".join(lines)
+
+
+def _side(side: str, people: Iterable[Who]) -> str:
+    own = [who for who in people if who.side == side]
+    return f"{plain(side)} {len(own)}" + (f": {_names(own)}" if own else "")
+
+
+def _names(people: Iterable[Who]) -> str:
+    return listed([gist(name, 40) for name in sorted(who.name for who in people)])
+
+
+def status(standing: Standing) -> str:
+    choice, tally, name = standing.choice, standing.tally, standing.name
+    owner = plain(standing.owner) or "a project owner"
+    match choice.stage:
+        case Stage.OPEN:
+            due = choice.closes_at and choice.question.due
+            at = f"at the end of {day(due)} ({plain(standing.zone)}), or " if due else ""
+            so_far = {0: "Nobody has", 1: "1 person has"}.get(tally.people, f"{tally.people:,} people have")
+            return f"{so_far} ticked. It closes {at}when {owner} says {typed(f'close {name}')}."
+        case Stage.TIED:
+            return f"{_why(tally)}, so {owner} picks: {_how_to_pick(standing)}."
+        case Stage.PROPOSED:
+            assert choice.winner is not None
+            assert standing.proposal is not None
+            how = "had the most ticks" if tally.winner == choice.winner else "was picked"
+            sent = f"{LETTERS[choice.winner]} {how}, and went to review as **P{standing.proposal.number}**"
+            if standing.proposal.state in (State.WAITING, State.PUBLISHED):
+                return f"{sent}."
+            return f"{sent}, which was not agreed. {owner} can propose an option again: {_how_to_pick(standing)}."
+    if standing.answer:
+        return f"Answered by **{standing.answer.item.id}**: {gist(standing.answer.item.text, 200)}"
+    return f"{name} has been taken out of the pack."
+
+
+def _why(tally: Tally) -> str:
+    if not tally.people:
+        return "Nobody ticked anything"
+    if tally.winner is not None:
+        return "No option has been proposed"
+    return f"{listed([LETTERS[place] for place in tally.leaders], most=MOST)} are tied"
+
+
+def _how_to_pick(standing: Standing) -> str:
+    return typed(f"close {standing.name} {handle(standing.tally.options, standing.tally.leaders[0])}")
+
+
+def request(standing: Standing) -> Reply:
+    """For the owner of a choice that closed without a winner."""
+    tally, project = standing.tally, plain(standing.project.title)
+    question = f"**{standing.name} in {project}**\n{gist(standing.choice.question.text, _QUESTION)}"
+    if standing.choice.stage is not Stage.TIED:
+        return Reply(paragraphs(question, status(standing)), card=True)
+    command = f"close {standing.project.slug}/{standing.name} {handle(tally.options, tally.leaders[0])}"
+    ask = f"{_why(tally)}. Which shall I propose? Add its number as a reaction, or say {typed(command)}."
+    reactions = tuple(NUMBERS[place] for place in tally.leaders)
+    text = paragraphs(question, _lines(tally, tally.leaders), ask)
+    return Reply(text, _tie_buttons(standing), card=True, reactions=reactions)
+
+
+def question_of_a_tie(standing: Standing) -> Reply:
+    """For someone who has just closed it, and found no winner."""
+    tally = standing.tally
+    ask = f"{standing.name} is closed. {_why(tally)}. Which shall I propose? Pick one, as in {_how_to_pick(standing)}."
+    return Reply(paragraphs(ask, _lines(tally, tally.leaders)), _tie_buttons(standing), card=True)
+
+
+def request_in_the_open(standing: Standing, owner: Account) -> Reply:
+    who = mention(owner.name, owner.external_id)
+    text = f"{who}: {standing.name} has closed. {_why(standing.tally)}, so you pick: {_how_to_pick(standing)}."
+    return Reply(text, mentions=(owner.external_id,))
+
+
+def left_behind(choice: Choice) -> Reply:
+    return Reply(f"**{choice.question.id}** belongs to a project that is no longer read here.", card=True)
+
+
+def summary(standing: Standing) -> str:
+    return "\n".join([_heading(standing), _lines(standing.tally), status(standing)])
+
+
+def listing(standings: Sequence[Standing]) -> Reply:
+    if not standings:
+        return Reply(f"No choice is open. To open one, say {typed(EXAMPLE)}.")
+    others = ", ".join(each.name for each in standings[:-_MOST_LISTED])
+    more = others and f"Older: {others}. See one with {typed(f'choice {standings[0].name}')}."
+    return Reply(paragraphs(*map(summary, standings[-_MOST_LISTED:]), more))
+
+
+def waiting(standings: Sequence[Standing]) -> Reply:
+    """For `mine`."""
+    lines, buttons = [], []
+    for each in standings[:_MOST_LISTED]:
+        task = "Tick what you could accept in" if each.choice.stage is Stage.OPEN else "Pick the winner of"
+        lines.append(f"{task} **{each.name}**: {gist(each.choice.question.text)}")
+        buttons.append(Button(f"Show {each.name}", f"choice {each.exact}"))
+    rest = len(standings) - len(lines)
+    lines.append(f"{f'There are {rest} more. ' if rest else ''}To see the options, say {typed('choices')}.")
+    return Reply("\n".join(lines), tuple(buttons))
+
+
+def your_ticks(choice: Choice, options: Sequence[str], places: Collection[int]) -> Reply:
+    name = choice.question.id
+    if not places:
+        return Reply(f"You have no ticks on {name}.")
+    ticked = listed([f"{LETTERS[place]} ({gist(options[place], 40)})" for place in sorted(places)], most=MOST)
+    undo = typed(f"unpick {name} {handle(options, max(places))}")
+    return Reply(f"On {name} you have ticked {ticked}. To untick one, say {undo}.")
