@@ -95,6 +95,7 @@ def at_work(person: str, at: datetime) -> bool:
 class Month:
     def __init__(self, home: Path, team: Team, seed: int) -> None:
         self.chat, self.team, self.seed = Chat(home, f"sqlite:///{home}/minutebook.db"), team, seed
+        self.chat.model = None
         self.chat.platform.rooms["general"].members.clear()
         self.people: dict[str, Someone] = {}
         for name in NAMES:

@@ -49,7 +49,7 @@ def mend(call: Call, slug: str | None, seal: str | None) -> None:
     if proposal is None:
         check_changes(tx, project, [change], call.options)
         # Its words are no message's, so no edit may reword them. From a direct message, its cards go to the homes.
-        where = None if channel.direct else replace(call.origin, thread=call.origin.reply_thread, message=None)
+        where = None if channel.direct else replace(call.origin, message=None)
         proposal = propose(tx, call.actor, project, [change], where)
     if seal:
         tally = votes.vote(tx, call.actor, proposal, call.origin, True)
