@@ -49,6 +49,11 @@ def ask_why(tx: Tx, person: Person, proposal: Proposal, origin: Origin) -> None:
         _ask(tx, person, proposal, origin, CueKind.REASON, reply, wording.how_to_say_why(person.account, proposal))
 
 
+def stop_asking_why(tx: Tx, person: Person, proposal: Proposal) -> None:
+    for account in tx.accounts.where(person_id=person.id):
+        tx.cues.delete(account_id=account.id, proposal_id=proposal.id, kind=CueKind.REASON)
+
+
 def ask_concern(tx: Tx, person: Person, proposal: Proposal, origin: Origin, lead: str = "") -> None:
     reply = wording.ask_concern(tx.projects.get(proposal.project_id), proposal, lead)
     _ask(tx, person, proposal, origin, CueKind.CONCERN, reply, wording.how_to_raise(person.account, proposal))

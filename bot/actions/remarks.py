@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from minutebook.bot import hooks
 from minutebook.bot.actions.cards import refresh_cards
+from minutebook.bot.actions.cues import stop_asking_why
 from minutebook.bot.actions.posting import new_key, post
 from minutebook.bot.actions.queues import log
 from minutebook.bot.origin import Origin
@@ -16,6 +17,7 @@ from minutebook.bot.wording import remarks as wording
 from minutebook.bot.wording.changes import revised
 from minutebook.storage.records.pack import Change
 from minutebook.storage.records.places import Channel
+from minutebook.storage.records.queues import Logged
 from minutebook.storage.records.remarks import CueKind, Remark, RemarkKind
 from minutebook.storage.records.review import Proposal, State, Vote
 from minutebook.storage.tx import Tx
@@ -42,6 +44,29 @@ def leave(
     refresh_cards(tx, proposal)
 
 
+def take_back(tx: Tx, actor: Person, proposal: Proposal, concerns: Sequence[Remark]) -> None:
+    erase(tx, concerns)
+    for concern in concerns:
+        log(
+            tx,
+            actor,
+            "ConcernWithdrawn",
+            proposal.project_id,
+            proposal=proposal.number,
+            remark=concern.id,
+            account=concern.account_id,
+        )
+
+
+@hooks.repeats("ConcernWithdrawn")
+def take_back_again(tx: Tx, event: Logged) -> None:
+    # One that took the place of an earlier concern has no row in an older backup, so the earlier one goes.
+    proposal = tx.proposals.find(project_id=event.project_id, number=event.details["proposal"])
+    if proposal:
+        which = {"proposal_id": proposal.id, "kind": RemarkKind.CONCERN, "account_id": event.details["account"]}
+        erase(tx, [each for each in tx.remarks.where(**which) if each.id <= int(event.details["remark"])])
+
+
 def share(tx: Tx, actor: Person, proposal: Proposal, remarks: Sequence[Remark]) -> None:
     for remark in remarks:
         tx.remarks.update(remark, shared=True)
@@ -56,7 +81,7 @@ def give_reason(
     add_remark(tx, actor, proposal, origin, RemarkKind.REASON, text, shared=shared)
     tx.scrub |= bool(objection.reason)
     tx.votes.update(objection, reason=text, shared=shared)
-    tx.cues.delete(account_id=actor.account.id, proposal_id=proposal.id, kind=CueKind.REASON)
+    stop_asking_why(tx, actor, proposal)
     refresh_cards(tx, proposal)
 
 

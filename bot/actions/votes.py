@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from minutebook.bot.actions.cards import post_card, refresh_cards, under_card
-from minutebook.bot.actions.cues import ask_why
+from minutebook.bot.actions.cues import ask_why, stop_asking_why
 from minutebook.bot.actions.posting import say, whisper
 from minutebook.bot.actions.publishing import settle
 from minutebook.bot.actions.queues import log
@@ -211,7 +211,9 @@ def _count(tx: Tx, actor: Person, proposal: Proposal, origin: Origin, cast: Vote
             _announce_objection(tx, actor, proposal, origin, cast.reason)
         elif not cast.reaction:
             whisper(tx, origin, actor.account, wording.objection_stands(proposal))
-        if not any(vote.reason for voter, vote in after.objections if voter.person_id == actor.id):
+        if any(vote.reason for voter, vote in after.objections if voter.person_id == actor.id):
+            stop_asking_why(tx, actor, proposal)
+        else:
             ask_why(tx, actor, proposal, origin)
     elif not (cast.approve or cast.removed or guessed):
         whisper(tx, origin, actor.account, wording.objection_overtaken(proposal))

@@ -6,7 +6,7 @@ from minutebook.bot.commands.declare import END, Form
 from minutebook.bot.events import Said
 from minutebook.bot.formats.text import narrow
 from minutebook.bot.origin import Origin
-from minutebook.bot.reads.assent import answered, could_approve, is_a_voter
+from minutebook.bot.reads.assent import answered, could_approve, is_a_voter, just_offered
 from minutebook.bot.reads.cues import was_asked
 from minutebook.bot.reads.projects import project_id_of
 from minutebook.bot.reads.proposals import card_at, roster_for, tally
@@ -31,21 +31,31 @@ def _remind(call: Call, yes: str | None) -> None:
     for draft in reversed(tx.drafts.where(channel_id=origin.channel.id, person_id=call.actor.id, shown=True)):
         if origin.thread in (draft.thread, draft.message) and origin.at - draft.created_at < call.options.follow_up:
             raise Refused(drafts.not_sent(draft))
-    on_a_card = call.reply_to and card_at(tx, origin.channel, call.reply_to.id)
-    # A plain "yes" more likely answers the bot's last question.
-    if (yes and not on_a_card) or origin.through_app:
+    if origin.through_app:
+        raise OnlyTalk
+    direct, on_a_card = origin.channel.direct, call.reply_to and card_at(tx, origin.channel, call.reply_to.id)
+    talking = not on_a_card and _is_talking(call)
+    if direct and not (on_a_card or talking) and (shown := just_offered(tx, call.actor, call.options.follow_up)):
+        raise Refused(votes.not_a_vote(shown))
+    # A plain "yes" more likely answers the bot's last question. In a direct message, that may be a request.
+    if yes and not on_a_card and (talking or not direct):
         raise OnlyTalk
     meant = near = answered(tx, origin, call.reply_to)
-    if not (near or origin.thread or origin.channel.direct) and project_id_of(tx, origin.channel):
+    if not (near or origin.thread or direct) and project_id_of(tx, origin.channel):
         meant = tx.proposals.waiting(call.project.id)[::-1]
     if proposal := next((each for each in meant if could_approve(tx, call.actor, each)), None):
-        # In a direct message, "sounds good" may as well be about the talk.
-        if on_a_card or not (origin.channel.direct and was_asked(tx, call.actor, proposal, CueKind.APPROVAL)):
+        # "Sounds good" may as well be about the talk, so it is interrupted only once.
+        if not (direct and talking and was_asked(tx, call.actor, proposal, CueKind.APPROVAL)):
             offer_approval(tx, call.actor, proposal, origin, buttons=call.buttons)
             return
-    elif near and not origin.channel.direct:
+    elif near and not (direct or talking):
         _say_why_not(call, near[0])
     raise OnlyTalk
+
+
+def _is_talking(call: Call) -> bool:
+    thread = call.tx.threads.find(channel_id=call.origin.channel.id, external_id=call.origin.thread_key)
+    return bool(thread and thread.session_id and call.origin.at - thread.last_at < call.options.idle)
 
 
 def _say_why_not(call: Call, proposal: Proposal) -> None:

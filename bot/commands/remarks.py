@@ -134,7 +134,7 @@ def withdraw_concern(call: Call, ref: str) -> None:
     proposal = _waiting(call, ref, "concern withdraw")
     concerns = _own_concerns(call, proposal)
     call.preview(wording.withdrawing_concern(proposal))
-    remarks.erase(call.tx, concerns)
+    remarks.take_back(call.tx, call.actor, proposal, concerns)
     call.answer(wording.concern_withdrawn(proposal))
 
 

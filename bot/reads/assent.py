@@ -1,11 +1,14 @@
 """Which proposal a "+1" is about, and whether its speaker could approve it."""
 
+from datetime import timedelta
+
 from minutebook.bot.events import Said
 from minutebook.bot.origin import Origin
-from minutebook.bot.reads.projects import reads_project
+from minutebook.bot.reads.projects import reads_project, visible_projects
 from minutebook.bot.reads.proposals import card_at, proposer_person_id, roster_for, tally
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.review import may_approve_own, may_vote
+from minutebook.storage.records.remarks import CueKind
 from minutebook.storage.records.review import Proposal, State
 from minutebook.storage.tx import Tx
 
@@ -24,6 +27,15 @@ def could_approve(tx: Tx, person: Person, proposal: Proposal) -> bool:
     if voter is None or not may_vote(proposal, voter) or tally(tx, proposal, voters).approves(person.id):
         return False
     return proposer_person_id(tx, proposal) != person.id or may_approve_own(voters, voter)
+
+
+def just_offered(tx: Tx, person: Person, within: timedelta) -> Proposal | None:
+    """The one whose confirmation they have just been sent, and have yet to press."""
+    for cue in tx.cues.where(account_id=person.account.id, kind=CueKind.APPROVAL)[-1:]:
+        proposal = tx.proposals.get(cue.proposal_id)
+        if tx.now - cue.created_at < within and cue.version == proposal.version and could_approve(tx, person, proposal):
+            return proposal if proposal.project_id in visible_projects(tx, person.id) else None
+    return None
 
 
 def answered(tx: Tx, origin: Origin, reply_to: Said | None) -> list[Proposal]:

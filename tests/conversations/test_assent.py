@@ -1,10 +1,11 @@
 """Yes and no as people say them."""
 
 from dataclasses import replace
+from datetime import UTC, datetime
 
 import pytest
 
-from minutebook.bot.actions.cards import post_card
+from minutebook.bot.actions.restoring import erasures_since, repeat_erasures
 from tests.conversations.test_every_form import pressed
 
 TEXT = "We deploy on Tuesdays."
@@ -111,17 +112,29 @@ async def test_with_direct_messages_closed_they_are_told_under_the_card(chat):
     assert told.place.thread == card.id
 
 
-async def test_a_yes_in_the_direct_message_that_holds_a_card(chat):
+@pytest.mark.needs("chasing")
+@pytest.mark.parametrize("text", ["lgtm", "yes"])
+async def test_a_yes_in_the_direct_message_that_holds_a_request(chat, text):
     await proposed(chat)
-    await chat.bob.dm.says("sounds good")
-    assert "Noted." in chat.reply()
-    await chat.store.write(lambda tx: post_card(tx, tx.proposals.find(), tx.channels.find(external_id="dm-bob"), None))
-    await chat.tick()
-    chat.reply()
-    await chat.bob.dm.says("lgtm")
-    await chat.bob.dm.clicks(chat.private(chat.bob), "Approve")
+    await chat.alice.types("/ask @Bob P1")
+    await chat.wait("5m")
+    chat.replies()
+    asked(chat, chat.bob, TEXT)
+    await chat.bob.dm.says(text)
+    offer = chat.private(chat.bob)
+    await chat.bob.dm.says("yes")
+    assert "No vote is counted yet" in chat.private(chat.bob)
+    await chat.bob.dm.clicks(offer, "Approve")
     chat.replies()
     assert chat.pack.revision == 1
+
+
+async def test_a_yes_in_the_midst_of_talk_is_talk(chat):
+    card = await proposed(chat)
+    for person, where in ((chat.bob.dm, None), (chat.alice, card)):
+        for text in ("@Alex why Tuesdays?", "@Alex sounds good", "@Alex yes"):
+            await person.says(text, under=where)
+            assert "Noted." in chat.reply()
 
 
 @pytest.mark.parametrize("how", ["button", "reaction", "typed"])
@@ -181,6 +194,15 @@ async def test_an_objection_with_its_reason_is_not_asked_for_one(chat):
     await chat.bob.reacts(card, "❌")
     chat.reply()
     assert not [each for each in chat.notices(chat.bob) if "Why do you" in each]
+
+
+async def test_once_the_reason_is_typed_a_direct_message_is_talk_again(chat):
+    card = await proposed(chat)
+    await chat.bob.reacts(card, "❌")
+    await chat.bob.says("@Alex reject P1 too soon")
+    chat.replies()
+    await chat.bob.dm.says("hello")
+    assert "Noted." in chat.reply()
 
 
 async def suggested(chat, person, text):
@@ -296,9 +318,17 @@ async def test_their_cross_leads_to_a_concern_which_they_can_take_back(chat):
     await chat.gus.reacts(chat.private(chat.gus))
     assert "Gus has left a concern" in chat.reply()
     assert "zebras" in card
+    (concern,) = chat.read(lambda tx: tx.remarks.where())
     await chat.gus.types("/concern withdraw P1")
     chat.private(chat.gus)
     assert "concern" not in card
+
+    def restore(tx):
+        tx.connection.execute(tx.remarks.table.insert(), tx.remarks.values(concern) | {"id": concern.id})
+        repeat_erasures(tx, erasures_since(tx, datetime.min.replace(tzinfo=UTC)))
+
+    await chat.store.write(restore)
+    assert not chat.read(lambda tx: tx.remarks.where())
 
 
 @pytest.mark.parametrize("command", ["concern", "suggest"])
