@@ -6,7 +6,7 @@ from typing import Any
 
 from minutebook.adapters.model.attachments import gather
 from minutebook.adapters.model.errors import Broken, Refusal
-from minutebook.adapters.model.thinking import without_thinking
+from minutebook.adapters.model.thinking import call_at_the_end, without_thinking
 from minutebook.bot.ports.model import Completion, Failure, ModelFailed, ToolCall
 
 # Far above any real answer. It stops a server that ignores the token limit from filling memory.
@@ -110,17 +110,24 @@ class Answer:
             raise ModelFailed(Failure.REFUSED, "The provider's content filter stopped the answer.")
         cut = overrun or self._at_the_limit
         message = {"message": self._attached | ({"content": storable(self.text)} if self.text else {})}
+        words = without_thinking(storable(self.text))
+        calls = self._calls if words or self._calls else self._calls_in_thought()
         return Completion(
-            text=without_thinking(storable(self.text))[: self._most],
+            text=words[: self._most],
             cut=cut,
             calls=tuple(
                 ToolCall(call.id or f"call_{number}", call.name, storable(call.arguments), call.attached | message)
-                for number, call in enumerate(() if cut else self._calls)
+                for number, call in enumerate(() if cut else calls)
             ),
             prompt_tokens=self._usage[0],
             # A stream that is left early never gets to its count, and what was cut off is paid for too.
             answer_tokens=self._usage[1] or (len(self.text) // 4 if overrun else 0),
         )
+
+    def _calls_in_thought(self) -> list[Call]:
+        thought = self._attached.get("reasoning") or self._attached.get("reasoning_content") or self.text
+        found = call_at_the_end(thought) if isinstance(thought, str) else None
+        return [Call("", storable(found[0]), found[1])] if found else []
 
     def _line(self, line: bytearray) -> bool:
         if not line.startswith(b"data:") or not (data := line[5:].strip()):

@@ -1,5 +1,6 @@
 """Some models think aloud between <think> tags, in the middle of what they answer."""
 
+import json
 import re
 
 _TAG = re.compile(r"```|(?<!`)</?think(?:ing)?>", re.IGNORECASE)
@@ -37,6 +38,18 @@ def so_far(text: str) -> str:
     if bracket >= 0 and _LONGEST_TAG.startswith(text[bracket:].lower().replace("/", "", 1)):
         text = text[:bracket]
     return without_thinking(text)
+
+
+def call_at_the_end(thought: str) -> tuple[str, str] | None:
+    """The name and arguments of a call that the model wrote without closing its thought, so the server missed it."""
+    _, opened, written = thought.rstrip().rpartition("<tool_call>")
+    try:
+        call = json.loads(written.removesuffix("</tool_call>")) if opened else None
+    except (ValueError, RecursionError):
+        return None
+    if isinstance(call, dict) and isinstance(call.get("name"), str) and isinstance(call.get("arguments"), dict):
+        return call["name"], json.dumps(call["arguments"], ensure_ascii=False)
+    return None
 
 
 def starts_unopened(text: str) -> bool:
