@@ -22,3 +22,15 @@ class AfterCard(PlaceJob):
 @dataclass(frozen=True)
 class EndAbsence(Job):
     account_id: int
+
+
+@dataclass(frozen=True)
+class RenewLetter(Job):
+    """A job, so that a message about many proposals is written anew once when they all change."""
+
+    levels: ClassVar[bool] = True
+    key: str
+
+    @property
+    def lane(self) -> str:
+        return f"letters/{self.key}"

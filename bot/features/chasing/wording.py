@@ -74,13 +74,18 @@ def _why(matter: Matter) -> str:
     return f"{by} asks you to look at {name}." if by else f"You are asked to review {name}."
 
 
+def _way_out() -> str:
+    return f"To pause my reminders, say {typed('away until DATE')} or {typed('notify off')}."
+
+
 def _difference(matter: Matter) -> str:
     return matter.notice.difference and f"What changed:\n{quoted(matter.notice.difference)}"
 
 
 def above_request(matter: Matter) -> str:
     talk = matter.notice.link and _linked("Open the discussion.", matter.notice.link)
-    return paragraphs(" ".join(filter(None, (_why(matter), talk))), _difference(matter))
+    way_out = _way_out() if matter.notice.occasion is Occasion.REMINDER else ""
+    return paragraphs(" ".join(filter(None, (_why(matter), talk, way_out))), _difference(matter))
 
 
 def _standing(matter: Matter) -> str:
@@ -167,8 +172,9 @@ def letter(matters: Sequence[Matter]) -> Reply:
     return Reply(paragraphs(heading, *map(_in_full, full), listing, _way_out() if reminding else ""), tuple(buttons))
 
 
-def _way_out() -> str:
-    return f"_To pause these, say_ {typed('away until DATE')} _or_ {typed('notify off')}."
+def no_vote_by_reaction(example: Matter) -> Reply:
+    command = typed(f"approve {example.project.slug}/{example.name}")
+    return Reply(f"That message is about several proposals, so a reaction there is no vote. Name one, as in {command}.")
 
 
 def at_the_card(account: Account, matter: Matter, others: int) -> Reply:

@@ -130,6 +130,8 @@ async def test_a_burst_asks_once(named):
     request = notice(chat.bob)
     assert "30 proposals wait for you" in request
     assert "and 10 more" in request
+    await chat.bob.reacts(request)
+    assert "a reaction there is no vote" in chat.private(chat.bob)
     await chat.bob.clicks(request, "Approve P3")
     chat.replies()
     assert "29 proposals wait for you" in request

@@ -10,13 +10,15 @@ from minutebook.bot.actions.cards import card_text
 from minutebook.bot.actions.direct import write_to
 from minutebook.bot.actions.posting import new_key, post
 from minutebook.bot.actions.queues import queue, set_timer
+from minutebook.bot.events import APPROVE, REJECT, Reacted
 from minutebook.bot.features.chasing import reads, rules, wording
-from minutebook.bot.features.chasing.jobs import AfterCard, SendNotices
+from minutebook.bot.features.chasing.jobs import AfterCard, RenewLetter, SendNotices
 from minutebook.bot.features.chasing.reads import Recipient
 from minutebook.bot.ports.platform import Place
 from minutebook.bot.reads.projects import reads_project, visible_projects
 from minutebook.bot.reads.proposals import card_message, thread_under
 from minutebook.bot.reply import Reply
+from minutebook.bot.rules.actors import Person
 from minutebook.bot.wording import cards
 from minutebook.bot.wording.text import gist
 from minutebook.storage.records.notices import Notice, Occasion
@@ -28,6 +30,7 @@ Linker = Callable[[str, Place, str], str | None]
 TIMER = "chasing"
 SOON = timedelta(minutes=10)
 # Begins the key of a request for one proposal. That message is a card, which the core counts votes on and keeps true.
+# Any other direct message is a letter.
 _CARD = "card-"
 
 
@@ -202,9 +205,28 @@ def keep_true(tx: Tx, proposal: Proposal) -> None:
             line = wording.in_the_channel(proposal, notice.link) if inside else Reply(cards.left_behind(proposal).text)
             post(tx, channel, None, line, key=key, update=True)
         elif not key.startswith(_CARD):
-            person = reads.recipient(tx, tx.accounts.get(notice.account_id))
-            visible = visible_projects(tx, person.id)
-            matters = (matter_of(tx, each, person) for each in tx.notices.where(key=key))
-            reply = wording.letter([each for each in matters if each.project.id in visible])
-            if beside := _any_channel(tx, person):
-                write_to(tx, person.account, reply, beside=beside, key=key, update=True)
+            queue(tx, RenewLetter(key))
+
+
+def renew_letter(tx: Tx, key: str) -> None:
+    notices = tx.notices.where(key=key)
+    person = reads.recipient(tx, tx.accounts.get(notices[0].account_id or 0))
+    visible = visible_projects(tx, person.id)
+    matters = (matter_of(tx, each, person) for each in notices)
+    reply = wording.letter([each for each in matters if each.project.id in visible])
+    if beside := _any_channel(tx, person):
+        write_to(tx, person.account, reply, beside=beside, key=key, update=True)
+
+
+@hooks.reacted
+def explain_reaction(tx: Tx, person: Person, channel: Channel, event: Reacted) -> bool:
+    """A ✅ on a letter is no vote, and must not seem to have been one."""
+    if not channel.direct or event.removed or event.emoji not in (APPROVE, REJECT):
+        return False
+    posted = tx.posts.find(channel_id=channel.id, external_id=event.message)
+    notices = tx.notices.where(key=posted.key) if posted and not posted.key.startswith(_CARD) else []
+    reader = reads.recipient(tx, person.account)
+    matters = (matter_of(tx, each, reader) for each in notices)
+    if example := next((each for each in matters if each.asks and each.can_vote), None):
+        post(tx, channel, None, wording.no_vote_by_reaction(example))
+    return example is not None
