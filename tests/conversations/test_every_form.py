@@ -17,7 +17,7 @@ from tests.conversations.test_sides import join
 from tests.kit.model import Held
 
 needs_every_feature = pytest.mark.needs(
-    "blackboard", "agents", "work", "clones", "tell", "importing", "topics", "choices", "reminders"
+    "blackboard", "agents", "work", "clones", "tell", "importing", "topics", "choices", "reminders", "chasing"
 )
 
 HANDOFF = "handoff W1 to @Bob; task: Test it; basis: D1; done: It passes; deadline: friday; permissions: read docs"
@@ -49,6 +49,10 @@ STORY = [
     ("alice", "revert r1", "Valkey", "P3"),
     ("alice", "withdraw P2 and P3", "Withdraw P3", "P3"),
     ("alice", "retire D1", "Valkey", "P4"),
+    ("alice", "ask Carol P4", "Ask Carol, in a direct message, about P4", "I am asking Carol"),
+    ("alice", "nudge P4", "Remind Carol", "I am reminding Carol"),
+    ("alice", "away until friday", "up to and including Fri 5 Mar", "You are away"),
+    ("alice", "away off", "Mark you as back", "Welcome back"),
     ("alice", "withdraw P4", "Withdraw P4", "P4"),
     ("alice", "question: Which font? owner Bob by friday", "Fri 5 Mar", "Q1"),
     ("alice", "question Q1 by 4 May", "Tue 4 May", "Q1"),

@@ -7,6 +7,7 @@ from minutebook.bot.ports.model import Completion, Failure, ModelFailed
 
 
 @pytest.mark.parametrize("request_", ["propose", "Write that up as a proposal, please."])
+@pytest.mark.needs("chasing")
 async def test_a_draft_from_a_thread_waits_for_a_person(chat, request_):
     thread = await chat.bob.says("Tuesdays are calm, so let us deploy then.")
     chat.model.will("We deploy on Tuesdays.")
@@ -17,7 +18,8 @@ async def test_a_draft_from_a_thread_waits_for_a_person(chat, request_):
     assert chat.read(lambda tx: tx.proposals.count()) == 0
 
     await chat.bob.clicks(draft, "Submit")
-    card = chat.reply()
+    card, line = chat.replies()
+    assert "P1 by Bob is up for review in a thread" in line
     assert "P1 · proposed by Bob" in card
     assert "We deploy on Tuesdays." in card
     assert card.place.thread == thread.id
@@ -44,6 +46,7 @@ async def test_a_model_that_is_gone_gets_one_notice_and_commands_go_on(chat, log
     assert chat.pack.revision == 1
 
 
+@pytest.mark.needs("chasing")
 async def test_a_hung_model_holds_up_no_command_and_ends_in_one_notice(chat):
     held = chat.model.hold(ModelFailed(Failure.UNAVAILABLE, "The model went silent."))
     thread = await chat.alice.says("@Alex Hello?", wait=False)
@@ -53,7 +56,9 @@ async def test_a_hung_model_holds_up_no_command_and_ends_in_one_notice(chat):
     sign = chat.reply()
     await chat.bob.says("@Alex propose We deploy on Tuesdays.", under=thread, wait=False)
     await chat.carol.says("@Alex approve", under=thread, wait=False)
-    assert "The pack is now r1" in chat.replies()[1]
+    _, line, announcement = chat.replies()
+    assert "P1 by Bob is agreed" in line
+    assert "The pack is now r1" in announcement
 
     held.release.set()
     await chat.tick()

@@ -29,6 +29,7 @@ async def slowly(chat, *commands):
 
 
 @pytest.mark.parametrize("way", ["yes", "reaction"])
+@pytest.mark.needs("chasing")
 async def test_a_card_takes_the_place_of_the_sign_of_work_and_a_press_on_that_sign_is_none(chat, way):
     said, sign, held = await slowly(chat, "propose Tabs.")
     key, at = chat.platform.stamp()
@@ -44,7 +45,10 @@ async def test_a_card_takes_the_place_of_the_sign_of_work_and_a_press_on_that_si
     chat.replies()
     assert not waiting(chat)
     await chat.alice.clicks(sign, "Do it")
-    assert "P1 · proposed" in chat.reply()
+    card, *lines = chat.replies()
+    assert "P1 · proposed" in card
+    # The early "yes" made a conversation of the thread.
+    assert [each.text for each in lines] == ["P1 by Alice is up for review in a thread: Tabs."] * (way == "yes")
 
 
 async def test_a_yes_is_no_press_while_the_card_cannot_be_posted(chat):
@@ -91,6 +95,7 @@ async def test_outside_threads_a_yes_answers_the_latest_request(chat):
     assert "Spaces" in chat.reply()
 
 
+@pytest.mark.needs("chasing")
 async def test_a_yes_in_reply_to_something_is_about_that(chat):
     await chat.bob.types("/propose Tabs.")
     proposal = chat.reply()
@@ -101,7 +106,8 @@ async def test_a_yes_in_reply_to_something_is_about_that(chat):
     assert len(cards(chat)) == 2
 
     await chat.alice.says("@Alex yes", under=first, reply_to=first)
-    assert "P2 · proposed" in chat.reply()
+    card, line = chat.replies()
+    assert ("P2 · proposed" in card, "up for review in a thread" in line) == (True, True)
 
 
 async def test_neither_another_app_nor_someone_who_has_left_can_press(chat):

@@ -1,5 +1,7 @@
 """Requests, reminders and outcomes, while the bot crashes at every boundary."""
 
+from datetime import timedelta
+
 import pytest
 
 from tests.faults.checks import assert_sound
@@ -13,6 +15,12 @@ pytestmark = [pytest.mark.slow, pytest.mark.needs("chasing")]
 async def bob_approves(chat):
     await answer(chat.alice, "digest off")
     await name_approvers(chat, "@Bob")
+
+
+async def jump(chat, hours):
+    """Each start sets a timer, so stopping at every timer would crash all the way there."""
+    chat.clock.advance(timedelta(hours=hours))
+    await chat.tick()
 
 
 async def test_no_crash_repeats_or_loses_a_request_its_line_or_the_outcome(chat, monkeypatch):
@@ -35,6 +43,7 @@ async def test_no_crash_repeats_or_loses_word_of_an_objection_or_an_amendment(ch
     notice(chat.bob)
     crashes = Crashes(chat, monkeypatch)
     await chat.bob.reacts(card, "❌")
+    assert "Why do you object?" in notice(chat.bob)
     objection = notice(chat.alice)
     assert "blocked by Bob" in objection
 
@@ -52,10 +61,10 @@ async def test_no_crash_repeats_or_loses_a_reminder_a_nudge_or_an_ask(chat, monk
     await chat.wait("47 hours")
     chat.platform.notices.clear()
     crashes = Crashes(chat, monkeypatch)
-    await chat.wait("2 hours")
+    await jump(chat, hours=2)
     assert "Reminder: 2 proposals wait for you" in notice(chat.bob)
 
-    await chat.wait("25 hours")
+    await jump(chat, hours=25)
     await answer(chat.alice, "nudge P2")
     assert "Alice reminds you of P2" in notice(chat.bob)
     await answer(chat.alice, "ask @Carol P3")
@@ -69,7 +78,7 @@ async def test_no_crash_repeats_or_loses_the_mention_for_someone_back_with_a_clo
     await answer(chat.bob, "away until today")
     card = await propose(chat.alice)
     crashes = Crashes(chat, monkeypatch)
-    await chat.wait("1 day")
+    await jump(chat, hours=24)
 
     assert chat.reply().reply.mentions == ("bob",)
     assert "Away" not in card

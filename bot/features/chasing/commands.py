@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 
 from minutebook.bot.commands.call import Call, OnlyTalk
 from minutebook.bot.commands.declare import CHANGES, END, command
-from minutebook.bot.commands.references import proposal_named
+from minutebook.bot.commands.references import ID, proposal_named
 from minutebook.bot.features.chasing import reads, rules, wording
 from minutebook.bot.features.chasing.actions import steering
 from minutebook.bot.features.chasing.reads import Recipient
@@ -78,6 +78,7 @@ def _accounts_named(call: Call, names: str, ref: str) -> list[Account]:
     "nudge P4",
     "Remind those whom a proposal waits for. Nobody gets more than one reminder a day",
     rf"(?:{_ABOUT}{_REF})?{END}",
+    loose=rf"(?:{_ABOUT}(?P<ref>{ID}))?{END}",
     effect=CHANGES,
 )
 def nudge(call: Call, ref: str | None) -> None:

@@ -249,6 +249,7 @@ async def test_the_proposer_hears_only_what_they_did_not_do(chat):
 async def test_an_objector_is_told_what_an_amendment_changed(chat):
     said = await chat.alice.says("@Alex propose We deploy on Tuesdays after lunch.")
     await chat.bob.reacts(chat.reply(), "❌")
+    assert "Why do you object?" in notice(chat.bob)
     await chat.alice.types("/amend P1: We deploy on Mondays after lunch.")
     chat.replies()
     told = notice(chat.bob)
