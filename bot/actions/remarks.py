@@ -79,7 +79,10 @@ def give_reason(
 ) -> None:
     """The vote keeps its own message, so that editing or deleting the reason does not lift the objection."""
     add_remark(tx, actor, proposal, origin, RemarkKind.REASON, text, shared=shared)
-    tx.scrub |= bool(objection.reason)
+    for account in tx.accounts.where(person_id=actor.id):
+        for vote in tx.votes.where(proposal_id=proposal.id, version=proposal.version, account_id=account.id):
+            tx.scrub |= bool(vote.reason)
+            tx.votes.update(vote, reason="", shared=False)
     tx.votes.update(objection, reason=text, shared=shared)
     stop_asking_why(tx, actor, proposal)
     refresh_cards(tx, proposal)

@@ -81,12 +81,9 @@ def reason(call: Call, ref: str, text: str) -> None:
         raise Refused(wording.no_objection(proposal))
     # It stays with the side that they objected on. An objection in a direct message has none.
     side_id = tx.channels.get(objection.channel_id).side_id
-    if side_id is None:
-        readers = _everyone(call)
-    else:
-        readers = (
-            "" if side_id == call.origin.channel.side_id else wording.read_by(readership(tx, tx.sides.get(side_id)))
-        )
+    here, readers = call.origin.channel.side_id, "" if side_id else _everyone(call)
+    if not readers and side_id != here:
+        readers = wording.read_by(readership(tx, tx.sides.get(side_id or here or 0)))
     if _confirmed(call, "reason", proposal, text, wording.putting("reason", proposal, text), readers):
         remarks.give_reason(tx, call.actor, proposal, objection, call.origin, text, shared=side_id is None)
         if side_id and (wider := wider_readers(tx, call.project, tx.channels.get(objection.channel_id))):

@@ -20,7 +20,8 @@ def own_remarks(tx: Tx, person: Person, proposal: Proposal, kind: RemarkKind) ->
 def own_objection(tx: Tx, person: Person, proposal: Proposal) -> Vote | None:
     accounts = {account.id for account in tx.accounts.where(person_id=person.id)}
     vote = standing([each for each in tx.votes.on(proposal) if each.account_id in accounts])
-    return vote if vote and not vote.approve else None
+    # Its own row, since the one that stands may have borrowed the reason and the channel of an earlier one.
+    return tx.votes.get(vote.id) if vote and not vote.approve else None
 
 
 def earlier_objections(tx: Tx, proposal: Proposal) -> list[Vote]:

@@ -4,7 +4,7 @@ from minutebook.bot.events import APPROVE
 from minutebook.bot.reply import Button, Reply, Style
 from minutebook.bot.wording.cards import exact_id
 from minutebook.bot.wording.changes import in_brief, on_a_card
-from minutebook.bot.wording.text import mention, paragraphs, plain, typed
+from minutebook.bot.wording.text import mention, paragraphs, plain, quoted, typed
 from minutebook.storage.records.pack import Change
 from minutebook.storage.records.places import Account
 from minutebook.storage.records.projects import Project
@@ -57,14 +57,14 @@ def how_to_revert(account: Account, proposal: Proposal) -> Reply:
 def _answer_here(question: str, project: Project, proposal: Proposal, what: str) -> Reply:
     return Reply(
         paragraphs(
-            f"**{question}** P{proposal.number} in {plain(project.title)}: {in_brief(proposal.changes)}",
+            f"**{question} P{proposal.number}** in {plain(project.title)}?\n{quoted(in_brief(proposal.changes))}",
             f"Answer here, if you like. I will show you your {what} before it goes on the card.",
         )
     )
 
 
 def ask_why(project: Project, proposal: Proposal) -> Reply:
-    return _answer_here("Your objection is counted. Why do you object?", project, proposal, "reason")
+    return _answer_here("Why do you object to", project, proposal, "reason")
 
 
 def how_to_say_why(account: Account, proposal: Proposal) -> Reply:
@@ -72,7 +72,7 @@ def how_to_say_why(account: Account, proposal: Proposal) -> Reply:
 
 
 def ask_concern(project: Project, proposal: Proposal, lead: str = "") -> Reply:
-    reply = _answer_here("What is your concern?", project, proposal, "concern")
+    reply = _answer_here("What is your concern about", project, proposal, "concern")
     return Reply(paragraphs(lead, reply.text))
 
 

@@ -146,7 +146,7 @@ async def test_reject_blocks_and_then_asks_why(chat, how):
         await (chat.bob.clicks(card, "Reject") if how == "button" else chat.bob.reacts(card, "❌"))
     assert "Bob objects" in chat.reply()
     assert "Blocked" in card
-    asked(chat, chat.bob, "Why do you object?")
+    asked(chat, chat.bob, "Why do you object to P1")
 
     said = await chat.bob.dm.says("Tuesdays are for zebras")
     check = chat.private(chat.bob)
@@ -203,6 +203,29 @@ async def test_once_the_reason_is_typed_a_direct_message_is_talk_again(chat):
     chat.replies()
     await chat.bob.dm.says("hello")
     assert "Noted." in chat.reply()
+
+
+async def test_a_new_reason_leaves_no_copy_of_the_old(chat):
+    card = await proposed(chat)
+    await chat.bob.says("@Alex reject P1 zebras")
+    await chat.bob.reacts(card, "❌")
+    said = await chat.bob.says("@Alex reason P1: horses")
+    assert "Bob objects: horses" in card
+    await chat.bob.deletes(said)
+    chat.replies()
+    assert "Bob objects\n" in card
+
+
+async def test_the_reason_for_an_objection_made_in_private_reaches_the_card_only_by_a_press(chat):
+    card = await proposed(chat)
+    await chat.bob.dm.says("reject P1")
+    chat.replies()
+    await chat.bob.dm.says("zebras")
+    check = chat.private(chat.bob)
+    assert "it would reach" in check
+    assert "zebras" not in card
+    await chat.bob.clicks(check, "Put it on the card")
+    assert "Bob objects: zebras" in card
 
 
 async def suggested(chat, person, text):
@@ -313,7 +336,7 @@ async def test_their_cross_leads_to_a_concern_which_they_can_take_back(chat):
     await chat.gus.reacts(card, "❌")
     await chat.gus.clicks(chat.private(chat.gus), "Leave a concern")
     chat.private(chat.gus)
-    asked(chat, chat.gus, "What is your concern?")
+    asked(chat, chat.gus, "What is your concern about P1")
     await chat.gus.dm.says("zebras")
     await chat.gus.reacts(chat.private(chat.gus))
     assert "Gus has left a concern" in chat.reply()

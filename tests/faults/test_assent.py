@@ -1,8 +1,12 @@
 """Confirmations, reasons, concerns and suggestions, while the bot crashes at every boundary."""
 
+import pytest
+
 from tests.conversations.test_assent import TEXT, asked, proposed, without_buttons
 from tests.faults.checks import assert_sound
 from tests.faults.crashes import Crashes
+
+pytestmark = pytest.mark.slow
 
 
 async def test_no_crash_repeats_or_loses_a_confirmation(chat, monkeypatch):
@@ -35,7 +39,7 @@ async def test_no_crash_repeats_or_loses_a_reason_or_a_concern(chat, monkeypatch
     without_buttons(chat)
     card = await proposed(chat)
     crashes = Crashes(chat, monkeypatch)
-    for person, question in ((chat.bob, "Why do you object?"), (chat.gus, "What is your concern?")):
+    for person, question in ((chat.bob, "Why do you object to P1"), (chat.gus, "What is your concern about P1")):
         await person.reacts(card, "❌")
         chat.replies()
         asked(chat, person, question)
