@@ -153,8 +153,9 @@ class Month:
     def look(self, actor: str | None) -> None:
         """At what has been sent since someone acted or, with no actor, since the clock moved."""
         now, sent_so_far = self.chat.clock.now(), self.chat.platform.sent
-        for proposal in self.chat.read(lambda tx: tx.proposals.where()):
-            if (made := self.made.get(proposal.number)) and made.state != proposal.state:
+        waiting = [number for number, made in self.made.items() if made.state == "waiting"]
+        for proposal in self.chat.read(lambda tx: [tx.proposals.find(number=number) for number in waiting]):
+            if (made := self.made[proposal.number]).state != proposal.state:
                 made.state, made.took = str(proposal.state), now - made.at
         new, self.looked_at = [each for each in sent_so_far[self.looked_at :] if not each.to], len(sent_so_far)
         for sent in new:
@@ -198,7 +199,8 @@ class Month:
     async def propose(self, person: str, rejected: bool) -> None:
         text, at = f"We adopt rule {len(self.made) + 1}.", self.chat.clock.now()
         await self.people[person].types(f"/propose {text}")
-        card = next(each for each in self.chat.platform.sent if text in each and each.place.channel == "general")
+        new = self.chat.platform.sent[self.looked_at :]
+        card = next(each for each in new if each.place.channel == "general" and text in each)
         self.made[named_in(card)[0]] = Made(person, at, rejected)
 
     async def read(self, person: str, sent: Sent) -> None:
