@@ -70,6 +70,10 @@ def react(tx: Tx, actor: Person, card: Card, origin: Origin, event: Reacted) -> 
     if not reads_project(tx, origin.channel, proposal.project_id):
         refusal = wording.left_the_project(proposal)
     elif proposal.state is not State.WAITING:
+        # After a gap, an approval may be found on the card first, and then heard of as well.
+        counted = _same(tx, _vote(actor, proposal, origin, reaction_name(card, APPROVE), True))
+        if event.emoji == APPROVE and proposal.state is State.PUBLISHED and counted and not counted.removed:
+            return
         refusal = closed(proposal)
     elif card.version != proposal.version:
         refusal = text_has_changed(proposal)

@@ -91,6 +91,28 @@ class Team:
 
         return await reader.until(look)
 
+    async def accepts(self, person):
+        """Wait for the bot's invitation to a direct room, and join it."""
+
+        async def look():
+            await self.app.tick()
+            return await person.invitations()
+
+        [room] = await person.until(look)
+        await person.join(room)
+        return room
+
+    async def offers(self, message, *emoji, room=None, reader=None):
+        """Wait until just these reactions of the bot's are under a message."""
+        reader = reader or self.alice
+
+        async def look():
+            own = [event for event in await reader.stored(room or self.room) if event["sender"] == self.bot.id]
+            relations = [event["content"].get("m.relates_to", {}) for event in own if event["type"] == "m.reaction"]
+            return tuple(each["key"] for each in relations if each.get("event_id") == message) == emoji
+
+        await reader.until(look)
+
     async def quiet(self):
         """Wait until the bot has dealt with everything so far."""
         await self.reads("", thread=await self.alice.say(self.room, "!questions"))

@@ -6,7 +6,7 @@ from datetime import timedelta
 
 import pytest
 
-from minutebook.bot.events import APPROVE
+from minutebook.bot.events import APPROVE, NUMBERS, REJECT
 from minutebook.bot.rules.sessions import LONGEST_STREAK
 from tests.matrix.team import Team
 
@@ -52,6 +52,61 @@ async def test_from_invitation_to_digest_with_a_restart_midway(team, bot, encryp
     assert "Bob" in commit
     assert "We deploy on Tuesdays." in team.git("log", "--all", "-p")
     assert ("Tuesdays" in str(await alice.stored(room))) is not encrypted
+
+
+@pytest.mark.needs("chasing", "choices")
+@pytest.mark.parametrize("encrypted", [False, True])
+async def test_a_request_a_confirmation_and_a_choice(team, bot, encrypted):
+    async with team.running():
+        await team.gather(encrypted=encrypted)
+        alice, bob, room = team.alice, team.bob, team.room
+        await alice.say(room, "!propose policy approvers Alice Bob", naming=[alice, bob])
+        policy = await team.reads("P1")
+        await team.app.settle()
+        await bob.react(room, policy, "👍🏽")
+        direct = await team.accepts(bob)
+        there = {"room": direct, "reader": bob}
+        confirmation = await team.reads("Do you approve P1", **there)
+        await team.offers(confirmation, APPROVE, **there)
+        assert "Not agreed yet" in (await team.posts())[policy]["body"]
+        await team.app.settle()
+        await bob.react(direct, confirmation, APPROVE)
+        assert await team.reads("approved by Bob. Commit") == policy
+
+        await alice.say(room, "!propose We deploy on Tuesdays.\nwhy: support is in")
+        card = await team.reads("We deploy on Tuesdays.")
+        request = await team.reads("support is in", **there)
+        await team.offers(request, APPROVE, REJECT, **there)
+        assert request in await bob.notified()
+
+        await alice.say(room, "!choose: Which CI? options: Buildkite; CircleCI; Jenkins")
+        choice = await team.reads("Q1 · a choice")
+        await team.offers(choice, *NUMBERS[:3])
+        await alice.react(room, choice, NUMBERS[1])
+        second_thoughts = await bob.react(room, choice, NUMBERS[2])
+        await team.reads("Jenkins · 1 tick (Bob)")
+        await team.app.settle()
+
+    await bob.react(direct, request, APPROVE)
+    await bob.redact(room, second_thoughts)
+    # Some clients leave out the variation selector.
+    await bob.react(room, choice, "2\u20e3")
+    async with team.running():
+        assert await team.reads("P2 · agreed", **there) == request
+        await team.reads("P2 in Launch is agreed", room=await team.accepts(alice))
+        await team.reads("CircleCI · 2 ticks (Alice and Bob)")
+        await team.reads("Jenkins · 0 ticks")
+        await alice.say(room, "!close Q1")
+        assert await team.reads("went to review as P3") == choice
+        await team.offers(choice)
+        await team.reads("review P3", **there)
+        await team.app.settle()
+        assert await team.reads("support is in\n\nProposed by Alice, approved by Bob") == card
+
+    assert await bob.invitations() == []
+    told = [shown["body"] for shown in (await bob.sees(direct, bot)).values()]
+    assert [sum(words in body for body in told) for words in ("support is in", "already agreed")] == [1, 0]
+    assert ("Tuesdays" in str(await bob.stored(direct))) is not encrypted
 
 
 async def test_two_threads_at_once_stay_apart(team, bot):
