@@ -64,7 +64,7 @@ def take_back_again(tx: Tx, event: Logged) -> None:
     proposal = tx.proposals.find(project_id=event.project_id, number=event.details["proposal"])
     if proposal:
         which = {"proposal_id": proposal.id, "kind": RemarkKind.CONCERN, "account_id": event.details["account"]}
-        erase(tx, [each for each in tx.remarks.where(**which) if each.id <= int(event.details["remark"])])
+        erase(tx, [each for each in tx.remarks.where(**which) if each.id <= int(event.details["remark"] or 0)])
 
 
 def share(tx: Tx, actor: Person, proposal: Proposal, remarks: Sequence[Remark]) -> None:

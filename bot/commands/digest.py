@@ -44,7 +44,7 @@ def on(call: Call) -> None:
     "Schedule this channel's digest, with a phrase or five cron fields",
     rf"{NO_STATEMENT}(?:at\s+|(?={_A_SCHEDULE})){TEXT}",
     effect=CHANGES,
-    means="in English; or `digest off`, `on`",
+    means="in English; digest off, on",
     everyday=True,
 )
 def schedule(call: Call, text: str) -> None:

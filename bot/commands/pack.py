@@ -225,7 +225,6 @@ def _part(view: wording.View, name: str, page: str | None) -> Reply | None:
     "Show what changed since you last looked, or since a revision",
     _REVISION + _IN + _PAGE + ASKED,
     effect=READS,
-    everyday=True,
 )
 def changes(call: Call, number: str | None, place: str | None = None, page: str | None = None) -> None:
     with suppress(_Unconfirmed):
@@ -363,7 +362,7 @@ def question(call: Call, text: str | None) -> None:
     "Reassign or postpone a question",
     rf"#?Q?{NUMBER}[\s:：]+(?P<text>(?:(?:owner|by|due|deadline|criteria)\b|负责人|截止).+)",
     effect=CHANGES,
-    means="either or both",
+    means="or either",
     everyday=True,
 )
 def reassign(call: Call, number: str, text: str) -> None:

@@ -51,7 +51,7 @@ _AN_ID = re.compile(rf"#?(?P<id>[PDQB]\d{{1,9}})(?:{END}|\s*:(?P<more>[^\n]+))",
     aliases=("提议", "提議"),
     effect=CHANGES,
     means="a decision, even if they call it agreed. "
-    "Optional lines: why:, instead of:, topic:, paths:, replaces: D3, until:, review:",
+    "Optional lines: why: instead of: topic: paths: replaces: until: review:",
     everyday=True,
 )
 def propose(call: Call, text: str, colon: str | None = None) -> None:

@@ -22,12 +22,12 @@ def tools() -> tuple[Tool, Tool]:
 @lru_cache(maxsize=1)
 def _tools(count: int) -> tuple[Tool, Tool]:
     text = {"type": "string"}
-    show = f"Read:\n{_everyday(READS)}\n`help NAME` gives forms for either tool. Others: {' '.join(_rare())}"
+    show = f"Read:\n{_everyday(READS)}\n`help NAME` gives more forms for either tool: {' '.join(_rare())}"
     prepare = (
-        "Use when asked to record or change something. They confirm on a card; say "
+        "When asked to record or change something. They confirm on a card; say "
         f"nothing. To revise one, prepare all again.\n{_everyday(CHANGES)}\n"
         "Write Q? for 'that question', P? for 'my proposal'; look up other ids. Dates and names as said, or me. "
-        "TEXT in their language, able to stand alone. A vote: `approve P4`."
+        "TEXT stands alone, in their language. A vote: `approve P4`."
     )
     return (
         Tool(SHOW, show, {"type": "object", "properties": {"command": text}, "required": ["command"]}),
@@ -49,9 +49,11 @@ def _everyday(effect: Effect) -> str:
 
 
 def _rare() -> list[str]:
-    return [
+    """Of `remind` and `reminders`, only the first: help for a name covers those that begin with it."""
+    names = [
         each.name for each in commands.declared() if (forms := _offered(each)) and not any(f.everyday for f in forms)
     ]
+    return [name for name in names if name != "help" and not name.startswith(tuple(set(names) - {name}))]
 
 
 def forms_of(found: Iterable[Declared]) -> str:

@@ -148,7 +148,7 @@ def rounds(tx: Tx) -> list[Round]:
         person = theirs[0][0]
         if earliest := min((due for _, _, due in theirs if due), default=None):
             # The backup does not hold the reminders that were sent after it.
-            bounds = (restored and restored + rules.DAY, person.absence and person.absence.back_at)
+            bounds = (restored and restored + rules.DAY, person.absence.back_at if person.absence else None)
             at = rules.in_working_hours(
                 max(earliest, next_reminder_from(tx, person), *filter(None, bounds)), person.zone
             )

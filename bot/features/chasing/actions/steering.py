@@ -66,7 +66,7 @@ def come_back(tx: Tx, actor: Person) -> None:
 
 
 def _set_absence(tx: Tx, account: Account, absence: Absence | None) -> None:
-    _mark(tx, account, reads.AWAY, absence and f"{absence.last_day} {absence.back_at.isoformat()}")
+    _mark(tx, account, reads.AWAY, f"{absence.last_day} {absence.back_at.isoformat()}" if absence else None)
     follow_absence(tx, account.id)
 
 
