@@ -170,6 +170,9 @@ below_card: Hook[Callable[[Tx, Proposal, Channel], str]] = Hook()
 # The proposals that a vote typed in a direct message may answer, whichever project that direct message is set to.
 asked_about: Hook[Callable[[Tx, Person], Sequence[Proposal]]] = Hook()
 
+# The proposal that a post stands for, though it is no card. People answer such a post as they would the card.
+points_to: Hook[Callable[[Tx, Channel, str], Proposal | None]] = Hook()
+
 # True if the account's person has asked not to be written to, for now or for good.
 leaves_alone: Hook[Callable[[Tx, Account], bool]] = Hook()
 

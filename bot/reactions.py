@@ -12,7 +12,7 @@ from minutebook.bot.events import APPROVE, NODS, REJECT, Reacted
 from minutebook.bot.jobs import RereadCard
 from minutebook.bot.origin import Origin
 from minutebook.bot.ports.platform import Place
-from minutebook.bot.reads.assent import could_approve
+from minutebook.bot.reads.assent import could_approve, is_a_voter, pointed_to
 from minutebook.bot.reads.ballots import is_lost_post
 from minutebook.bot.reads.cues import IN_WORDS, cue_at, was_asked
 from minutebook.bot.reads.errands import errand_at
@@ -21,11 +21,12 @@ from minutebook.bot.reads.projects import reads_project
 from minutebook.bot.reads.proposals import card_at, roster_for, tally, thread_under
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules.actors import Person
+from minutebook.bot.wording import cues as cue_wording
 from minutebook.bot.wording import presses
 from minutebook.bot.wording import votes as vote_wording
 from minutebook.storage.records.places import Channel
 from minutebook.storage.records.remarks import Cue, CueKind
-from minutebook.storage.records.review import Card
+from minutebook.storage.records.review import Card, Proposal
 from minutebook.storage.tx import Tx
 
 
@@ -44,7 +45,10 @@ class Reaction:
         tx, channel, event = self.tx, self.channel, self.event
         if any(hook(tx, self.person, channel, event) for hook in hooks.reacted):
             return
-        if event.emoji in NODS and not event.removed:
+        answers = event.emoji in (*NODS, APPROVE, REJECT) and not event.removed
+        if answers and (proposal := pointed_to(tx, channel, event.message)):
+            self._on_a_pointer(proposal)
+        elif event.emoji in NODS and not event.removed:
             self._nod()
         elif event.emoji in (APPROVE, REJECT):
             if card := card_at(tx, channel, event.message):
@@ -71,6 +75,17 @@ class Reaction:
                 and could_approve(tx, person, proposal)
             ):
                 cues.offer_approval(tx, person, proposal, self._beside(card), buttons=self.buttons)
+
+    def _on_a_pointer(self, proposal: Proposal) -> None:
+        """It may not show the whole text, so even a ✅ is confirmed first."""
+        tx, person, emoji = self.tx, self.person, self.event.emoji
+        if emoji == REJECT:
+            if is_a_voter(tx, person, proposal):
+                whisper(tx, self._origin(), person.account, cue_wording.no_objection_yet(proposal))
+        elif could_approve(tx, person, proposal) and (
+            emoji == APPROVE or not was_asked(tx, person, proposal, CueKind.APPROVAL)
+        ):
+            cues.offer_approval(tx, person, proposal, self._origin(), buttons=self.buttons)
 
     def _vote(self, card: Card) -> None:
         tx, person, event = self.tx, self.person, self.event

@@ -1,16 +1,18 @@
 """Asking one person, in private, what they meant. Nothing here casts a vote."""
 
-from minutebook.bot.actions.direct import write_to
+from minutebook.bot import hooks
+from minutebook.bot.actions.direct import channel_of_post, write_to
 from minutebook.bot.actions.posting import new_key, post, whisper
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.changes import undoing
 from minutebook.bot.reads.cues import IN_WORDS, was_asked
 from minutebook.bot.reads.proposals import roster_for, tally
 from minutebook.bot.reply import Refused, Reply
-from minutebook.bot.rules.actors import Person
+from minutebook.bot.rules.actors import Actor, Person
 from minutebook.bot.rules.review import LIFETIME
 from minutebook.bot.wording import cues as wording
 from minutebook.bot.wording.cards import exact_id
+from minutebook.storage.records.places import Channel
 from minutebook.storage.records.remarks import Cue, CueKind
 from minutebook.storage.records.review import Proposal, State
 from minutebook.storage.tx import Tx
@@ -26,6 +28,24 @@ def offer_approval(tx: Tx, person: Person, proposal: Proposal, origin: Origin, *
     reply = wording.confirm_approval(project, proposal, publishes=publishes, buttons=buttons)
     instead = wording.not_counted(person.account, proposal)
     _ask(tx, person, proposal, origin, CueKind.APPROVAL, reply, instead, buttons=buttons)
+
+
+@hooks.review_begun
+def follow_amendment(tx: Tx, proposal: Proposal, before: Proposal | None) -> None:
+    if before:
+        _lapse(tx, proposal, before.version)
+
+
+@hooks.review_ended
+def follow_ending(tx: Tx, proposal: Proposal, actor: Actor | None, channel: Channel | None) -> None:
+    _lapse(tx, proposal, proposal.version)
+
+
+def _lapse(tx: Tx, proposal: Proposal, version: int) -> None:
+    for cue in tx.cues.where(proposal_id=proposal.id, version=version, kind=CueKind.APPROVAL):
+        if cue.key and (channel := channel_of_post(tx, cue.key)):
+            reply = wording.lapsed(tx.projects.get(proposal.project_id), proposal)
+            post(tx, channel, None, reply, key=cue.key, update=True)
 
 
 def offer_revert(tx: Tx, person: Person, proposal: Proposal, origin: Origin, *, buttons: bool) -> bool:
@@ -88,9 +108,10 @@ def _ask(
             tx.cues.delete(id=old.id)
     exact = exact_id(tx.projects.get(proposal.project_id), proposal)
     command = f"{kind} {exact}:" if kind in IN_WORDS else reply.buttons[0].command
-    key = None if buttons else new_key()
+    passing = buttons and bool(origin.token or not channel.direct)
+    key = None if passing else new_key()
     tx.cues.add(Cue(kind, proposal.id, proposal.version, account.id, command, key, tx.now))
-    if buttons:
+    if passing:
         whisper(tx, origin, account, reply)
     elif channel.direct and kind not in IN_WORDS:
         post(tx, channel, origin.reply_thread, reply, key=key)

@@ -6,7 +6,7 @@ from minutebook.bot.commands.declare import END, Form
 from minutebook.bot.events import Said
 from minutebook.bot.formats.text import narrow
 from minutebook.bot.origin import Origin
-from minutebook.bot.reads.assent import answered, could_approve, is_a_voter, just_offered
+from minutebook.bot.reads.assent import answered, could_approve, is_a_voter, just_offered, pointed_to, requested
 from minutebook.bot.reads.cues import was_asked
 from minutebook.bot.reads.projects import project_id_of
 from minutebook.bot.reads.proposals import card_at, roster_for, tally
@@ -41,6 +41,10 @@ def _remind(call: Call, yes: str | None) -> None:
     if yes and not on_a_card and (talking or not direct):
         raise OnlyTalk
     meant = near = answered(tx, origin, call.reply_to)
+    if direct and not (on_a_card or (near and origin.thread)):
+        meant = [*near, *(asked := requested(tx, call.actor))]
+        if asked[1:] and not talking:
+            raise Refused(votes.which_project("approve", [(tx.projects.get(each.project_id), each) for each in asked]))
     if not (near or origin.thread or direct) and project_id_of(tx, origin.channel):
         meant = tx.proposals.waiting(call.project.id)[::-1]
     if proposal := next((each for each in meant if could_approve(tx, call.actor, each)), None):
@@ -78,7 +82,7 @@ def overhear(tx: Tx, person: Person, origin: Origin, said: Said, *, buttons: boo
     if found is None or (found["yes"] and not said.reply_to):
         return
     # A "+1" in reply to a colleague is about what the colleague said.
-    if said.reply_to and not card_at(tx, origin.channel, said.reply_to.id):
+    if (to := said.reply_to) and not (card_at(tx, origin.channel, to.id) or pointed_to(tx, origin.channel, to.id)):
         return
     proposal = next((each for each in answered(tx, origin, said.reply_to) if could_approve(tx, person, each)), None)
     if proposal and not was_asked(tx, person, proposal, CueKind.APPROVAL):

@@ -51,6 +51,7 @@ _MEANT = (
     (rf"reject(?:(?::| because\b){_OWN}| (?:it|this|that)[.!]?)", "reject P… REASON"),
     (rf"{_POLITE}(?:{_TAKE_BACK}) ?{_P}(?:{_ASKED}|,? because\b.*)", "withdraw {id}"),
     (rf"{_POLITE}(?:change|edit|update|reword) {_P}(?:(?: ?:| to ){_OWN})?", "amend {id}: TEXT"),
+    (rf"{_POLITE}(?:nudge|remind) @[^\s,]+ (?:(?:about|of|on) )?{_P}{_ASKED}", "nudge {id}"),
     (rf"amend ?:{_OWN}", "amend P…: TEXT"),
     (rf"{_POLITE}(?:undo|roll ?back|revert) {_R}{_ASKED}", "revert {id}"),
     (rf"{_POLITE}(?:remove|delete|drop|删除) ?{_ITEM}{_ASKED}", "propose remove {id}"),

@@ -2,12 +2,14 @@
 
 from datetime import timedelta
 
+from minutebook.bot import hooks
 from minutebook.bot.events import Said
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.projects import reads_project, visible_projects
 from minutebook.bot.reads.proposals import card_at, proposer_person_id, roster_for, tally
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.review import may_approve_own, may_vote
+from minutebook.storage.records.places import Channel
 from minutebook.storage.records.remarks import CueKind
 from minutebook.storage.records.review import Proposal, State
 from minutebook.storage.tx import Tx
@@ -38,9 +40,25 @@ def just_offered(tx: Tx, person: Person, within: timedelta) -> Proposal | None:
     return None
 
 
+def pointed_to(tx: Tx, channel: Channel, message: str) -> Proposal | None:
+    """The waiting proposal that a post stands for, if the post is no card."""
+    found = next(filter(None, (find(tx, channel, message) for find in hooks.points_to)), None)
+    return found if found and found.state is State.WAITING and reads_project(tx, channel, found.project_id) else None
+
+
+def requested(tx: Tx, person: Person) -> list[Proposal]:
+    """Those that they were asked about in a direct message, with a card or without, and could approve."""
+    visible = visible_projects(tx, person.id)
+    asked = (each for find in hooks.asked_about for each in find(tx, person))
+    return [each for each in asked if each.project_id in visible and could_approve(tx, person, each)]
+
+
 def answered(tx: Tx, origin: Origin, reply_to: Said | None) -> list[Proposal]:
     """Those that wait, and whose card a message replies to or stands under. The newest is first."""
     channel = origin.channel
+    parent = reply_to.id if reply_to else origin.thread
+    if parent and (pointed := pointed_to(tx, channel, parent)):
+        return [pointed]
     if reply_to and (card := card_at(tx, channel, reply_to.id)):
         cards = [card]
     elif origin.thread:

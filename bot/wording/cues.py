@@ -4,11 +4,11 @@ from minutebook.bot.events import APPROVE
 from minutebook.bot.reply import Button, Reply, Style
 from minutebook.bot.wording.cards import exact_id
 from minutebook.bot.wording.changes import in_brief, on_a_card
-from minutebook.bot.wording.text import mention, paragraphs, plain, quoted, typed
+from minutebook.bot.wording.text import mention, paragraphs, plain, typed
 from minutebook.storage.records.pack import Change
 from minutebook.storage.records.places import Account
 from minutebook.storage.records.projects import Project
-from minutebook.storage.records.review import Proposal
+from minutebook.storage.records.review import Proposal, State
 from minutebook.storage.records.talk import Errand
 
 
@@ -29,6 +29,17 @@ def confirm_approval(project: Project, proposal: Proposal, *, publishes: bool, b
 
 def not_counted(account: Account, proposal: Proposal) -> Reply:
     return _in_the_open(account, f"no vote is counted yet. To approve P{proposal.number}, react {APPROVE} on its card.")
+
+
+def no_objection_yet(proposal: Proposal) -> Reply:
+    name = f"P{proposal.number}"
+    return Reply(f"That is not the card, so {name} is not blocked. To object, say {typed(f'reject {name} REASON')}.")
+
+
+def lapsed(project: Project, proposal: Proposal) -> Reply:
+    """In place of a confirmation, whose text may have been edited out or erased."""
+    how = {State.WAITING: "has been amended since", State.PUBLISHED: "is agreed"}.get(proposal.state, "is closed")
+    return Reply(f"P{proposal.number} in {plain(project.title)} {how}.")
 
 
 def _in_the_open(account: Account, text: str) -> Reply:
@@ -55,9 +66,10 @@ def how_to_revert(account: Account, proposal: Proposal) -> Reply:
 
 
 def _answer_here(question: str, project: Project, proposal: Proposal, what: str) -> Reply:
+    """It quotes nothing, since it stays when the proposal's text is erased."""
     return Reply(
         paragraphs(
-            f"**{question} P{proposal.number}** in {plain(project.title)}?\n{quoted(in_brief(proposal.changes))}",
+            f"**{question} P{proposal.number}** in {plain(project.title)}?",
             f"Answer here, if you like. I will show you your {what} before it goes on the card.",
         )
     )

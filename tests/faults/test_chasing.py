@@ -43,7 +43,7 @@ async def test_no_crash_repeats_or_loses_word_of_an_objection_or_an_amendment(ch
     notice(chat.bob)
     crashes = Crashes(chat, monkeypatch)
     await chat.bob.reacts(card, "❌")
-    assert "Why do you object?" in notice(chat.bob)
+    assert "Why do you object to P" in notice(chat.bob)
     objection = notice(chat.alice)
     assert "blocked by Bob" in objection
 

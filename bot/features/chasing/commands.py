@@ -86,6 +86,8 @@ def nudge(call: Call, ref: str | None) -> None:
     waited_for = [each for each in reads.waited_for(tx, proposal) if each.id != call.actor.id]
     if not waited_for:
         tally = reads.tally_of(tx, proposal)
+        if tally.lockout and not tally.mending:
+            raise Refused(wording.locked_out(proposal))
         raise Refused(wording.nobody_to_nudge(proposal, [v.who.name for v, _ in tally.objections], passed=tally.passed))
     unsent = {each.account_id for each in tx.notices.unsent() if each.occasion in rules.REMINDING}
     nudges = tx.notices.where(proposal_id=proposal.id, occasion=Occasion.NUDGE)

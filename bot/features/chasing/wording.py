@@ -123,24 +123,29 @@ def _title(matter: Matter) -> str:
 
 def _in_a_line(matter: Matter) -> str:
     own = matter.notice.occasion in (Occasion.OUTCOME, Occasion.OBJECTION)
-    lines = [f"{'Your ' * own}{_title(matter)} {_standing(matter)}{_brief(matter.proposal)}"]
-    if matter.is_open and matter.objection is not None:
-        lines += [quoted(matter.objection) + "\n"] if matter.objection else []
-        lines.append(f"Talk it over at its card. There you can say {typed(f'amend {matter.name}: TEXT')}.")
-    return "\n".join(lines)
+    if not matter.is_open or matter.objection is None:
+        return f"{'Your ' * own}{_title(matter)} {_standing(matter)}{_brief(matter.proposal)}"
+    # After "objection:", the proposal's text would read as the objection.
+    news = f"Your {_title(matter)} ({in_brief(matter.proposal.changes)}) {_standing(matter)}"
+    news += f":\n{quoted(matter.objection)}\n" if matter.objection else "."
+    return f"{news}\nTalk it over at its card. There you can say {typed(f'amend {matter.name}: TEXT')}."
 
 
-def _in_full(matter: Matter) -> str:
-    proposal, ref = matter.proposal, f"{matter.project.slug}/{matter.name}"
-    plainly = matter.notice.occasion is Occasion.LISTED or (
-        matter.notice.occasion is Occasion.REQUEST and not matter.by
+def _in_full(matter: Matter, *, headed: bool) -> str:
+    """`headed` is for a message whose first line has said that it is a reminder."""
+    proposal, notice, ref = matter.proposal, matter.notice, f"{matter.project.slug}/{matter.name}"
+    plainly = (
+        notice.occasion is Occasion.LISTED
+        or (notice.occasion is Occasion.REQUEST and not matter.by)
+        or (notice.occasion is Occasion.REMINDER and headed and notice.at < rules.last_call_from(proposal))
     )
     heading = f"{_title(matter)}, proposed by {plain(proposal.proposer_name)}." + (
         "" if plainly else f" {_why(matter)}"
     )
     how = f"Say {typed(f'approve {ref}')} or {typed(f'reject {ref} REASON')}."
     if not matter.can_vote:
-        how = "You are not one of its approvers. Give your view at its card."
+        concern, suggest = typed(f"concern {ref}: TEXT"), typed(f"suggest {ref}: TEXT")
+        how = f"You are not one of its approvers. Give your view at its card, or say {concern} or {suggest}."
     return paragraphs(heading, _difference(matter), on_a_card(proposal.changes, proposal.number), how)
 
 
@@ -169,7 +174,8 @@ def letter(matters: Sequence[Matter]) -> Reply:
         for verb, style in (("approve", Style.PRIMARY), ("reject", Style.DANGER))
     )
     listing = bullets(lines) if matters[1:] else "".join(lines)
-    return Reply(paragraphs(heading, *map(_in_full, full), listing, _way_out() if reminding else ""), tuple(buttons))
+    texts = (_in_full(each, headed=bool(heading)) for each in full)
+    return Reply(paragraphs(heading, *texts, listing, _way_out() if reminding else ""), tuple(buttons))
 
 
 def no_vote_by_reaction(example: Matter) -> Reply:
@@ -244,6 +250,11 @@ def nudged_enough(account: Account) -> str:
 def name_people(ref: str) -> Reply:
     example = typed(f"ask @kim {ref}")
     return Reply(f"Mention each person, up to {rules.MOST_NAMED} and no groups, as in {example}.")
+
+
+def locked_out(proposal: Proposal) -> Reply:
+    cause = f"No reminder would help P{proposal.number}: the policy can no longer be met."
+    return Reply(f"{cause} {typed('policy')} says how to mend that.")
 
 
 def nobody_to_nudge(proposal: Proposal, objectors: Sequence[str], *, passed: bool) -> Reply:

@@ -54,6 +54,7 @@ async def test_one_message_a_day_holds_all_that_waits(named):
     assert all(later - earlier >= timedelta(days=1) for (earlier, _), (later, _) in pairwise(sent))
     assert when(sent) == ["Wed 03 10:00"]
     assert "Reminder: 3 proposals wait for you" in sent[0][1]
+    assert sent[0][1].text.count("Reminder") == 1
 
 
 async def test_nobody_is_reminded_who_has_voted_or_while_it_is_blocked(chat):
@@ -175,3 +176,16 @@ async def test_a_restore_repeats_nothing_and_keeps_notify_off(named, tmp_path_fa
     await chat.start()
     assert when(await sent_to(chat.bob, "25 days")) == ["Fri 26 10:00"]
     assert chat.notices(chat.carol) == []
+
+
+async def test_a_nudge_in_a_lockout_says_what_would_help(chat):
+    await name_approvers(chat, quorum=2)
+    await propose(chat.alice)
+    await chat.bob.leaves("general")
+    assert "the policy can no longer be met" in await answer(chat.alice, "nudge P2")
+
+
+async def test_reminding_someone_of_a_proposal_leads_to_a_nudge(named):
+    await propose(named.alice)
+    await named.alice.says("@Alex remind @Bob about P2")
+    assert "Remind Bob and Carol" in named.reply()

@@ -249,7 +249,7 @@ async def test_the_proposer_hears_only_what_they_did_not_do(chat):
 async def test_an_objector_is_told_what_an_amendment_changed(chat):
     said = await chat.alice.says("@Alex propose We deploy on Tuesdays after lunch.")
     await chat.bob.reacts(chat.reply(), "❌")
-    assert "Why do you object?" in notice(chat.bob)
+    assert "Why do you object to P1" in notice(chat.bob)
     await chat.alice.types("/amend P1: We deploy on Mondays after lunch.")
     chat.replies()
     told = notice(chat.bob)
@@ -296,3 +296,56 @@ async def test_forget_me_takes_the_text_out_of_every_message(named):
     sent = [each for each in chat.platform.sent if each.place.channel in ("dm-bob", "dm-carol")]
     assert len(sent) == 4
     assert not [each.text for each in sent if "okapis" in each]
+
+
+async def test_a_yes_to_a_message_about_several_is_never_met_with_silence(named):
+    chat = named
+    await answer(chat.bob, "away until tuesday")
+    await propose(chat.alice, "Tabs.")
+    await propose(chat.alice, "Spaces.")
+    await chat.wait("2 days")
+    letter = notice(chat.bob)
+    await chat.bob.reacts(letter, "👍")
+    assert "a reaction there is no vote" in chat.private(chat.bob)
+    await chat.bob.dm.says("lgtm")
+    which = chat.private(chat.bob)
+    assert "Nothing is done yet" in which
+    await chat.bob.clicks(which, "Approve team/P2")
+    assert "P2 is approved" in chat.replies()[0]
+    await chat.bob.dm.says("lgtm")
+    assert "Do you approve P3" in chat.private(chat.bob)
+
+
+@pytest.mark.parametrize("way", ["✅", "👍", "❌", "under", "reply"])
+async def test_an_answer_to_the_line_in_the_channel_is_heard_and_not_counted(chat, way):
+    talk = await chat.carol.says("About indentation")
+    await chat.alice.says("@Alex propose Tabs.", under=talk)
+    (line,) = [each for each in chat.replies() if "in a thread" in each]
+    if way in ("under", "reply"):
+        await chat.bob.says("+1", **{"under" if way == "under" else "reply_to": line})
+    else:
+        await chat.bob.reacts(line, way)
+    assert ("P1 is not blocked" if way == "❌" else "Do you approve P1") in chat.private(chat.bob)
+    assert not chat.read(lambda tx: tx.votes.where())
+
+
+@pytest.mark.parametrize("way", ["edit", "delete"])
+async def test_no_private_question_keeps_words_that_were_taken_back(named, way):
+    chat = named
+    said = await chat.alice.says("@Alex propose We buy Initech.")
+    card = chat.reply()
+    await chat.bob.dm.says("lgtm")
+    assert "Initech" in chat.private(chat.bob)
+    await chat.bob.reacts(card, "❌")
+    await (chat.alice.edits(said, "@Alex propose We buy a rival.") if way == "edit" else chat.alice.deletes(said))
+    chat.replies()
+    assert [each.text for each in chat.platform.sent if "Initech" in each and not each.deleted] == []
+
+
+async def test_someone_with_no_vote_can_do_as_their_request_says(named):
+    chat = named
+    await propose(chat.alice)
+    await answer(chat.alice, "ask @Gus P2")
+    assert "say concern team/P2: TEXT" in notice(chat.gus)
+    await chat.gus.dm.says("concern team/P2: It clashes with the all-hands.")
+    assert "It clashes" in chat.private(chat.gus)

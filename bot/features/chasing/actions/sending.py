@@ -10,7 +10,7 @@ from minutebook.bot.actions.cards import card_text
 from minutebook.bot.actions.direct import write_to
 from minutebook.bot.actions.posting import new_key, post
 from minutebook.bot.actions.queues import queue, set_timer
-from minutebook.bot.events import APPROVE, REJECT, Reacted
+from minutebook.bot.events import APPROVE, NODS, REJECT, Reacted
 from minutebook.bot.features.chasing import reads, rules, wording
 from minutebook.bot.features.chasing.jobs import AfterCard, RenewLetter, SendNotices
 from minutebook.bot.features.chasing.reads import Recipient
@@ -218,10 +218,17 @@ def renew_letter(tx: Tx, key: str) -> None:
         write_to(tx, person.account, reply, beside=beside, key=key, update=True)
 
 
+@hooks.points_to
+def line_at(tx: Tx, channel: Channel, message: str) -> Proposal | None:
+    posted = None if channel.direct else tx.posts.find(channel_id=channel.id, external_id=message)
+    notice = tx.notices.find(key=posted.key, occasion=Occasion.LINE) if posted else None
+    return tx.proposals.get(notice.proposal_id) if notice else None
+
+
 @hooks.reacted
 def explain_reaction(tx: Tx, person: Person, channel: Channel, event: Reacted) -> bool:
-    """A ✅ on a letter is no vote, and must not seem to have been one."""
-    if not channel.direct or event.removed or event.emoji not in (APPROVE, REJECT):
+    """A ✅ or a 👍 on a letter is no vote, and must not seem to have been one."""
+    if not channel.direct or event.removed or event.emoji not in (APPROVE, REJECT, *NODS):
         return False
     posted = tx.posts.find(channel_id=channel.id, external_id=event.message)
     notices = tx.notices.where(key=posted.key) if posted and not posted.key.startswith(_CARD) else []
