@@ -89,7 +89,11 @@ class Team:
                     return message
             return None
 
-        return await reader.until(look)
+        try:
+            return await reader.until(look)
+        except TimeoutError:
+            seen = [shown["body"] for shown in (await reader.sees(room or self.room, self.bot)).values()]
+            raise AssertionError(f"No post says {words!r}: {seen}") from None
 
     async def accepts(self, person):
         """Wait for the bot's invitation to a direct room, and join it."""

@@ -93,7 +93,7 @@ async def test_a_request_a_confirmation_and_a_choice(team, bot, encrypted):
     await bob.react(room, choice, "2\u20e3")
     async with team.running():
         assert await team.reads("P2 · agreed", **there) == request
-        await team.reads("P2 in Launch is agreed", room=await team.accepts(alice))
+        await team.reads("is agreed, in r3: We deploy on Tuesdays.", room=await team.accepts(alice))
         await team.reads("CircleCI · 2 ticks (Alice and Bob)")
         await team.reads("Jenkins · 0 ticks")
         await alice.say(room, "!close Q1")
