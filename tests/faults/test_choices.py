@@ -30,6 +30,18 @@ async def test_no_crash_repeats_or_loses_a_card_a_tick_or_the_winner(chat, monke
     assert_sound(chat)
 
 
+async def test_no_crash_repeats_or_loses_the_owners_close(chat, monkeypatch):
+    card = await opened(chat.bob)
+    await chat.carol.reacts(card, TWO)
+    crashes = Crashes(chat, monkeypatch)
+    await chat.bob.says("@Alex close Q1")
+
+    assert "Which CI? Buildkite" in chat.reply()
+    assert "went to review as P1" in card
+    assert {"Received.write", "Post.post", "Post.edit"} <= set(crashes.at)
+    assert_sound(chat)
+
+
 async def test_no_crash_asks_the_owner_twice_or_not_at_all(chat, monkeypatch):
     card = await opened(chat.bob)
     await chat.carol.reacts(card, ONE)

@@ -24,6 +24,23 @@ async def test_no_crash_repeats_or_loses_a_reminder(chat, monkeypatch, closed):
     assert_sound(chat)
 
 
+@pytest.mark.needs("reminders")
+async def test_no_crash_repeats_or_loses_a_reminder_that_is_put_off(chat, monkeypatch):
+    await chat.bob.says("@Alex remind me in 1 hour tea")
+    chat.replies()
+    await chat.wait("1h")
+    (first,) = chat.notices(chat.bob)
+    crashes = Crashes(chat, monkeypatch)
+    await chat.bob.clicks(first, "In an hour")
+    assert "I'll remind you" in chat.private(chat.bob)
+    await chat.wait("2h")
+
+    (again,) = chat.notices(chat.bob)
+    assert "tea" in again
+    assert {"Received.write", "ReminderDue.write", "WriteTo.write", "Post.post"} <= set(crashes.at)
+    assert_sound(chat)
+
+
 async def test_no_crash_repeats_or_loses_what_a_reply_to_the_digest_does(chat, monkeypatch):
     await ask(chat, "Which font? owner @Carol")
     await ask(chat, "Where is the offsite? owner @Bob")
