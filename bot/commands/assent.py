@@ -1,6 +1,7 @@
 """A bare "lgtm" or "yes". It is never a vote, and whoever meant one must not be left believing that it was."""
 
 from minutebook.bot.actions.cues import offer_approval
+from minutebook.bot.commands import near_misses
 from minutebook.bot.commands.call import Call, OnlyTalk
 from minutebook.bot.commands.declare import END, Form
 from minutebook.bot.events import Said
@@ -78,12 +79,15 @@ def overhear(tx: Tx, person: Person, origin: Origin, said: Said, *, buttons: boo
     """For talk that is not for the bot. Nearly all of it is ruled out by its text, before anything is read."""
     if not (said.thread or said.reply_to) or len(said.text) > _LONGEST or said.through_app:
         return
-    found = ASSENT.strict.fullmatch(narrow(said.text.strip()))
-    if found is None or (found["yes"] and not said.reply_to):
+    found = ASSENT.strict.fullmatch(text := narrow(said.text.strip()))
+    # "Approve P4" and "P4 lgtm", from someone who did not think to mention the bot.
+    verb, _, named = ("" if found else near_misses.meant(text) or "").partition(" ")
+    if verb != "approve" and (found is None or (found["yes"] and not said.reply_to)):
         return
     # A "+1" in reply to a colleague is about what the colleague said.
     if (to := said.reply_to) and not (card_at(tx, origin.channel, to.id) or pointed_to(tx, origin.channel, to.id)):
         return
-    proposal = next((each for each in answered(tx, origin, said.reply_to) if could_approve(tx, person, each)), None)
+    meant = (each for each in answered(tx, origin, said.reply_to) if named in ("", f"P{each.number}"))
+    proposal = next((each for each in meant if could_approve(tx, person, each)), None)
     if proposal and not was_asked(tx, person, proposal, CueKind.APPROVAL):
         offer_approval(tx, person, proposal, origin, buttons=buttons)

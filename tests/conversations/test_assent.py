@@ -66,6 +66,18 @@ async def test_other_talk_and_people_who_cannot_approve_are_left_alone(chat):
     assert "Only approvers can vote" in chat.private(chat.gus)
 
 
+async def test_a_vote_typed_under_the_card_without_a_mention_is_confirmed(chat):
+    await chat.alice.types("/propose Tabs.")
+    card = chat.reply()
+    for text in ("approve P7", "why approve P1?", "no P1"):
+        await chat.bob.says(text, under=card)
+        assert not chat.replies()
+    for person, text in ((chat.bob, "approve P1"), (chat.carol, "p1 lgtm")):
+        await person.says(text, under=card)
+        assert "Do you approve P1" in chat.private(person)
+    assert chat.pack.revision == 0
+
+
 async def test_someone_who_has_approved_is_not_asked(chat):
     await chat.agree("policy quorum 2")
     card = await proposed(chat)

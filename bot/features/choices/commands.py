@@ -86,7 +86,7 @@ def _question(call: Call, typed: formats.Typed) -> ItemChange:
     "choose: Which CI? options: A; B; C by friday",
     "Open a question with 2 to 10 options, which may also stand one a line. People tick all that they could accept",
     rf"[:：]\s*{TEXT}?",
-    loose=rf"(?:[:：]\s*)?{TEXT}?",
+    loose=rf"(?!#?Q\d+ {_HANDLES}{END}$)(?:[:：]\s*)?{TEXT}?",
     aliases=("选择", "選擇"),
     effect=CHANGES,
     means="a poll. The date is optional. `owner NAME` may follow the question",
@@ -127,6 +127,10 @@ def offer_a_choice(call: Call, text: str, changes: Sequence[Change]) -> bool:
     aliases=("tick", "勾选", "勾選"),
     effect=PERSONAL,
     means="To give them the buttons, show `choice Q2`",
+    phrases=(
+        rf"(?:vote|/?choose) {_Q}{_THEN}{_NAMES}",
+        rf"(?:vote(?: for)?|pick) (?P<text>{_HANDLES}) (?:on|in|for) {_Q}{END}",
+    ),
 )
 def pick(call: Call, which: str | None, text: str) -> None:
     choice = _named(call, which, text, "pick {} B")

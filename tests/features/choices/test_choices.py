@@ -340,3 +340,11 @@ async def test_mine_has_the_choices_that_wait_for_me(chat, card):
     assert "Q1" not in await told(chat.carol.dm, "mine")
     await told(chat.alice, "close Q1")
     assert "Pick the winner of Q1" in await told(chat.bob.dm, "mine")
+
+
+@pytest.mark.parametrize(
+    "text", ["vote Q1 B", "choose Q1 buildkite", "/choose Q1 B", "vote for B on Q1", "pick B for Q1"]
+)
+async def test_other_ways_to_say_pick(chat, card, text):
+    assert "you have ticked B" in await told(chat.carol, text)
+    assert counts(card) == {"A": 0, "B": 1, "C": 0}
