@@ -69,6 +69,10 @@ def ask_why(tx: Tx, person: Person, proposal: Proposal, origin: Origin) -> None:
         _ask(tx, person, proposal, origin, CueKind.REASON, reply, wording.how_to_say_why(person.account, proposal))
 
 
+def take_as_answered(tx: Tx, cue: Cue) -> None:
+    tx.cues.delete(id=cue.id)
+
+
 def stop_asking_why(tx: Tx, person: Person, proposal: Proposal) -> None:
     for account in tx.accounts.where(person_id=person.id):
         tx.cues.delete(account_id=account.id, proposal_id=proposal.id, kind=CueKind.REASON)

@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from minutebook.bot.actions import errands
+from minutebook.bot.actions import cues, errands
 from minutebook.bot.commands import grammar, rehearsal
 from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.spelling import is_courtesy
@@ -29,7 +29,7 @@ def offer_as_an_answer(call: Call, said: Said) -> bool:
     if is_courtesy(said.text) or grammar.parse(said.text):
         return False
     # Only their next message is held up so.
-    call.tx.cues.delete(id=cue.id)
+    cues.take_as_answered(call.tx, cue)
     try:
         offer(call, f"{cue.command} {said.text}", "Put it on the card", unsure=True)
     except (Refused, rehearsal.NoSuchForm):

@@ -69,6 +69,8 @@ class Team:
         return [post.text for post in await self._rig.posts(place)]
 
     async def wait_until(self, moment):
+        if hasattr(self._rig, "let_limits_lapse"):
+            self._rig.let_limits_lapse()
         self.clock.ahead += moment - self.clock.now()
         await self._app.tick()
         await self._app.settle()

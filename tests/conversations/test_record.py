@@ -127,7 +127,7 @@ async def test_changing_a_field_keeps_the_rest_and_clears_the_votes(chat):
     await chat.alice.types("/minutebook amend P4: topic: none\nreplaces: none")
     second = chat.reply()
     assert "Topic: infra → none" in second
-    assert "D1" not in second.text.partition("May")[0]
+    assert "D1" not in second.text.partition("What changed")[0]
 
     await chat.carol.reacts(second)
     assert chat.pack.revision == 3

@@ -48,7 +48,7 @@ async def test_an_ended_decision_comes_up_after_its_last_day_and_then_weekly(cha
 async def test_taking_it_out_is_one_proposal_however_often_it_is_pressed(chat):
     digest = await an_ended_decision(chat)
     await chat.carol.clicks(digest, "Take out D1")
-    card = chat.reply()
+    card = chat.card()
     assert "Remove D1" in card
     assert len(chat.pack.items) == 1
 
@@ -75,7 +75,7 @@ async def test_a_button_outlives_a_new_topic(chat):
     digest = await an_ended_decision(chat)
     await reword(chat, 1, topic="releases")
     await chat.carol.clicks(digest, "Take out D1")
-    assert "Remove D1" in chat.reply()
+    assert "Remove D1" in chat.card()
 
 
 async def test_a_button_does_nothing_in_another_project(chat):
@@ -102,7 +102,7 @@ async def test_many_fit_every_platforms_buttons_and_go_in_one_proposal(chat):
     assert [button.label for button in later.reply.buttons[::2]] == ["D18 still holds", "D19 still holds"]
 
     await chat.carol.clicks(digest, "Take out all 12")
-    chat.reply()
+    chat.card()
     (proposal,) = chat.read(lambda tx: tx.proposals.where(state="waiting"))
     assert [(change.before.number, change.after) for change in proposal.changes] == [(n, None) for n in range(1, 13)]
     await chat.carol.types("/minutebook retire ended")
@@ -155,7 +155,7 @@ async def test_saying_that_it_holds_closes_the_review_and_changes_no_pack(chat):
 async def test_a_review_is_not_closed_while_a_proposal_would_take_the_decision_out(chat):
     digest = await a_due_review(chat)
     await chat.bob.clicks(digest, "Take out D1")
-    chat.reply()
+    chat.card()
     await chat.carol.clicks(digest, "D1 still holds")
     assert "P2 already proposes" in chat.private(chat.carol)
 
@@ -186,7 +186,7 @@ async def test_a_question_whose_owner_has_left_is_taken_by_the_first_to_press(ch
 async def test_a_guest_who_takes_a_question_needs_approval(chat):
     digest = await a_question_left_behind(chat)
     await chat.gus.clicks(digest, "I'll take Q1")
-    assert "Not agreed yet" in chat.reply()
+    assert "Not agreed yet" in chat.card()
     await chat.gus.clicks(digest, "I'll take Q1")
     assert "already proposes" in chat.private(chat.gus)
 

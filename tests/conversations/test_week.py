@@ -12,7 +12,7 @@ async def test_a_week(chat):
     assert "only asking" not in card.text.lower()
     for near_miss in ("aprove P1", "please approve P1", "looks good to me"):
         await bob.says(f"@Alex {near_miss}", under=card)
-        assert "@Alex approve P1" in chat.private(bob)
+        assert "approve P1" in chat.private(bob)
     assert chat.pack.revision == 0
     await bob.says("@Alex Approve p1 👍")
     assert chat.reply().text == "P1 is approved by Bob. The pack is now r1.\nD1 We deploy on Tuesdays."

@@ -18,7 +18,7 @@ async def draft(chat, *lines):
 
 async def propose(chat, *lines):
     await chat.alice.clicks(await draft(chat, *lines), "Submit")
-    return chat.reply()
+    return chat.card()
 
 
 async def test_a_skill_saved_in_one_thread_is_used_in_another_on_another_platform(chat):
@@ -26,7 +26,7 @@ async def test_a_skill_saved_in_one_thread_is_used_in_another_on_another_platfor
     assert "not proposed yet" in shown
     assert not chat.read(lambda tx: tx.proposals.where())
     await chat.alice.clicks(shown, "Submit")
-    card = chat.reply()
+    card = chat.card()
     assert "no skills" in await ask(chat.bob, "skills")
     await chat.bob.reacts(card)
     assert "The skill rotate-keys is recorded" in chat.reply()
@@ -75,7 +75,7 @@ async def test_secrets_private_output_failed_runs_and_personal_paths_stay_out(ch
     assert "GOODWORD" in chat.model.prompt
     assert not [word for word in ("FAILWORD", "PRIVATEWORD", "NOTEWORD", "/alice") if word in chat.model.prompt]
     await chat.alice.clicks(shown, "Submit")
-    await chat.bob.reacts(chat.reply())
+    await chat.bob.reacts(chat.card())
     chat.reply()
     assert chat.git("show", f"main:{SKILL}").endswith("1. cd ~\\gateway\n2. export TOKEN=<secret>\n")
 

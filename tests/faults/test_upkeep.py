@@ -19,7 +19,7 @@ async def test_no_crash_repeats_or_loses_a_review_or_a_press(chat, monkeypatch):
     await chat.carol.clicks(digest, "D2 still holds")
     assert "Carol says that D2 still holds" in chat.reply()
     await chat.carol.clicks(digest, "Take out D1")
-    assert "Remove D1" in chat.reply()
+    assert "Remove D1" in chat.card()
     assert {"SendDigest.write", "Received.write", "Post.post"} <= set(crashes.at)
     assert_sound(chat)
 

@@ -259,6 +259,13 @@ class Chat:
         assert len(found) == 1, [each.text for each in found]
         return found[0]
 
+    def card(self):
+        """The one new card. One in a thread may have a line in the channel that points to it, and nothing else."""
+        card, *lines = self.replies()
+        assert card.reply.card, card.text
+        assert [(each.place.thread, "up for review in a thread" in each) for each in lines] in ([], [(None, True)])
+        return card
+
     def notices(self, person):
         """The new direct messages that the bot sent this person unasked."""
         found = [each for each in person.platform.notices if each.place.channel == f"dm-{person.id}"]

@@ -202,7 +202,7 @@ async def test_a_decision_is_proposed_and_approved_inside_its_thread(team, slack
     assert "`@Alex approve P1`" in team.texts(thread)[0]
     await team.ask(team.bob, "approve", thread)
     assert "P1 is approved by Bob" in team.texts(thread)[1]
-    assert not team.posts()
+    assert all("P1>* by Alice is agreed" in post["text"] for post in team.posts())
 
     assert f"thread_ts={thread}" in team.texts(await team.ask(team.carol, "why D1"))[0]
 

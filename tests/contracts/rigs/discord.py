@@ -24,6 +24,10 @@ class DiscordRig:
     def now(self):
         return self.world.time.now()
 
+    def let_limits_lapse(self):
+        """Catching up is paced by Discord's time, which stays behind when a test moves the bot's."""
+        self.world.time.advance(11)
+
     def mention(self, account):
         return f"<@{account or self.world.bot}>"
 

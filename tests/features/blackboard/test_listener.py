@@ -39,7 +39,7 @@ async def test_a_settled_thread_is_offered_one_draft_and_people_decide(chat, sma
     assert "Backups run nightly." in await digest(chat, chat.alice)
 
     await chat.carol.clicks(offer, "Submit")
-    card = chat.reply()
+    card = chat.card()
     assert "proposed by Carol" in card
     assert chat.pack.revision == 0
 
@@ -127,7 +127,7 @@ async def test_talk_against_a_decision_is_offered_as_a_change_to_it(chat, small)
     assert "go against D1" in offer
     assert chat.pack.items[0].text == "The billing service uses MySQL."
     await chat.alice.clicks(offer, "Submit")
-    await chat.bob.reacts(chat.reply())
+    await chat.bob.reacts(chat.card())
     chat.replies()
     assert [(item.id, item.text) for item in chat.pack.items] == [("D1", "The billing service will use Postgres.")]
 

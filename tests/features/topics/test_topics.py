@@ -64,7 +64,7 @@ async def test_suggestions_are_a_draft_and_then_one_proposal(chat):
     assert not chat.read(lambda tx: tx.proposals.where(state="waiting"))
 
     await chat.carol.clicks(draft, "Submit")
-    card = chat.reply()
+    card = chat.card()
     await chat.carol.says("@Alex topics suggest")
     assert "No decision needs a topic" in chat.private(chat.carol)
     assert chat.pack.revision == 2
@@ -100,7 +100,7 @@ async def test_batches_keep_to_the_budget_and_share_their_topics(chat, text):
     assert "- Servers" in chat.model.prompt
     assert set(drafted(chat).values()) == {"Servers"}
     await chat.carol.clicks(draft, "Submit")
-    assert "Topics for 30 decisions, and no other change to them:\nServers (30)" in chat.reply()
+    assert "Topics for 30 decisions, and no other change to them:\nServers (30)" in chat.card()
 
 
 async def test_only_usable_suggestions_are_kept(chat):
