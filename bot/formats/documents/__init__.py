@@ -1,0 +1,1 @@
+"""Notes, minutes and transcripts as passages, whatever kind of file they came in."""
