@@ -55,8 +55,13 @@ class Options(BaseModel):
         ge=timedelta(seconds=1),
         description="The silence after which other replicas take over a replica's work.",
     )
+    listener: bool | None = Field(
+        default=None,
+        description="`on` or `off`: whether a model reads the channels' talk for decisions. It is the small model, "
+        "or else the main one. Unset, it is on only if a small model is named.",
+    )
     listen_every: Duration = Field(
-        default=timedelta(minutes=5), description="How often the small model is given the channels' new talk."
+        default=timedelta(minutes=5), description="How often the listener is given the channels' new talk."
     )
     retention: Duration = Field(default=timedelta(), description="How long stored talk is kept. 0 keeps it for good.")
     listen: Annotated[str, AfterValidator(lambda text: text and str(read_address(text)))] = Field(

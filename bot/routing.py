@@ -75,6 +75,7 @@ class Router:
     # By card: when it went up. With None, the bot's own records stand in for the platform's word.
     cards_up: Mapping[int, datetime | None] | None = None
     has_model: bool = False
+    has_listener: bool = False
 
     def route(self, event: Event, account: Account | None) -> None:
         person = person_in(self.tx, self.channel, account) if account else None
@@ -103,7 +104,8 @@ class Router:
                 retract_command(self.tx, origin)
             case Invited():
                 plain_words = self.has_model and self.options.tool_steps > 0
-                welcome(self.tx, self.channel, account if person else None, self.options.name, plain_words=plain_words)
+                inviter, name = account if person else None, self.options.name
+                welcome(self.tx, self.channel, inviter, name, plain_words=plain_words, offers=self.has_listener)
             case HomeOpened() if person:
                 self._show_home(person)
         if self.tx.scrub:

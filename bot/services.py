@@ -33,6 +33,13 @@ class Services:
         self.bus = Bus(self.store)
 
     @property
+    def listening_model(self) -> Model | None:
+        """None if the listener is off. The main model reads talk unasked only if the operator has said so."""
+        if self.options.listener is None:
+            return self.small_model
+        return (self.small_model or self.model) if self.options.listener else None
+
+    @property
     def relay(self) -> Bus:
         """The name that version 0.1.0 gave `bus`."""
         return self.bus

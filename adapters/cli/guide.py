@@ -21,6 +21,7 @@ from minutebook.adapters.cli.problem import Problem
 from minutebook.adapters.cli.settings import Settings, variable
 from minutebook.adapters.cli.sources import DOTENV, TOML, Given, gather, validated
 from minutebook.bot.formats import layout
+from minutebook.bot.formats.durations import write_duration
 from minutebook.bot.options import Options
 from minutebook.bot.ports.model import ModelFailed
 
@@ -63,6 +64,9 @@ def guide() -> None:
             failed.append(step.name)
     if not _offer_pointers():
         failed.append("Coding agents")
+    # It comes last, so that answers piped in for the steps above still meet their questions.
+    if "Model" not in failed:
+        _offer_listener(gather(flags.given), name)
     if failed:
         raise Problem(
             f"\nNot set up: {', '.join(failed)}. Mend what is named above, and run `{as_typed('init')}` again."
@@ -98,6 +102,30 @@ def _offer_pointers() -> bool:
     return not problems
 
 
+def _offer_listener(given: Mapping[str, Given], name: str) -> None:
+    try:
+        settings = validated(given)
+    except Problem:
+        # A step that failed has named it, or `run` will.
+        return
+    if not (model := settings.small_model or settings.model):
+        return
+    on = bool(settings.small_model) if settings.listener is None else settings.listener
+    echo(
+        f"\n== Listener ==\n{name} can notice when a conversation settles something, and offer a draft unasked.\n"
+        f"For that, what people say in its channels goes to {model}: one call of about 1,000 tokens\n"
+        f"for each conversation with new talk, every {write_duration(settings.listen_every)}, and one more to compare "
+        "a find with the pack.\n"
+        "A hundred such calls a day come to about 3 million tokens a month.\n"
+        + ("" if settings.small_model else f"{variable('small_model')} can name a cheaper model for it.\n")
+    )
+    answer = _ask(f"Switch it on? {'[Y/n]' if on else '[y/N]'}").lower()
+    wanted = {"y": True, "yes": True, "on": True, "n": False, "no": False, "off": False}.get(answer, on)
+    echo(f"The listener is {'on' if wanted else 'off'}.")
+    if wanted != on:
+        _save({variable("listener"): "on" if wanted else "off"}, given)
+
+
 def _take(step: Step[Any], given: Mapping[str, Given]) -> bool:
     own = {variable(field) for field in step.questions}
     # Another step's settings may be half done or wrong: they are what this command is for.
@@ -122,13 +150,17 @@ def _take(step: Step[Any], given: Mapping[str, Given]) -> bool:
             return False
     answers = {name: str(entry.value) for name, entry in values.items() if entry.source == _ANSWER}
     if answers:
-        dotenv_file.save(answers)
+        _save(answers, given)
     echo("It works, and is saved." if answers else "It works.")
+    return True
+
+
+def _save(answers: Mapping[str, str], given: Mapping[str, Given]) -> None:
+    dotenv_file.save(answers)
     for name, value in answers.items():
         old = given.get(name)
         if old and not old.source.startswith((str(DOTENV), str(TOML))) and old.value != value:
             echo(f"{name} is also set in {old.source}, which wins over {DOTENV}. Unset it there.")
-    return True
 
 
 def _try(step: Step[Any], values: Mapping[str, Given]) -> list[str]:

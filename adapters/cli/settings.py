@@ -71,8 +71,8 @@ class Settings(_OfPlatforms, Options):
     model: str = Field(default="", description="The model that answers. With none, commands still work.")
     small_model: str = Field(
         default="",
-        description="The model for background work. With none, only the check for conflicts "
-        "and the reading of replies to digests run.",
+        description="A cheaper model for background work. Naming one switches the listener on, "
+        "unless `MINUTEBOOK_LISTENER` is `off`.",
     )
     embedding_model: str = Field(
         default="", description="The model for search by meaning: one on the server, or `local:` and an ONNX model."

@@ -61,7 +61,9 @@ def remove_account(tx: Tx, channel: Channel, external_id: str) -> None:
         seats_changed(tx, channel)
 
 
-def welcome(tx: Tx, channel: Channel, inviter: Account | None, name: str, *, plain_words: bool = False) -> None:
+def welcome(
+    tx: Tx, channel: Channel, inviter: Account | None, name: str, *, plain_words: bool = False, offers: bool = False
+) -> None:
     if channel.direct or channel.side_id is None:
         return
     side = tx.sides.get(channel.side_id)
@@ -74,4 +76,4 @@ def welcome(tx: Tx, channel: Channel, inviter: Account | None, name: str, *, pla
             follow_owners_zone(tx)
     if not channel.introduced:
         tx.channels.update(channel, introduced=True)
-        post(tx, channel, None, talk.introduction(name, plain_words=plain_words))
+        post(tx, channel, None, talk.introduction(name, plain_words=plain_words, offers=offers))

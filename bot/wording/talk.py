@@ -34,17 +34,18 @@ _FAILURES = {
 }
 
 
-def introduction(name: str, *, plain_words: bool = False) -> Reply:
+def introduction(name: str, *, plain_words: bool = False, offers: bool = False) -> Reply:
     how = (
         f"Talk to me in plain words: {typed('note that we deploy on Tuesdays')}, or {typed('what did I miss?')} "
         "I show you each change before I make it, and a decision counts once someone approves it with ✅."
         if plain_words
         else f"Say {typed('propose TEXT')} to suggest a decision; it counts once someone approves it with ✅."
     )
-    keeps = "I keep what is said as context" + (", and may offer a draft" if plain_words else "")
+    reads = ", and a model reads it, so that I can offer a draft when you settle something" if offers else ""
     return Reply(
         f"Hi, I'm {plain(name)}. I keep track of what this team has agreed, proposed and left open.\n"
-        f"{how}\nI listen here: {keeps}. {typed('listen off')} stops that. {typed('help')} has the rest."
+        f"{how}\nI keep what is said here as context{reads}. "
+        f"{typed('listen off')} stops that. {typed('help')} has the rest."
     )
 
 

@@ -55,8 +55,8 @@ def _apologise(tx: Tx, job: Received) -> None:
 def _router(
     tx: Tx, services: Services, platform: Platform, channel: Channel, cards_up: dict[int, datetime | None] | None = None
 ) -> Router:
-    has_model = services.model is not None
-    return Router(tx, services.options, platform.capabilities, services.link, channel, cards_up, has_model)
+    has_model, listens = services.model is not None, services.listening_model is not None
+    return Router(tx, services.options, platform.capabilities, services.link, channel, cards_up, has_model, listens)
 
 
 def route_talk(services: Services, platform: Platform, tx: Tx, event: Event) -> bool:

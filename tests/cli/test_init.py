@@ -32,6 +32,15 @@ def test_a_model_is_tried_and_saved_beside_what_the_file_held(minutebook, server
     assert Path(".env").stat().st_mode & 0o777 == 0o600
 
 
+def test_the_listener_is_offered_with_its_cost_and_only_a_yes_switches_it_on(minutebook, server):
+    assert "Listener" not in minutebook("init").out
+    steps = [*NO_PLATFORMS, server.model, server.url, server.key]
+    assert "tokens a month" in minutebook("init", lines=steps).out
+    for answer, setting in (("", None), ("y", True), ("", True), ("no", False)):
+        minutebook("init", lines=[*steps, answer])
+        assert load_settings().listener is setting
+
+
 def test_answers_that_do_not_work_are_named_and_not_saved(minutebook, server):
     result = minutebook("init", lines=["xapp-1", "xoxb-1", "", "", server.model, server.url, "sk-wrong"])
     assert (result.code, Path(".env").exists()) == (1, False)

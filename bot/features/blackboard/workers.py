@@ -50,7 +50,7 @@ def _start(tx: Tx) -> None:
 @handles(Listen)
 async def listen(work: Attempt, job: Listen) -> None:
     pause = work.services.options.listen_every
-    if work.services.small_model is None:
+    if work.services.listening_model is None:
         await work.finish(actions.stop_listening)
         return
     try:
@@ -64,7 +64,7 @@ async def listen(work: Attempt, job: Listen) -> None:
 async def _with_the_model(work: Attempt, step: Callable[[Model], Awaitable[None]]) -> bool:
     """Read, ask and write, and start over if what was read has moved meanwhile. False if it was given up."""
     for _ in range(_TRIES):
-        if (model := work.services.small_model) is None:
+        if (model := work.services.listening_model) is None:
             break
         try:
             await step(model)
@@ -73,7 +73,7 @@ async def _with_the_model(work: Attempt, step: Callable[[Model], Awaitable[None]
         except ModelFailed as error:
             if error.failure is Failure.UNAVAILABLE and work.entry.attempts < _TRIES - 1:
                 raise Later(60) from None
-            logger.warning("the small model failed; this step is skipped", cause=str(error))
+            logger.warning("the listener's model failed; this step is skipped", cause=str(error))
             break
         return True
     return False
@@ -129,7 +129,7 @@ async def _hold_against_pack(work: Attempt, finding_id: int, model: Model) -> No
             )
         except ModelFailed as error:
             if error.failure is Failure.UNUSABLE:
-                logger.warning("the small model failed; the next round asks again", cause=str(error))
+                logger.warning("the listener's model failed; the next round asks again", cause=str(error))
                 return
             # One text that the model will never take must not hold up all those after it.
             if error.failure not in (Failure.REFUSED, Failure.TOO_LONG):

@@ -9,7 +9,7 @@ from minutebook.bot.ports.model import Failure, ModelFailed
 from minutebook.storage.records.blackboard import Source, Type
 from minutebook.storage.records.places import Visibility
 from tests.conversations.test_every_form import pressed
-from tests.kit.listener import board, finding, settle_on_postgres, skip
+from tests.kit.listener import SmallModel, board, finding, settle_on_postgres, skip
 
 
 async def digest(chat, person):
@@ -49,6 +49,19 @@ async def test_without_a_small_model_nothing_listens(chat):
     await skip(chat)
     assert (board(chat), chat.model.requests) == ([], [])
     assert not chat.read(lambda tx: tx.timers.find(key="listen"))
+
+
+@pytest.mark.parametrize(("setting", "small_model"), [(None, False), (None, True), ("on", False), ("off", True)])
+async def test_the_setting_decides_who_listens_and_the_greeting_says_so(chat, setting, small_model):
+    chat.model, chat.small_model = SmallModel(), SmallModel() if small_model else None
+    await chat.restart(listener=setting)
+    on = setting == "on" or (setting is None and small_model)
+    await chat.alice.invites_bot()
+    assert ("offer a draft" in chat.reply()) == on
+    await chat.alice.says("Agreed: the billing service will use Postgres.")
+    await skip(chat)
+    assert len((chat.small_model or chat.model).requests) == on
+    assert not (small_model and chat.model.requests)
 
 
 async def test_talk_outside_threads_is_heard_as_one_conversation_across_rounds(chat, small):
