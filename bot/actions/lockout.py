@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.direct import write_to
 from minutebook.bot.actions.posting import post
 from minutebook.bot.actions.queues import log, set_timer
@@ -10,8 +11,10 @@ from minutebook.bot.jobs import Job
 from minutebook.bot.reads.lockout import LASTING, SEEN, TOLD, marks_of, notice, state_of
 from minutebook.bot.reads.projects import homes, roster, short_roster
 from minutebook.bot.rules.actors import System
-from minutebook.bot.rules.lockout import lockout_of, with_stand_ins
+from minutebook.bot.rules.lockout import lockout_of, only_policy, with_stand_ins
+from minutebook.bot.rules.working_hours import out_of_patience
 from minutebook.bot.wording import lockout as wording
+from minutebook.storage.records.places import Account
 from minutebook.storage.records.projects import Project
 from minutebook.storage.tx import Tx
 
@@ -28,6 +31,13 @@ class ConfirmLockout(Job):
     @property
     def lane(self) -> str:
         return marks_of(self.project_id)
+
+
+@dataclass(frozen=True)
+class RemindOwner(ConfirmLockout):
+    """Tell an owner again, if the lock-out holds proposals up and nobody has begun to mend it."""
+
+    account_id: int
 
 
 def watch_policy(tx: Tx, project_id: int, *, only_arrivals: bool = False) -> None:
@@ -59,8 +69,8 @@ def confirm(tx: Tx, project_id: int) -> None:
         tx.marks.set(marks, LASTING, seen)
 
 
-def tell_owners(tx: Tx, project: Project) -> None:
-    """Each owner once for as long as it lasts. With no owner, each side."""
+def tell_owners(tx: Tx, project: Project, *, again: bool = False) -> None:
+    """Each owner who has not heard of it. With no owner, each side."""
     marks = marks_of(project.id)
     if not tx.marks.value(marks, LASTING):
         return
@@ -68,7 +78,7 @@ def tell_owners(tx: Tx, project: Project) -> None:
     reply, told = notice(project, voters), (tx.marks.value(marks, TOLD) or "").split()
     if reply is None:
         return
-    if not told:
+    if not (told or again):
         log(tx, System(), "LockedOut", project.id, revision=project.revision)
     at_home = {home.side_id: home for home in homes(tx, project.id)}
     for owner in voters.owners:
@@ -77,6 +87,7 @@ def tell_owners(tx: Tx, project: Project) -> None:
             account, home = tx.accounts.get(seat.account_id), at_home[seat.side_id]
             write_to(tx, account, reply, beside=home, otherwise=(None, wording.for_an_owner(reply, account)))
             told.append(str(owner.person_id))
+            _remind_later(tx, project.id, account)
     # An owner cannot mend it for a side whose own people have heard nothing.
     owned = {owner.who.side for owner in voters.owners if owner.stand_in}
     unaware = {voter.who.side for voter in voters.voters.values() if voter.stand_in} - owned
@@ -85,3 +96,21 @@ def tell_owners(tx: Tx, project: Project) -> None:
             post(tx, at_home[side.id], None, reply)
             told.append(f"side:{side.id}")
     tx.marks.set(marks, TOLD, " ".join(told) or None)
+
+
+def remind_owner(tx: Tx, job: RemindOwner) -> None:
+    marks, account = marks_of(job.project_id), tx.accounts.find(id=job.account_id)
+    told = (tx.marks.value(marks, TOLD) or "").split()
+    if account is None or str(account.person_id) not in told:
+        return
+    _remind_later(tx, job.project_id, account)
+    waiting = tx.proposals.waiting(job.project_id)
+    if waiting and not any(map(only_policy, waiting)) and not any(spare(tx, account) for spare in hooks.leaves_alone):
+        tx.marks.set(marks, TOLD, " ".join(each for each in told if each != str(account.person_id)) or None)
+        tell_owners(tx, tx.projects.get(job.project_id), again=True)
+
+
+def _remind_later(tx: Tx, project_id: int, account: Account) -> None:
+    zone = tx.people.get(account.person_id).zone or account.zone or "UTC"
+    key = f"{marks_of(project_id)}:{account.id}"
+    set_timer(tx, key, out_of_patience(tx.now, zone), RemindOwner(project_id, account.id))

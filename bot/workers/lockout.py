@@ -27,6 +27,11 @@ async def confirm(work: Attempt, job: lockout.ConfirmLockout) -> None:
     await work.finish(_confirm, job.project_id)
 
 
+@handles(lockout.RemindOwner, persists=True)
+async def remind(work: Attempt, job: lockout.RemindOwner) -> None:
+    await work.finish(lockout.remind_owner, job)
+
+
 def _confirm(tx: Tx, project_id: int) -> None:
     lockout.confirm(tx, project_id)
     for each in tx.proposals.waiting(project_id):

@@ -37,6 +37,18 @@ async def notice(chat):
     return await told(chat)
 
 
+async def test_an_owner_is_reminded_only_while_it_holds_proposals_up_and_nobody_mends_it(chat, notice):
+    await chat.wait("3 days")
+    assert not warnings(chat, chat.alice)
+    await chat.bob.types("/propose We deploy on Tuesdays.")
+    await chat.wait("2 days")
+    (again,) = warnings(chat, chat.alice)
+    await chat.alice.clicks(again, PRESS)
+    await chat.wait("5 days")
+    assert not warnings(chat, chat.alice)
+    assert any("This mends a lock-out" in each for each in chat.replies())
+
+
 async def test_the_owner_is_told_once_and_mends_it_with_those_who_remain(chat):
     await all_three(chat)
     await chat.bob.types("/propose We deploy on Tuesdays.")

@@ -256,7 +256,7 @@ async def test_a_reaction_counts_after_a_restart(team, world):
     assert len(team.published()) == 1
     assert "Bob" in team.git("log", "--all", "-p")
     others = [post for room in world.state.channels for post in world.posts(room) if str(post.id) != card]
-    assert sum("The pack is now r1" in text_of(post) for post in others) == 1
+    assert sum("The pack is now **r1**" in text_of(post) for post in others) == 1
 
 
 async def test_the_model_cannot_approve(team, world, model):

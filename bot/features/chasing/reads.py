@@ -13,6 +13,7 @@ from minutebook.bot.reads.projects import own_roster, visible_projects
 from minutebook.bot.reads.proposals import card_message, live_cards, proposer_person_id, tallied
 from minutebook.bot.rules.audience import TRUSTED_FOR
 from minutebook.bot.rules.review import LIFETIME, Tally, changes_policy, may_vote, standing
+from minutebook.bot.rules.working_hours import DAY, in_working_hours, morning_after
 from minutebook.storage.records.notices import Notice, Occasion
 from minutebook.storage.records.places import Account, Channel, Visibility
 from minutebook.storage.records.review import Card, Proposal, State, Vote
@@ -121,8 +122,8 @@ def calls_to(tx: Tx, proposal: Proposal, person: Recipient) -> list[Notice]:
 
 def next_reminder_from(tx: Tx, person: Recipient) -> datetime:
     """A day after their last one."""
-    today = tx.notices.sent_since(person.account_ids, tx.now - rules.DAY)
-    return max([tx.now, *(each.at + rules.DAY for each in today if each.occasion in rules.REMINDING)])
+    today = tx.notices.sent_since(person.account_ids, tx.now - DAY)
+    return max([tx.now, *(each.at + DAY for each in today if each.occasion in rules.REMINDING)])
 
 
 @dataclass(frozen=True, slots=True)
@@ -148,10 +149,8 @@ def rounds(tx: Tx) -> list[Round]:
         person = theirs[0][0]
         if earliest := min((due for _, _, due in theirs if due), default=None):
             # The backup does not hold the reminders that were sent after it.
-            bounds = (restored and restored + rules.DAY, person.absence.back_at if person.absence else None)
-            at = rules.in_working_hours(
-                max(earliest, next_reminder_from(tx, person), *filter(None, bounds)), person.zone
-            )
+            bounds = (restored and restored + DAY, person.absence.back_at if person.absence else None)
+            at = in_working_hours(max(earliest, next_reminder_from(tx, person), *filter(None, bounds)), person.zone)
             due = [proposal for _, proposal, due_at in theirs if due_at and due_at <= at + rules.SAME_DAY]
             found.append(Round(person, at, due, [proposal for _, proposal, _ in theirs if proposal not in due]))
     return found
@@ -163,7 +162,7 @@ def _due(tx: Tx, proposal: Proposal, person: Recipient, calls: list[Notice]) -> 
         # Proposing it stands for being asked.
         calls = [Notice(proposal.id, proposal.version, Occasion.REQUEST, None, proposal.amended_at), *calls]
     # What waited before the bot could ask is not asked about at the upgrade, but on the next morning.
-    next_morning = rules.morning_after(began.astimezone(ZoneInfo(person.zone)).date(), person.zone)
+    next_morning = morning_after(began.astimezone(ZoneInfo(person.zone)).date(), person.zone)
     unasked_at = next_morning if proposal.amended_at < began else proposal.amended_at
     due, restored = rules.reminder_due(proposal, calls, person.zone, person.absence, unasked_at), restored_at(tx)
     # What fell due after the backup was taken has been sent. Only a last reminder is worth the risk of repeating.

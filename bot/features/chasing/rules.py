@@ -2,19 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from datetime import UTC, date, datetime, time, timedelta
-from zoneinfo import ZoneInfo
+from datetime import date, datetime, timedelta
 
 from minutebook.bot.rules.review import LIFETIME, Tally
 from minutebook.bot.rules.rights import Voter
+from minutebook.bot.rules.working_hours import out_of_patience
 from minutebook.storage.records.notices import Notice, Occasion
 from minutebook.storage.records.pack import Policy
 from minutebook.storage.records.review import Proposal
 
-DAY = timedelta(days=1)
-MORNING, EVENING = time(9), time(17)
-_SATURDAY = 5
-_PATIENCE_DAYS = 2
 # Long enough to hold a working day, whatever the weekend and the day's other reminder take.
 LAST_CALL = timedelta(days=5)
 TIME_TO_ACT = timedelta(days=2)
@@ -52,31 +48,6 @@ def needed(policy: Policy, tally: Tally) -> list[Voter]:
     return list(tally.awaited)
 
 
-def in_working_hours(at: datetime, zone: str) -> datetime:
-    """This moment, or else the start of the next working day."""
-    local = at.astimezone(ZoneInfo(zone))
-    if local.weekday() < _SATURDAY and MORNING <= local.time() < EVENING:
-        return at
-    return morning_after(local.date() - DAY * (local.time() < MORNING), zone)
-
-
-def morning_after(day: date, zone: str) -> datetime:
-    return datetime.combine(_working_day_after(day), MORNING, ZoneInfo(zone)).astimezone(UTC)
-
-
-def _working_day_after(day: date) -> date:
-    day += DAY
-    return day if day.weekday() < _SATURDAY else _working_day_after(day)
-
-
-def _out_of_patience(asked_at: datetime, zone: str) -> datetime:
-    start = in_working_hours(asked_at, zone).astimezone(ZoneInfo(zone))
-    day = start.date()
-    for _ in range(_PATIENCE_DAYS):
-        day = _working_day_after(day)
-    return datetime.combine(day, start.timetz()).astimezone(UTC)
-
-
 def last_call_from(proposal: Proposal) -> datetime:
     return proposal.amended_at + LIFETIME - LAST_CALL
 
@@ -93,7 +64,7 @@ def reminder_due(
     first, latest = calls[0], calls[-1]
     owed = [last_call_from(proposal), *([absence.back_at] if absence else [])]
     if all(call.occasion not in REMINDING for call in calls[1:]):
-        owed.append(_out_of_patience(first.at, zone))
+        owed.append(out_of_patience(first.at, zone))
     return min((at for at in owed if at > latest.at), default=None)
 
 

@@ -6,7 +6,7 @@ from zoneinfo import ZoneInfo
 
 import pytest
 
-from minutebook.bot.features.chasing.rules import in_working_hours
+from minutebook.bot.rules.working_hours import in_working_hours
 from tests.backup.test_restore import back_up, restore
 from tests.features.chasing.conftest import answer, name_approvers, notice, propose
 

@@ -10,6 +10,7 @@ from minutebook.bot.features.chasing.actions.sending import SOON, keep_true, loo
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.proposals import live_cards, proposer_person_id
 from minutebook.bot.rules.actors import Actor, Person
+from minutebook.bot.rules.working_hours import DAY
 from minutebook.bot.wording.changes import revised
 from minutebook.storage.records.notices import Notice, Occasion
 from minutebook.storage.records.places import Channel
@@ -50,7 +51,7 @@ def ask(tx: Tx, proposal: Proposal, before: Proposal | None) -> None:
         keep_true(tx, proposal)
     _tell(tx, proposal, notices)
     if reads.singles_out(tx, proposal):
-        look_again(tx, tx.now + rules.DAY)
+        look_again(tx, tx.now + DAY)
 
 
 def _line(tx: Tx, proposal: Proposal) -> list[Notice]:
@@ -180,6 +181,6 @@ def asked_about(tx: Tx, actor: Person) -> list[Proposal]:
     proposals = tx.proposals.among(each.proposal_id for each in calls)
     waiting = [each for each in proposals if each.state is State.WAITING]
     found = [each for each in waiting if each.id in last or not reads.has_voted(tx, each, person)]
-    if len(last) == 1 and (found or tx.now - calls[-1].at < rules.DAY):
+    if len(last) == 1 and (found or tx.now - calls[-1].at < DAY):
         found += [each for each in proposals if each.id in last and each not in found]
     return found

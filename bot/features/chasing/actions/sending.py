@@ -19,6 +19,7 @@ from minutebook.bot.reads.projects import reads_project, visible_projects
 from minutebook.bot.reads.proposals import card_message, thread_under
 from minutebook.bot.reply import Reply
 from minutebook.bot.rules.actors import Person
+from minutebook.bot.rules.working_hours import DAY
 from minutebook.bot.wording import cards
 from minutebook.bot.wording.text import gist
 from minutebook.storage.records.notices import Notice, Occasion
@@ -147,7 +148,7 @@ def _send(tx: Tx, person: Recipient, notices: Sequence[Notice], link: Linker) ->
             unknown = replace(beside, visibility=Visibility.DIRECT, side_id=None, id=0)
             reply = card_text(tx, first.proposal, _card(notices[0], unknown, key), unknown)
         write_to(tx, person.account, reply, beside=beside, key=key, otherwise=otherwise)
-    look_again(tx, tx.now + rules.DAY)
+    look_again(tx, tx.now + DAY)
 
 
 def _any_channel(tx: Tx, person: Recipient) -> Channel | None:

@@ -6,13 +6,14 @@ from datetime import date
 from minutebook.bot import hooks
 from minutebook.bot.actions.cards import RenewCards, refresh_cards
 from minutebook.bot.actions.queues import log, queue, set_timer
-from minutebook.bot.features.chasing import reads, rules
+from minutebook.bot.features.chasing import reads
 from minutebook.bot.features.chasing.actions.sending import send_soon
 from minutebook.bot.features.chasing.jobs import EndAbsence, SendNotices
 from minutebook.bot.features.chasing.reads import Recipient
 from minutebook.bot.features.chasing.rules import Absence
 from minutebook.bot.reads.projects import visible_projects
 from minutebook.bot.rules.actors import Person
+from minutebook.bot.rules.working_hours import morning_after
 from minutebook.storage.records.notices import Notice, Occasion
 from minutebook.storage.records.places import Account
 from minutebook.storage.records.queues import Logged
@@ -53,7 +54,7 @@ def switch_again(tx: Tx, event: Logged) -> None:
 
 
 def go_away(tx: Tx, actor: Person, last_day: date) -> Absence:
-    absence = Absence(last_day, rules.morning_after(last_day, reads.recipient(tx, actor.account).zone))
+    absence = Absence(last_day, morning_after(last_day, reads.recipient(tx, actor.account).zone))
     _set_absence(tx, actor.account, absence)
     set_timer(tx, f"away:{actor.account.id}", absence.back_at, EndAbsence(actor.account.id))
     log(tx, actor, "AbsenceBegun")
