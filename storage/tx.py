@@ -7,6 +7,7 @@ from sqlalchemy import Connection
 
 from minutebook.storage.queries import places, queues, review, talk
 from minutebook.storage.queries.blackboard import Citations, Findings, History, Offers
+from minutebook.storage.queries.captures import Candidates, Captures, Excerpts, Settlements
 from minutebook.storage.queries.choices import ChoiceCards, ChoiceOptions, Choices, Ticks
 from minutebook.storage.queries.clones import Clones, Forks
 from minutebook.storage.queries.facts import Receipts, Shelves
@@ -80,6 +81,11 @@ class Tx:
     choice_options = _Bound(ChoiceOptions)
     choice_cards = _Bound(ChoiceCards)
     ticks = _Bound(Ticks)
+
+    captures = _Bound(Captures)
+    excerpts = _Bound(Excerpts)
+    candidates = _Bound(Candidates)
+    settled = _Bound(Settlements)
 
     receipts = _Bound(Receipts)
     shelves = _Bound(Shelves)

@@ -12,6 +12,7 @@ FEATURES: dict[str, tuple[str, ...]] = {
     "reminders": (),
     "chasing": (),
     "choices": (),
+    "capture": (),
 }
 
 

@@ -22,6 +22,7 @@ ERASED = (
     "reminders",
     "remarks",
     "cues",
+    "captures",
 )
 # Who someone is, what they may do, and the record of review. A test holds each new table to one list or the other.
 KEPT = ("accounts", "memberships", "group_members", "links", "votes", "notices", "ticks", "choice_options", "usage")
