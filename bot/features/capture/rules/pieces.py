@@ -1,4 +1,4 @@
-"""How a source is cut up, so that every prompt has a bounded size. Sizes are in bytes of UTF-8, as tokens follow those."""
+"""How a source is cut up, so that every prompt has a bounded size. Sizes are in bytes, which tokens follow."""
 
 import textwrap
 from collections.abc import Iterator, Mapping, Sequence
