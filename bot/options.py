@@ -96,6 +96,12 @@ class Options(BaseModel):
         default=5, ge=2, description="The most messages in one reply. The command `more` shows the rest."
     )
     attachment_bytes: int = Field(default=1_000_000, ge=1, description="The largest text attachment.")
+    document_bytes: int = Field(
+        default=20_000_000,
+        ge=1,
+        description="The largest PDF, DOCX or transcript, and the largest file to capture from.",
+    )
+    document_characters: int = Field(default=2_000_000, ge=1, description="The most text in such a file, unpacked.")
     item_characters: int = Field(default=2000, ge=1, description="The longest item in a pack.")
     pack_warning_items: int = Field(default=100, ge=1, description="Past this many items, one proposer is told, once.")
     pack_items: int = Field(default=2000, ge=1, description="The most items in a pack.")

@@ -2,6 +2,20 @@
 
 from dataclasses import dataclass
 from datetime import date
+from enum import StrEnum
+
+# What stands between the cells of a row.
+CELLS = " | "
+
+
+class Shape(StrEnum):
+    PROSE = "prose"
+    HEADING = "heading"
+    ITEM = "item"
+    # The first row of a table.
+    COLUMNS = "columns"
+    ROW = "row"
+    CODE = "code"
 
 
 @dataclass(frozen=True, slots=True)
@@ -17,6 +31,9 @@ class Passage:
     day: date | None = None
     # Set if it is a stored chat message.
     message_id: int | None = None
+    shape: Shape = Shape.PROSE
+    # A heading's level, or how deep in a list it stands. Both begin at 1.
+    depth: int = 0
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +42,8 @@ class Document:
     passages: tuple[Passage, ...]
     # The day that it gives for itself, in its name or at its top.
     day: date | None = None
+    # A sentence for the reader, if a part could not be read.
+    warning: str = ""
 
 
 class Unreadable(Exception):

@@ -1,0 +1,1 @@
+"""What capture reads by code alone."""

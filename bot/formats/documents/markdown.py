@@ -1,0 +1,80 @@
+"""Markdown, without its markup, its comments and what is struck out."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import TYPE_CHECKING
+
+from minutebook.bot.formats.comments import ENDS, uncommented
+from minutebook.bot.formats.commonmark import parser
+from minutebook.bot.formats.documents.lines import Line, Lists, margin_of, unwrapped, width_of
+from minutebook.bot.formats.documents.passages import CELLS, Passage, Shape
+
+if TYPE_CHECKING:
+    from markdown_it.token import Token
+
+FRONT_MATTER = re.compile(r"\A\s*+---[ \t]*\n[\w-]+:.*?\n(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
+# Kramdown's attributes, and the tags that Notion and wikis leave in an export.
+_ATTRIBUTES = re.compile(r"^[ >]*+\{:[^{}\n]*+\}[ \t]*+$", re.MULTILINE)
+_TAGS = re.compile(r"</?(?:aside|details|summary|b|strong|em|u|mark|br) ?/?>")
+
+
+def read_markdown(text: str) -> list[Passage]:
+    text = FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
+    text = _TAGS.sub(" ", _ATTRIBUTES.sub("", "\n".join(_without_comments(text))))
+    widths = [width_of(line.rstrip()) for line in text.split("\n")]
+    tokens = parser().parse(text)
+    lines = {index: list(_lines(token, widths)) for index, token in enumerate(tokens) if token.type == "inline"}
+    margin = margin_of([line for each in lines.values() for line in (*each, Line("", "", 0))])
+
+    passages: list[Passage] = []
+    cells: list[str] = []
+    lists, depth, where = Lists(), 0, ""
+    for index, token in enumerate(tokens):
+        where = f"line {token.map[0] + 1}" if token.map else where
+        before = tokens[index - 1]
+        if token.type in ("list_item_open", "list_item_close"):
+            depth += token.nesting
+        elif token.type in ("fence", "code_block"):
+            passages.append(Passage(token.content, where=where, shape=Shape.CODE))
+        elif token.type == "tr_close":
+            shape = Shape.COLUMNS if before.type == "th_close" else Shape.ROW
+            passages.append(Passage(CELLS.join(cells), where=where, shape=shape))
+            cells = []
+        elif token.type == "inline" and before.type in ("th_open", "td_open"):
+            cells.append(" ".join(line.text for line in lines[index]).replace(CELLS, "|"))
+        elif token.type == "inline":
+            found = list(unwrapped(lines[index], margin))
+            # A rule right under several lines makes a heading of them all, which nobody means.
+            if before.type == "heading_open" and len(found) == 1:
+                passages.append(Passage(found[0].text, where=where, shape=Shape.HEADING, depth=int(before.tag[1])))
+                continue
+            for line in found:
+                if depth and line is found[0] and tokens[index - 2].type == "list_item_open":
+                    passages.append(Passage(line.text, where=line.where, shape=Shape.ITEM, depth=depth))
+                else:
+                    typed = lists.passage(line.text, line.where)
+                    passages.append(replace(typed, depth=typed.depth + depth))
+    return passages
+
+
+def _without_comments(text: str) -> Iterator[str]:
+    last = {mark: text.count("\n", 0, max(text.rfind(mark), 0)) for mark in ENDS.values()}
+    awaited = ""
+    for number, line in enumerate(text.split("\n")):
+        kept, awaited = uncommented(line, awaited, {mark for mark, at in last.items() if at > number})
+        yield line[: len(line) - len(line.lstrip())] + kept
+
+
+def _lines(inline: "Token", widths: list[int]) -> Iterator[Line]:
+    parts: list[list[str]] = [[]]
+    struck = 0
+    for token in inline.children or ():
+        if token.type in ("softbreak", "hardbreak"):
+            parts.append([])
+        elif token.tag == "s":
+            struck += token.nesting
+        elif not struck and token.type in ("text", "code_inline"):
+            parts[-1].append(f"`{token.content}`" if token.type == "code_inline" else token.content)
+    for number, each in enumerate(parts, inline.map[0] if inline.map else 0):
+        yield Line("".join(each), f"line {number + 1}", widths[min(number, len(widths) - 1)])
