@@ -44,7 +44,11 @@ def passages(data: Path) -> list[tuple[list[Message], bool]]:
             turns = [line for line in irc if line["conversation"] == label["conversation"]]
         speakers = [turn["speaker"] for turn in turns]
         said = [(turn["speaker"], re.sub(r"\{\w+\}", "", turn["text"]).strip()) for turn in turns]
-        messages = [Message(0, 0, "", speakers.index(who), who, text, datetime.now(UTC)) for who, text in said if text]
+        messages = [
+            Message(0, 0, "", speakers.index(who), who, text, datetime.now(UTC), id=number)
+            for number, (who, text) in enumerate(said, 1)
+            if text
+        ]
         found.append((messages, label["settled"]))
     return found
 

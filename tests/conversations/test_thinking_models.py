@@ -53,7 +53,7 @@ async def test_a_thinking_model_listens(chat, server):
     chat.small_model = chat.model
     await chat.restart()
     heard = finding("The billing service will use Postgres.")
-    server.default = lambda body: heard if "kind" in str(body["response_format"]) else '{"opinions": []}'
+    server.default = lambda body: heard if "found" in str(body["response_format"]) else '{"opinions": []}'
     root = await chat.alice.says("Shall the billing service use Postgres?")
     await chat.bob.says("Agreed, let's go with that.", under=root)
     await skip(chat)

@@ -7,8 +7,20 @@ from datetime import timedelta
 from tests.kit.model import FakeModel
 
 
-def finding(text, kind="decision", confidence=0.9):
-    return json.dumps({"text": text, "kind": kind, "confidence": confidence})
+def finding(text="", kind="decision", *, sure=True, quote=None, withdrawn=()):
+    """Unless told otherwise, it quotes the second and third word of its text."""
+    quote = quote or " ".join(str(text).split()[1:3])
+    entry = {"line": 1, "quote": quote, "kind": kind, "text": text, "why": "", "sure": sure}
+    news = kind == "observation"
+    return json.dumps({"found": [entry] if text and not news else [], "withdrawn": withdrawn, "news": text * news})
+
+
+def findings(*answers):
+    return json.dumps({"found": [entry for each in answers for entry in json.loads(each)["found"]]})
+
+
+def talk_in(request):
+    return "\n".join(line.partition("] ")[2] for line in json.loads(request.lines[-1].text)["lines"])
 
 
 class SmallModel(FakeModel):
@@ -30,8 +42,12 @@ class SmallModel(FakeModel):
             return json.dumps({"verdict": self.verdict})
         if "opinions" in fields:
             return json.dumps({"opinions": [int(n) for n in re.findall(rf"(?m)^(\d+)\. .*{self.opinion}", text)]})
+        if "found" in fields:
+            text = talk_in(request)
         heard = [answer for words, answer in self.hears.items() if words in text]
-        return heard[-1] if heard else finding("", "nothing")
+        if "text" in fields:
+            return json.dumps({"text": json.loads(heard[-1])["found"][0]["text"] if heard else ""})
+        return heard[-1] if heard else finding()
 
 
 async def start_listening(chat):

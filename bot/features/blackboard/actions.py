@@ -51,7 +51,7 @@ from minutebook.storage.tx import Tx
 _SILENCE, _STALE = timedelta(minutes=2), timedelta(hours=6)
 # Where people do not use threads, each message is one, and "once a thread" would be no limit.
 _BETWEEN_OFFERS = timedelta(minutes=30)
-_MOST_COMMITS = 20
+_MOST_COMMITS, _MOST_BESIDES = 20, 4
 # Marks that belong to no installation. Each holds the id of the last message dealt with.
 _HEARD, _JUDGED = "listener:heard", "listener:judged"
 _MOST_MESSAGES = 500
@@ -78,8 +78,18 @@ def _offer_in_thread(tx: Tx, finding: Finding, thread_id: int) -> None:
     project, last = tx.projects.get(finding.project_id), tx.messages.get(max(tx.citations.of(finding)))
     if last.account_id and is_suggestion(tx, finding, project):
         person_id = tx.accounts.get(last.account_id).person_id
-        offer = offer_draft(tx, finding, project, person_id, Origin(channel, tx.now, thread.external_id))
+        origin = Origin(channel, tx.now, thread.external_id)
+        offer = offer_draft(tx, finding, project, person_id, origin, _settled_with(tx, finding, project))
         tx.offers.update(offer, thread_id=thread.id)
+
+
+def _settled_with(tx: Tx, finding: Finding, project: Project) -> list[Finding]:
+    """A thread gets one offer, so that holds its other decisions too."""
+    others = tx.findings.where(
+        source=Source.CHANNEL, type=Type.CANDIDATE, thread_id=finding.thread_id, project_id=project.id, offered=False
+    )
+    sure = [each for each in others if each.id != finding.id and each.confidence >= SURE]
+    return [each for each in sure if is_suggestion(tx, each, project)][-_MOST_BESIDES:]
 
 
 def _as_change(tx: Tx, finding: Finding, project: Project) -> ItemChange:
@@ -95,26 +105,33 @@ def take_up(tx: Tx, finding: Finding, project: Project) -> ItemChange:
     return _as_change(tx, finding, project)
 
 
-def offer_draft(tx: Tx, finding: Finding, project: Project, person_id: int, origin: Origin) -> Offer:
-    channel, thread, change = origin.channel, origin.reply_thread, _as_change(tx, finding, project)
-    origin = Origin(channel, tx.now, thread)
-    draft = add_draft(tx, person_id, project, [change], origin, by_model=True)
-    shown, key = draft_wording.shown(draft, wider_readers(tx, project, channel)), new_key()
-    post(tx, channel, thread, wording.offered(shown, change.before), key=key)
-    tx.findings.revise(finding, offered=True)
-    log(tx, System(), "DraftOffered", project.id, finding=finding.id, draft=draft.id)
-    return tx.offers.add(Offer(channel.id, None, tx.now, key, thread, draft.id, finding.id))
+def offer_draft(
+    tx: Tx, finding: Finding, project: Project, person_id: int, origin: Origin, besides: Sequence[Finding] = ()
+) -> Offer:
+    channel, thread, key = origin.channel, origin.reply_thread, new_key()
+    findings = sorted([finding, *besides], key=lambda each: each.id)
+    changes = [_as_change(tx, each, project) for each in findings]
+    draft = add_draft(tx, person_id, project, changes, Origin(channel, tx.now, thread), by_model=True)
+    shown = draft_wording.shown(draft, wider_readers(tx, project, channel))
+    post(tx, channel, thread, wording.offered(shown, contradicted(tx, finding, project)), key=key)
+    offers = {}
+    # One row each, so that the draft goes with any of them.
+    for each in findings:
+        tx.findings.revise(each, offered=True)
+        log(tx, System(), "DraftOffered", project.id, finding=each.id, draft=draft.id)
+        offers[each.id] = tx.offers.add(Offer(channel.id, None, tx.now, key, thread, draft.id, each.id))
+    return offers[finding.id]
 
 
 @hooks.messages_erased
 def take_back_orphans(tx: Tx) -> None:
     """A draft and its post go with their finding. A proposal that someone made of one is theirs, and stays."""
-    for offer in tx.offers.orphaned():
+    for offer in {each.key: each for each in tx.offers.orphaned()}.values():
         tx.drafts.delete(id=offer.draft_id)
         for entry in tx.outbox.unfinished(subject=offer.key):
             tx.outbox.cancel(entry)
         post(tx, tx.channels.get(offer.channel_id), offer.thread, None, key=offer.key)
-        tx.offers.update(offer, key="")
+        tx.offers.update_where({"key": offer.key}, key="")
         tx.scrub = True
 
 
@@ -123,40 +140,76 @@ class ExpireFindings(Job):
     """It has a lane of its own, so that it never waits for a model."""
 
 
+def note_heard(
+    tx: Tx, noticed: Sequence[tuple[Type, str, float]], withdrawn: Sequence[Finding], messages: Sequence[Message]
+) -> None:
+    """All that one stretch of a channel's talk held. Raises `Moved` as `note_talk` does."""
+    _require_unchanged(tx, messages)
+    # What takes a finding's place may draw on its words.
+    behind = {message_id for each in withdrawn for message_id in tx.citations.of(each)}
+    for finding in withdrawn:
+        drop(tx, finding)
+    cited = behind | {message.id for message in messages}
+    findings = [_finding(tx, Source.CHANNEL, *each, messages) for each in noticed]
+    for finding in findings:
+        _give_way(tx, finding, cited)
+    for finding in findings:
+        if not _merged(tx, finding, cited):
+            _add(tx, finding, cited)
+
+
 def note_talk(tx: Tx, source: Source, kind: Type, text: str, confidence: float, messages: Sequence[Message]) -> None:
     """Raises `Moved` if the messages no longer read as they did when the model was shown them."""
+    if source is not Source.SESSION:
+        note_heard(tx, [(kind, text, confidence)], (), messages)
+        return
+    _require_unchanged(tx, messages)
+    finding = _finding(tx, source, kind, text, confidence, messages)
+    _add(tx, replace(finding, consolidated=True), {message.id for message in messages})
+
+
+def _require_unchanged(tx: Tx, messages: Sequence[Message]) -> None:
     now = still_heard(tx, [message.id for message in messages])
     if [message.text for message in now] != [message.text for message in messages]:
         raise Moved
+
+
+def _finding(tx: Tx, source: Source, kind: Type, text: str, confidence: float, messages: Sequence[Message]) -> Finding:
     last = messages[-1]
     project_id = project_id_of(tx, tx.channels.get(last.channel_id))
     if source is Source.SESSION and (session_id := tx.threads.get(last.thread_id).session_id):
         project_id = tx.sessions.get(session_id).project_id
     finding = Finding(source, kind, text, confidence, project_id, messages[0].at, tx.now + LIFETIMES[kind])
-    finding = replace(finding, channel_id=last.channel_id, thread_id=last.thread_id)
-    cited = {message.id for message in messages}
-    if source is Source.SESSION:
-        _add(tx, replace(finding, consolidated=True), cited)
-    elif not _merged(tx, finding, cited):
-        _add(tx, finding, cited)
+    return replace(finding, channel_id=last.channel_id, thread_id=last.thread_id)
+
+
+def _neighbours(tx: Tx, new: Finding) -> list[Finding]:
+    """Only within a channel, so that a finding never has two audiences."""
+    found = tx.findings.where(channel_id=new.channel_id, project_id=new.project_id, source=Source.CHANNEL)
+    return [each for each in found if each.type is not Type.SUMMARY]
+
+
+def _is_repeat(new: Finding, old: Finding) -> bool:
+    return repeats(old.text, new.text) and (new.type is Type.OBSERVATION or old.type is not Type.OBSERVATION)
+
+
+def _give_way(tx: Tx, new: Finding, cited: set[int]) -> None:
+    """The conversation has moved on, and its last word stands. Mere news does not undo a decision."""
+    for old in _neighbours(tx, new):
+        if old.offered or _is_repeat(new, old) or (new.type is Type.OBSERVATION and old.type is not Type.OBSERVATION):
+            continue
+        same_talk = old.thread_id == new.thread_id or cited & tx.citations.of(old)
+        if same_talk and closeness(item_terms(new.text), old.text) >= 0.5:
+            tx.findings.delete(id=old.id)
 
 
 def _merged(tx: Tx, new: Finding, cited: set[int]) -> bool:
-    """Only within a channel, so that a finding never has two audiences."""
-    for old in tx.findings.where(channel_id=new.channel_id, project_id=new.project_id, source=Source.CHANNEL):
-        if old.type is Type.SUMMARY:
-            continue
-        if repeats(old.text, new.text) and (new.type is Type.OBSERVATION or old.type is not Type.OBSERVATION):
-            # Talk about a candidate does not make it surer, or last longer. Settling it again does.
-            if (new.type is Type.OBSERVATION) == (old.type is Type.OBSERVATION):
-                tx.citations.cite(old, cited)
-                tx.findings.revise(old, confidence=max(old.confidence, new.confidence), expires_at=new.expires_at)
-            return True
-        same_talk = old.thread_id == new.thread_id or cited & tx.citations.of(old)
-        if same_talk and not old.offered and closeness(item_terms(new.text), old.text) >= 0.5:
-            # The conversation has moved on, and its last word stands.
-            tx.findings.delete(id=old.id)
-    return False
+    old = next((each for each in _neighbours(tx, new) if _is_repeat(new, each)), None)
+    # Talk about a candidate does not make it surer, or last longer. Settling it again does.
+    if old and (new.type is Type.OBSERVATION) == (old.type is Type.OBSERVATION):
+        tx.citations.cite(old, cited)
+        tx.findings.revise(old, confidence=max(old.confidence, new.confidence), expires_at=new.expires_at)
+    return old is not None
 
 
 def note_commits(tx: Tx, project: Project, branch: str, commits: Sequence[Commit]) -> None:
@@ -272,7 +325,7 @@ def erase_findings(tx: Tx, channel: Channel) -> None:
 
 @dataclass(frozen=True)
 class ListenerJob(Job):
-    """One lane, so that the small model has one call at a time and a slow one is never lapped."""
+    """One lane, so that the model has one call at a time and a slow one is never lapped."""
 
     @property
     def lane(self) -> str:
@@ -305,7 +358,7 @@ def listen_after(tx: Tx, pause: timedelta) -> None:
 
 
 def stop_listening(tx: Tx) -> None:
-    """Should a small model be named later, it starts with what is said from then on."""
+    """Should the listener be switched on later, it starts with what is said from then on."""
     tx.timers.delete(key="listen")
     for name in (_HEARD, _JUDGED):
         tx.marks.set("", name, None)

@@ -21,6 +21,7 @@ from minutebook.storage.records.talk import Message
 from minutebook.storage.tx import Tx
 
 _BATCH, _CONTEXT, _NOTE_EVERY = 20, 6, 20
+_MOST_EARLIER = 8
 # Outside threads, talk from longer ago than this is another conversation.
 _PAUSE = timedelta(minutes=15)
 
@@ -80,6 +81,18 @@ def still_heard(tx: Tx, message_ids: Sequence[int]) -> list[Message]:
     here = (None, project_id_of(tx, channel))
     elsewhere = {entry.id for entry in tx.index.among(message_ids) if entry.project_id not in here}
     return [message for message in messages if message.id not in elsewhere]
+
+
+def settled_so_far(tx: Tx, messages: Sequence[Message]) -> list[Finding]:
+    """The latest candidates and conflicts of the conversation that these messages go on with."""
+    last, ids = messages[-1], {message.id for message in messages}
+    project_id = project_id_of(tx, tx.channels.get(last.channel_id))
+    return [
+        each
+        for each in tx.findings.where(channel_id=last.channel_id, project_id=project_id, source=Source.CHANNEL)
+        if each.type in (Type.CANDIDATE, Type.CONFLICT)
+        and (each.thread_id == last.thread_id or ids & tx.citations.of(each))
+    ][-_MOST_EARLIER:]
 
 
 def visible(tx: Tx, findings: Sequence[Finding], channel: Channel, person: Person | None = None) -> list[Finding]:

@@ -21,13 +21,6 @@ TEXT_CHARACTERS, _SUMMARY_CHARACTERS = 300, 800
 _FEWEST_TERMS = 4
 _LABELS = {Type.CANDIDATE: "Seemed settled: ", Type.CONFLICT: "Went against a decision: "}
 
-_ASSENT = re.compile(
-    r"\b(?:agreed?|decided?|settled|deal|lgtm|let'?s (?:go|do|use|take|keep|stick)|go(?:ing)? (?:with|for)"
-    r"|(?:sounds|looks) good|works for me|fine (?:by|with) me|will do"
-    r"|einverstanden|abgemacht|d'accord|de acuerdo|concordo|akkoord)\b|\+1\b|[👍✅]"
-    r"|同意|决定|就这么|賛成|決定|決まり|동의",
-    re.IGNORECASE,
-)
 _NEGATION = re.compile(r"\b(?:no|not|never|nicht|keine?|pas)\b|n['’]t\b|不|ない", re.IGNORECASE)
 _SLUR = re.compile(
     r"(?:\b[A-Z]\w{1,30}|\b(?:s?he|they))(?: is| are| was| seems|['’]s|['’]re)(?: \w{1,12}){0,2} "
@@ -45,16 +38,17 @@ def worth_hearing(messages: Sequence[Message]) -> bool:
 
 
 def confidence(kind: Type, text: str, stated: float, messages: Sequence[Message]) -> float:
-    """Small models are always sure, so their own figure is weighed against the talk. 0 for an invention."""
+    """The model's figure, lowered for a decision that nobody else was there to take up. 0 for an invention."""
     words = terms(text)
     said = terms(" ".join(f"{message.author} {message.text}" for message in messages))
     grounded = len(words & said) / len(words) if words else 0.0
-    if grounded < 0.5:
+    # A candidate comes with a checked quotation, and has to name a subject that the talk may only imply.
+    if grounded < (0.25 if kind is Type.CANDIDATE else 0.5):
         return 0.0
-    weight = 0.5 + grounded / 2
     if kind is Type.CANDIDATE:
-        weight *= 1.0 if len({message.account_id for message in messages}) > 1 else 0.6
-        weight *= 1.0 if any(_ASSENT.search(message.text) for message in messages) else 0.65
+        weight = 1.0 if len({message.account_id for message in messages}) > 1 else 0.6
+    else:
+        weight = 0.5 + grounded / 2
     return round(min(max(stated, 0.0), 1.0) * weight, 2)
 
 

@@ -13,7 +13,13 @@ from minutebook.bot.features.blackboard import actions, wording
 from minutebook.bot.features.blackboard import persona as asking
 from minutebook.bot.features.blackboard.actions import Consolidate, ExpireFindings, Hear, Judge, Listen
 from minutebook.bot.features.blackboard.persona import Verdict
-from minutebook.bot.features.blackboard.reads import is_suggestion, nearest_decision, still_heard, visible
+from minutebook.bot.features.blackboard.reads import (
+    is_suggestion,
+    nearest_decision,
+    settled_so_far,
+    still_heard,
+    visible,
+)
 from minutebook.bot.features.blackboard.rules import noticed_at, worth_hearing
 from minutebook.bot.formats.text import one_line, terms
 from minutebook.bot.hooks import handles
@@ -97,8 +103,14 @@ async def _on_record(work: Attempt, subject: str, call: Awaitable[T]) -> T:
 async def hear(work: Attempt, job: Hear) -> None:
     async def step(model: Model) -> None:
         messages = await work.services.store.read(still_heard, job.message_ids)
-        ask = asking.jot if job.source is Source.SESSION else asking.notice
-        if worth_hearing(messages) and (found := await _on_record(work, "the listener", ask(model, messages))):
+        if not worth_hearing(messages):
+            return
+        if job.source is Source.CHANNEL:
+            earlier = await work.services.store.read(settled_so_far, messages)
+            heard = await _on_record(work, "the listener", asking.hear(model, messages, earlier))
+            noticed = [(each.type, each.text, each.confidence) for each in heard.noticed]
+            await work.finish(actions.note_heard, noticed, heard.withdrawn, messages)
+        elif found := await _on_record(work, "the listener", asking.jot(model, messages)):
             await work.finish(actions.note_talk, job.source, found.type, found.text, found.confidence, messages)
 
     await _with_the_model(work, step)

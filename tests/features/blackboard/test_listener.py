@@ -9,7 +9,7 @@ from minutebook.bot.ports.model import Failure, ModelFailed
 from minutebook.storage.records.blackboard import Source, Type
 from minutebook.storage.records.places import Visibility
 from tests.conversations.test_every_form import pressed
-from tests.kit.listener import SmallModel, board, finding, settle_on_postgres, skip
+from tests.kit.listener import SmallModel, board, finding, findings, settle_on_postgres, skip, talk_in
 
 
 async def digest(chat, person):
@@ -42,6 +42,21 @@ async def test_a_settled_thread_is_offered_one_draft_and_people_decide(chat, sma
     card = chat.card()
     assert "proposed by Carol" in card
     assert chat.pack.revision == 0
+
+
+async def test_one_call_and_one_offer_hold_all_that_a_thread_settled_in_any_words(chat, small):
+    small.will(findings(finding("Der Launch ist im Mai."), finding("Der Preis ist 5 Euro.")))
+    root = await chat.alice.says("Der Launch ist dann im Mai, und der Preis ist 5 Euro?")
+    await chat.bob.says("Passt, machen wir so.", under=root)
+    await skip(chat)
+    offer = chat.reply()
+    assert ("im Mai" in offer, "5 Euro" in offer, len(small.requests)) == (True, True, 1)
+
+    small.will(finding(withdrawn=[{"note": 1, "quote": "doch nicht im Mai"}]))
+    await chat.bob.says("Halt, doch nicht im Mai.", under=root)
+    await skip(chat)
+    assert offer.deleted
+    assert [each.text for each in board(chat)] == ["Der Preis ist 5 Euro."]
 
 
 async def test_without_a_small_model_nothing_listens(chat):
@@ -105,7 +120,7 @@ async def test_no_offer_where_people_have_asked_for_quiet_or_proposed_already(ch
 async def test_an_unsure_candidate_waits_for_the_digest_and_is_drafted_on_request(chat, small):
     await chat.alice.types("/digest at daily 12:00 UTC")
     chat.reply()
-    small.hears["Postgres"] = finding("The billing service will use Postgres.")
+    small.hears["Postgres"] = finding("The billing service will use Postgres.", sure=False)
     root = await chat.alice.says("The billing service will use Postgres, I think.")
     await chat.bob.says("Hm, could be.", under=root)
     await skip(chat)
@@ -123,7 +138,7 @@ async def test_an_unsure_candidate_waits_for_the_digest_and_is_drafted_on_reques
 
 
 async def test_a_suggestion_asked_for_in_plain_words_takes_one_card(chat, small):
-    small.hears["Postgres"] = finding("The billing service will use Postgres.")
+    small.hears["Postgres"] = finding("The billing service will use Postgres.", sure=False)
     root = await chat.alice.says("The billing service will use Postgres, I think.")
     await chat.bob.says("Hm, could be.", under=root)
     await skip(chat)
@@ -164,8 +179,10 @@ async def test_repeats_are_merged_and_what_is_agreed_already_is_dropped(chat, sm
 @pytest.mark.parametrize(
     "answer",
     [
-        finding("Carol is moving to Lisbon in May."),
-        finding("Bob is lazy about the billing service and Postgres."),
+        finding("Carol is moving to Lisbon in May.", quote="billing service"),
+        finding("Carol is moving to Lisbon in May.", "observation"),
+        finding("The billing service will use Postgres.", quote="We all voted for Postgres"),
+        finding("Bob is lazy about the billing service and Postgres.", quote="billing service"),
         finding(["Postgres"]),
         finding("The billing service will use Postgres.", ["decision"]),
         "Sure! They chose Postgres.",
@@ -195,7 +212,7 @@ async def test_a_failing_model_is_tried_again_and_never_ends_the_listening(chat,
 async def test_a_finding_reaches_only_the_audiences_that_could_read_its_talk(chat, small):
     alice, bob = await chat.channel("backend", chat.alice, chat.bob)
     carol, _ = await chat.channel("frontend", chat.carol, chat.bob)
-    small.hears["zebra"] = finding("The zebra cluster is being replaced.")
+    small.hears["zebra"] = finding("The zebra cluster is being replaced.", sure=False)
     root = await alice.says("The zebra cluster is being replaced.")
     await bob.says("Oh.", under=root)
     await skip(chat)
@@ -246,7 +263,7 @@ async def test_direct_messages_and_the_bots_own_answers_are_not_listened_to(chat
     await chat.alice.says("@Alex which database does the billing service use today?")
     chat.replies()
     await skip(chat)
-    assert small.asked_for("kind") == ["Alice: which database does the billing service use today?"]
+    assert list(map(talk_in, small.requests)) == ["Alice: which database does the billing service use today?"]
 
 
 async def test_listening_is_disclosed_and_can_be_switched_off(chat, small):
@@ -337,7 +354,7 @@ async def test_chatter_changes_neither_the_pack_nor_any_preference(chat, small):
         if turn % 10 == 9:
             await skip(chat)
     chat.replies()
-    assert small.asked_for("kind")
+    assert small.asked_for("found")
     assert before == (
         chat.git("rev-parse", "HEAD"),
         chat.pack,
