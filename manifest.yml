@@ -32,7 +32,7 @@ features:
     should_escape: true
     usage_hint: r3
   - command: /propose
-    description: Propose a decision. Several, one a line, stand or fall together
+    description: Propose a decision. Several, one a line, go to review together
     should_escape: true
     usage_hint: TEXT
   - command: /reject

@@ -42,7 +42,7 @@ from minutebook.bot.reads.digest import is_under_digest
 from minutebook.bot.reads.errands import with_ids
 from minutebook.bot.reads.presses import answered_by_yes
 from minutebook.bot.reads.projects import person_in, project_id_of
-from minutebook.bot.reads.proposals import card_at
+from minutebook.bot.reads.proposals import card_at, lineage
 from minutebook.bot.reads.waiting import waiting_for
 from minutebook.bot.reply import Refused, Reply, Unclear
 from minutebook.bot.rules.actors import Person, System
@@ -61,7 +61,7 @@ from minutebook.storage.tx import Tx
 # After an outage this long, an answer would be noise to someone who has moved on.
 _TOO_LATE = timedelta(hours=12)
 # What another app cannot do in a person's name. Sending a draft can be an approver's own approval.
-_VOTING = ("do", "approve", "reject", "abstain", "submit")
+_VOTING = ("do", "approve", "reject", "object", "abstain", "submit")
 _MADE_BY = {RemarkKind.CONCERN: "concern", RemarkKind.REASON: "reason", RemarkKind.SUGGESTION: "suggest"}
 
 
@@ -295,11 +295,12 @@ class Router:
         named = {int(each) for each in re.findall(r"(?<![\w.-])P?(\d+)", (arguments.get("ref") or "").upper())}
         cast = tx.votes.where(channel_id=self.channel.id, message=origin.message, reaction="", removed=False)
         for vote in cast:
-            objects = name == "reject" and (not named or tx.proposals.get(vote.proposal_id).number in named)
+            about = lineage(tx, tx.proposals.get(vote.proposal_id))
+            objects = name in ("reject", "object") and (not named or bool(named & about))
             person = person_in(tx, self.channel, tx.accounts.get(vote.account_id))
             reason = reason_in(arguments.get("text"), self.options) if objects else None
             votes.follow_message(tx, person, vote, origin, reason)
-        meant_as_a_vote = author and named and name in ("approve", "reject") and not cast
+        meant_as_a_vote = author and named and name in ("approve", "reject", "object") and not cast
         if meant_as_a_vote and (
             account := tx.accounts.find(installation=self.channel.installation, external_id=author)
         ):

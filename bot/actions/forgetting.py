@@ -18,6 +18,7 @@ from minutebook.bot.actions.sessions import cancel_turns, open_turns, restart_tu
 from minutebook.bot.events import Command, Edited, Said
 from minutebook.bot.jobs import Job, Post, Received, ShowHome, Whisper
 from minutebook.bot.reads.forgetting import forgotten_mark, is_forgotten
+from minutebook.bot.reads.proposals import lineage
 from minutebook.bot.rules.actors import Person, System
 from minutebook.bot.rules.topics import ids_in
 from minutebook.storage.queries import personal
@@ -145,10 +146,10 @@ def prune(tx: Tx, retention: timedelta) -> None:
 
 def erase_proposal(tx: Tx, proposal: Proposal) -> None:
     # An answer may repeat a proposal that it names, or that the model was shown.
-    name = f"P{proposal.number}"
-    for message in tx.history.answered_with(name, proposal.project_id):
-        if name in ids_in(f"{message.answer} {message.shown}"):
-            tx.messages.update(message, answer="", note_ids=())
+    for name in (f"P{number}" for number in lineage(tx, proposal)):
+        for message in tx.history.answered_with(name, proposal.project_id):
+            if name in ids_in(f"{message.answer} {message.shown}"):
+                tx.messages.update(message, answer="", note_ids=())
     erase_errands_showing(tx, proposal.changes)
     proposal = tx.proposals.update(proposal, changes=(), bare=False)
     if proposal.state is State.WAITING:

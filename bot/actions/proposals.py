@@ -57,12 +57,18 @@ def propose(
 
 
 def open_proposal(tx: Tx, actor: Actor, proposal: Proposal) -> Proposal:
+    proposal = add_proposal(tx, actor, proposal)
+    begin_review(tx, proposal)
+    return proposal
+
+
+def add_proposal(tx: Tx, actor: Actor, proposal: Proposal) -> Proposal:
+    """Under the next number, and with no card yet."""
     project = tx.projects.get(proposal.project_id)
     number = project.counters.get("P", 0) + 1
     tx.projects.update(project, counters=project.counters | {"P": number})
     proposal = tx.proposals.add(replace(proposal, number=number))
     log(tx, actor, "ProposalMade", project.id, proposal=number)
-    _begin_review(tx, proposal)
     return proposal
 
 
@@ -92,6 +98,7 @@ def replace_text(
     *,
     origin: Origin | None = None,
     by: int | None = None,
+    set_apart: tuple[tuple[int, int], ...] = (),
 ) -> Proposal:
     """A new version has new cards and no votes. `by` is the revision that sent it back, if one did."""
     retire_cards(tx, proposal)
@@ -105,8 +112,9 @@ def replace_text(
         passed_at=None,
         by_act=False,
         sent_back_by=by,
+        set_apart=set_apart,
     )
-    _begin_review(tx, proposal, before)
+    begin_review(tx, proposal, before)
     return proposal
 
 
@@ -154,7 +162,7 @@ def stop_timers(tx: Tx, proposal: Proposal) -> None:
     tx.timers.delete(key=f"wait:{proposal.id}")
 
 
-def _begin_review(tx: Tx, proposal: Proposal, before: Proposal | None = None) -> None:
+def begin_review(tx: Tx, proposal: Proposal, before: Proposal | None = None) -> None:
     stop_timers(tx, proposal)
     warn_at = proposal.amended_at + LIFETIME - WARNING
     set_timer(tx, f"expire:{proposal.id}", warn_at, Expire(proposal.project_id, proposal.id))

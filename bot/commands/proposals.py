@@ -4,7 +4,7 @@ import re
 from dataclasses import replace
 
 from minutebook.bot import hooks
-from minutebook.bot.actions import drafts, proposals
+from minutebook.bot.actions import drafts, parts, proposals
 from minutebook.bot.actions.submitting import send_changes, submit_draft
 from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import CHANGES, END, NUMBER, PERSONAL, READS, TEXT, command
@@ -44,7 +44,7 @@ _AN_ID = re.compile(rf"#?(?P<id>[PDQB]\d{{1,9}})(?:{END}|\s*:(?P<more>[^\n]+))",
 
 @command(
     "propose TEXT",
-    "Propose a decision. Several, one a line, stand or fall together",
+    "Propose a decision. Several, one a line, go to review together",
     rf"(?!(?-i:is|was|isn['’]t|doesn['’]t|does not|didn['’]t|what|how)\b){_PROPOSED}",
     loose=_PROPOSED,
     slash=True,
@@ -137,6 +137,11 @@ def read_proposal(call: Call, ref: str, number: str | None) -> None:
 def amend(call: Call, ref: str, text: str) -> None:
     proposal = proposal_named(call, ref, "amend")
     proposals.require_amendable(call.tx, call.actor, proposal)
+    source = {"channel_id": call.origin.channel.id, "message": call.origin.message}
+    family = call.tx.proposals.where(**source) if call.origin.message else []
+    if proposal in family and any(each.apart_from or each.set_apart for each in family):
+        parts.follow_edit(call.tx, call.actor, family, call.reader.changes(text), call.origin, call.options)
+        return
     changes = call.reader.amended(proposal.changes, text)
     send_changes(call.tx, call.actor, call.project, changes, call.origin, call.options, amends=proposal)
 

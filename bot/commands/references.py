@@ -20,6 +20,10 @@ ID = r"(?:[a-z0-9-]{1,50}/)?#?P?\d{1,9}(?:\.\d{1,6}(?:\.[0-9a-f]{8})?)?"
 AND = r"(?:\s*[,，、&+和]\s*(?:and\s+)?|\s+(?:and\s+)?)"
 # Each with its P: "approve 1 and 2" may be about any list.
 SEVERAL = rf"#?P\d{{1,9}}(?:{AND}#?P\d{{1,9}}){{1,9}}"
+# What comes before the id in "2, 5-7 and 9 of P4", and in "the second one in P4".
+_SPAN = r"#?\d{1,4}(?: ?[-–] ?\d{1,4})?"
+NUMBERED_PARTS = rf"(?:(?:change|item|number)s? )?{_SPAN}(?:{AND}{_SPAN}){{0,49}} (?:in|of|from) "
+UNNUMBERED_PARTS = r"(?:\w+ ){0,4}(?:one|change|item|part)s? (?:in|of|from) "
 _ALL = r"all|both|everything|them all|all of them"
 SOME = rf"(?:(?:proposal\s+)?(?P<ref>{ID}|{SEVERAL}|{_ALL}))?(?:,? ?please)?{END}"
 

@@ -6,7 +6,17 @@ from minutebook.bot.actions import cues, votes
 from minutebook.bot.commands import own_words
 from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import ASKED, END, PERSONAL, READS, TEXT, command
-from minutebook.bot.commands.references import AND, ID, SEVERAL, SOME, for_each, is_sealed, proposal_named
+from minutebook.bot.commands.references import (
+    AND,
+    ID,
+    NUMBERED_PARTS,
+    SEVERAL,
+    SOME,
+    UNNUMBERED_PARTS,
+    for_each,
+    is_sealed,
+    proposal_named,
+)
 from minutebook.bot.commands.spelling import is_courtesy
 from minutebook.bot.options import Options
 from minutebook.bot.reads.assent import is_a_voter
@@ -31,6 +41,8 @@ _PAUSE = r"(?:\s*[:：,，—;；。]\s*|[.!]?\s+(?:[-–]\s+)?|(?=[\u3040-\u9ff
 _NOT_ASKING = r"(?!#?P\d+(?:\s*的|\s*[了吗嗎呢]{1,2}[?？]?$|\s*[\u4e00-\u9fff][^,，:：]*[?？]$))"
 # In "P1, P2 is better" it is unclear which is rejected, so several take their reason after a colon.
 _REJECTED = rf"(?P<ref>{SEVERAL}(?=\s*[:：]|{END}$)|{ID}(?!{AND}#?P\d))"
+# "/reject 2 in P4" is no objection to P2.
+_NOT_A_PART = rf"(?!(?!P\d)(?:{NUMBERED_PARTS}|{UNNUMBERED_PARTS})#?P\d)"
 
 
 def reason_in(text: str | None, options: Options) -> str:
@@ -74,7 +86,7 @@ def approve(call: Call, ref: str | None) -> None:
     "Object to a proposal, which blocks it",
     # Without a slash, "reject 4 of these" is a sentence: a reason needs the P.
     rf"(?=(?:[a-z0-9-]{{1,50}}/)?#?P\d|(?:{ID})?{END}$){_NOT_ASKING}(?:{_REJECTED}(?:{END}|{_PAUSE}{TEXT})|{END})",
-    loose=rf"(?:{_REJECTED}(?:{END}$|{_PAUSE})|(?!#?P\d)){TEXT}?",
+    loose=rf"{_NOT_A_PART}(?:{_REJECTED}(?:{END}$|{_PAUSE})|(?!#?P\d)){TEXT}?",
     slash=True,
     aliases=("反对", "反對"),
     effect=PERSONAL,

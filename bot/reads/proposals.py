@@ -23,6 +23,12 @@ def access_proposal(tx: Tx, project: Project, number: int) -> Proposal:
     return proposal
 
 
+def lineage(tx: Tx, proposal: Proposal) -> set[int]:
+    """Its number, and those of the proposals that its changes were set apart from."""
+    whole = proposal.apart_from and tx.proposals.find(project_id=proposal.project_id, number=proposal.apart_from)
+    return {proposal.number, *(lineage(tx, whole) if whole else ())}
+
+
 def require_waiting(proposal: Proposal) -> None:
     if proposal.state is not State.WAITING:
         raise Refused(proposals.closed(proposal))

@@ -1,14 +1,15 @@
 """A proposal's card, and where the proposal stands."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Collection, Container, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
 from minutebook.bot.reply import Button, Reply, Style
+from minutebook.bot.rules.parts import changes_in, is_divisible, parts_of
 from minutebook.bot.rules.review import Tally, seal
 from minutebook.bot.rules.topics import only_new_decision
 from minutebook.bot.wording import lockout
-from minutebook.bot.wording.changes import PAGE, in_brief, in_full, item_line, on_a_card
+from minutebook.bot.wording.changes import PAGE, in_brief, in_full, item_line, numbered, on_a_card
 from minutebook.bot.wording.projects import Readership, everyone_in
 from minutebook.bot.wording.text import bullets, counted, day, gist, listed, paragraphs, plain, typed
 from minutebook.storage.records.facts import Approved
@@ -43,6 +44,21 @@ def exact_id(project: Project, proposal: Proposal) -> str:
     return f"{project.slug}/P{proposal.number}.{proposal.version}.{seal(proposal)}"
 
 
+def under_review(proposal: Proposal) -> str:
+    """Its changes, with their numbers if one can be objected to by itself."""
+    return on_a_card(proposal.changes, proposal.number, parts_of(proposal) if is_divisible(proposal) else None)
+
+
+def object_button(project: Project, proposal: Proposal, label: str = "Object to one…", page: int = 1) -> list[Button]:
+    """It only lists the changes as they then stand, so it names no version."""
+    command = f"object in {project.slug}/P{proposal.number}" + f" page {page}" * (page > 1)
+    return [Button(label, command)] if is_divisible(proposal) else []
+
+
+def which_changes(numbers: Collection[int]) -> str:
+    return f"change{'s' * (len(numbers) > 1)} {listed([str(each) for each in sorted(numbers)], most=8)}"
+
+
 def waiting(standing: Standing, reasons_from: Container[int]) -> Reply:
     """Until it is shared, an objection's reason shows only if it was given in a channel of `reasons_from`."""
     proposal, tally = standing.proposal, standing.tally
@@ -50,6 +66,10 @@ def waiting(standing: Standing, reasons_from: Container[int]) -> Reply:
     related = bullets(item_line(item, 100) for item in standing.related[:_MOST_HINTS])
     status = [*votes(tally, reasons_from), needs(proposal, tally, standing.pack), _how(standing)]
     buttons = [Button("Approve", f"approve {exact}", Style.PRIMARY), Button("Reject", f"reject {exact}", Style.DANGER)]
+    if is_divisible(proposal):
+        buttons += object_button(standing.project, proposal)
+        command = typed(f"object to {max(parts_of(proposal))} in {name}: REASON")
+        status.append(f"To object to one change only, give its number, as in {command}.")
     if proposal.bare:
         buttons.append(Button("I was only asking", f"asking {exact}"))
         status[-1] += f" Only asking? Say {typed(f'asking {name}')}."
@@ -57,7 +77,7 @@ def waiting(standing: Standing, reasons_from: Container[int]) -> Reply:
     buttons += [Button(f"Replace {item.id}", f"replace {item.id} with {exact}") for item in offers]
     blocks = (
         _heading(standing),
-        on_a_card(proposal.changes, proposal.number),
+        under_review(proposal),
         standing.remarks,
         _hints(standing, offers),
         related and f"May affect or repeat:\n{related}",
@@ -107,6 +127,14 @@ def _heading(standing: Standing) -> str:
     lines = [f"**P{proposal.number} · proposed by {plain(proposal.proposer_name)}**"]
     if proposal.sent_back_by:
         lines.append(f"Back for review: r{proposal.sent_back_by} changed what it rests on. Earlier votes are cleared.")
+    elif gone := dict(proposal.set_apart):
+        others = listed([f"P{each}" for each in sorted(set(gone.values()))])
+        lines.append(
+            f"Without {which_changes(gone)}, objected to and set apart as {others}. "
+            "Earlier approvals are cleared, since they were for the whole. Others' objections still stand."
+        )
+    elif proposal.apart_from and proposal.version == 1:
+        lines.append(f"Set apart from P{proposal.apart_from} by an objection. No approval came with it.")
     elif proposal.version > 1:
         lines.append(f"Amended (version {proposal.version}). Earlier votes are cleared.")
     if standing.restored:
@@ -217,12 +245,16 @@ def recorded(approved: Approved) -> Reply:
 
 
 def page_of(proposal: Proposal, page: int, status: str = "") -> Reply:
-    name, pages = f"P{proposal.number}", max(1, -(-len(proposal.changes) // PAGE))
+    parts = parts_of(proposal)
+    name, pages = f"P{proposal.number}", max(1, -(-len(parts) // PAGE))
     page = max(1, min(page, pages))
     state = {State.WAITING: "proposed, not agreed", State.PUBLISHED: "agreed"}.get(proposal.state, proposal.state)
     heading = f"**{name} · {state}**" + (f", page {page} of {pages}" if pages > 1 else "")
     more = f"Say {typed(f'proposal {name} {page + 1}')} for the next." if page < pages else ""
-    return Reply(paragraphs(heading, in_full(proposal.changes[(page - 1) * PAGE : page * PAGE]), status, more))
+    shown = dict(list(parts.items())[(page - 1) * PAGE : page * PAGE])
+    open_to_objection = proposal.state is State.WAITING and is_divisible(proposal)
+    body = numbered(shown) if open_to_objection else in_full(changes_in(parts, shown))
+    return Reply(paragraphs(heading, body, status, more))
 
 
 def closed(proposal: Proposal) -> Reply:

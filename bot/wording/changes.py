@@ -1,7 +1,7 @@
 """Items, and changes to them."""
 
 from collections import Counter
-from collections.abc import Container, Iterable, Sequence
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import date, timedelta
 from itertools import groupby, zip_longest
@@ -9,6 +9,7 @@ from itertools import groupby, zip_longest
 from minutebook.bot.formats.durations import write_duration
 from minutebook.bot.formats.word_diff import word_diff
 from minutebook.bot.rules.changes import answered, removes, successors
+from minutebook.bot.rules.parts import Part
 from minutebook.bot.rules.rights import named_sides
 from minutebook.bot.wording import facts, record
 from minutebook.bot.wording.text import bullets, counted, day, formatted, gist, listed, paragraphs, plain, quoted, typed
@@ -90,16 +91,31 @@ def _as_a_list(changes: Sequence[Change]) -> tuple[str, str]:
     return f"{len(items)} new decisions:", bullets(lines)
 
 
-def on_a_card(changes: Sequence[Change], number: int) -> str:
-    """Many long changes are counted and sampled. One to the rules is never left out."""
-    whole = in_full(changes)
+def numbered(parts: Mapping[int, Part]) -> str:
+    """Not as a Markdown list, which would close the gaps between the numbers."""
+    blocks = []
+    for short, those in groupby(parts.items(), lambda each: len(each[1]) == 1 and _is_short_decision(each[1][0])):
+        run = list(those)
+        if short and len(run) > 1:
+            lines = (f"**{n}.** {formatted(each.item.text)}" for n, (each,) in run if isinstance(each, ItemChange))
+            blocks.append(f"{len(run)} new decisions:\n" + quoted("\n".join(lines)))
+        else:
+            blocks += [f"**{number}.** {in_full(part)}" for number, part in run]
+    return paragraphs(*blocks)
+
+
+def on_a_card(changes: Sequence[Change], number: int, parts: Mapping[int, Part] | None = None) -> str:
+    """Many long changes are counted and sampled. One to the rules is never left out. `parts` numbers them."""
+    whole = numbered(parts) if parts else in_full(changes)
     items = [change for change in changes if isinstance(change, ItemChange)]
     if len(items) <= 3 or len(whole) <= _LONGEST_IN_FULL:
         return whole
     kinds = Counter("to add" if not c.before else "to reword" if c.after else "to remove" for c in items)
     heading = f"{counted(len(items), 'item')}: {listed([f'{count} {kind}' for kind, count in kinds.items()])}."
     # What would be lost matters most.
-    lines = [in_brief([each]) for each in sorted(items, key=lambda c: (bool(c.after), not c.before))[:PAGE]]
+    sample = sorted(items, key=lambda c: (bool(c.after), not c.before))[:PAGE]
+    labels = {id(change): f"**{at}.** " for at, part in (parts or {}).items() for change in part}
+    lines = [labels.get(id(each), "") + in_brief([each]) for each in sample]
     lines += [f"and {len(items) - PAGE} more"] * (len(items) > PAGE)
     if all(map(_only_sets_topic, items)):
         topics = Counter(change.item.record.topic for change in items).most_common()

@@ -6,9 +6,10 @@ from datetime import datetime
 
 from minutebook.bot.formats.text import one_line
 from minutebook.bot.reply import Button, Reply, Style
+from minutebook.bot.rules.parts import parts_in
 from minutebook.bot.rules.review import Tally
 from minutebook.bot.rules.upkeep import seal
-from minutebook.bot.wording.cards import awaiting, exact_id
+from minutebook.bot.wording.cards import awaiting, exact_id, object_button
 from minutebook.bot.wording.changes import PAGE as CHANGES_A_PAGE
 from minutebook.bot.wording.changes import details, in_brief, in_full, item_line, record_lines
 from minutebook.bot.wording.text import bullets, counted, paragraphs, plain, span, typed
@@ -87,12 +88,13 @@ def line_buttons(project: Project, proposal: Proposal, tally: Tally) -> tuple[Bu
 def page_buttons(project: Project, proposal: Proposal, page: int) -> tuple[Button, ...]:
     """For a proposal that is being read in full. The votes come after its last page."""
     page = max(1, page)
-    if page * CHANGES_A_PAGE < len(proposal.changes):
-        return (Button("Next page", f"proposal {project.slug}/P{proposal.number} {page + 1}"),)
+    one = object_button(project, proposal, page=page) if proposal.state is State.WAITING else []
+    if page * CHANGES_A_PAGE < len(parts_in(proposal.changes)):
+        return (Button("Next page", f"proposal {project.slug}/P{proposal.number} {page + 1}"), *one)
     if proposal.state is not State.WAITING or proposal.joining_id:
         return ()
     approve, reject = vote_buttons(project, proposal)
-    return replace(approve, style=Style.PRIMARY), replace(reject, style=Style.DANGER)
+    return replace(approve, style=Style.PRIMARY), replace(reject, style=Style.DANGER), *one
 
 
 def question_button(project: Project, question: Item) -> Button:

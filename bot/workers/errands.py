@@ -19,13 +19,15 @@ from minutebook.bot.reads.errands import with_ids
 from minutebook.bot.reads.projects import person_in
 from minutebook.bot.reads.proposals import require_waiting
 from minutebook.bot.reply import Refused, Reply, Unclear
+from minutebook.bot.rules.parts import is_divisible
 from minutebook.bot.services import Services
 from minutebook.bot.wording import errands as wording
+from minutebook.bot.wording.parts import yours_to_say
 from minutebook.bot.wording.text import addressed
 from minutebook.storage.records.review import Proposal
 from minutebook.storage.tx import Tx
 
-_VOTES = ("approve", "reject")
+_VOTES = ("approve", "reject", "object")
 
 
 @dataclass(frozen=True, slots=True)
@@ -93,7 +95,8 @@ def prepare(tx: Tx, services: Services, context: Context, texts: Sequence[str]) 
             return Outcome(preview, wording.yours_alone(personal.form.example))
         ref = re.match(r"#?P?\d+", personal.arguments.get("ref") or "", re.IGNORECASE)
         require_waiting(proposal := proposal_named(call, ref and ref[0], personal.name))
-        return Outcome(preview, wording.vote_on_the_card(proposal), proposal)
+        in_part = personal.name == "object" and is_divisible(proposal)
+        return Outcome(preview, (yours_to_say if in_part else wording.vote_on_the_card)(proposal), proposal)
     except NoSuchForm as error:
         return _misused(str(error))
     except Refused as refusal:

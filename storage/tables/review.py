@@ -30,6 +30,8 @@ class ProposalRow(Row, table=True):
     joining_id: int | None = Field(foreign_key="sides.id")
     passed_at: datetime | None
     revision: int | None
+    apart_from: int | None
+    set_apart: tuple[tuple[int, int], ...] = json(tuple[tuple[int, int], ...])
 
 
 class CardRow(Row, table=True):

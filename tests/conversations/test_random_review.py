@@ -34,6 +34,8 @@ class Paper:
     messages: dict = field(default_factory=dict)
     # An objection's message was deleted, so it waits for one more vote.
     held: bool = False
+    # Of the changes that have been set apart.
+    gaps: set = field(default_factory=set)
 
     @property
     def is_policy(self):
@@ -47,7 +49,7 @@ class Clerk:
     def __init__(self, chat, slug, people):
         self.chat, self.slug, self.people = chat, slug, {person.id: person for person in people}
         self.pack = chat.pack_of(slug)
-        self.papers, self.published = {}, 0
+        self.papers, self.published, self.divided = {}, 0, 0
         # Every card as it was first posted, with the text that it showed.
         self.shown = []
 
@@ -113,6 +115,24 @@ class Clerk:
             else:
                 await person.unreacts(card, mark)
 
+    async def object_to_one(self, dice, name, number):
+        whole = self.papers[number]
+        lines = whole.text.split("\n")
+        at = dice.randrange(len(lines))
+        label = [each for each in range(1, 9) if each not in whole.gaps][at]
+        await self.people[name].says(f"@Alex object to {label} in P{number}: no")
+        if name not in self.voters(whole):
+            return
+        apart = self.chat.read(lambda tx: tx.projects.find(slug=self.slug)).counters["P"]
+        self.papers[apart] = Paper(whole.proposer, lines.pop(at))
+        self.papers[number] = Paper(whole.proposer, "\n".join(lines))
+        self.file_cards()
+        self.papers[number].gaps = whole.gaps | {label}
+        self.papers[apart].stacks[name] = ["reject"]
+        for other in whole.saying("reject", "❌") - {name}:
+            self.papers[number].stacks[other], self.papers[apart].stacks[other] = ["reject"], ["reject"]
+        self.divided += 1
+
     async def unsay(self, name, number, edit):
         paper = self.papers[number]
         person, said = self.people[name], paper.messages.pop(name)
@@ -164,7 +184,7 @@ class Clerk:
             before, self.pack = self.pack, read_pack(file)
             assert write_pack(self.pack) == file
             added = [item.text for item in self.pack.items if item not in before.items]
-            assert added == ([] if paper.is_policy else [paper.text])
+            assert added == ([] if paper.is_policy else paper.text.split("\n"))
             self.published += 1
         assert self.pack == self.chat.pack_of(self.slug)
         self.file_cards()
@@ -174,14 +194,18 @@ class Clerk:
             assert not [number for number, paper in self.papers.items() if self.passes(paper) and not paper.held]
 
 
-async def play(clerk, dice, steps):
+async def play(clerk, dice, steps, *, lists=False):
     chat, names = clerk.chat, sorted(clerk.people)
     for step in range(steps):
         name, roll = dice.choice(names), dice.random()
         text = f"Rule {step}: " + "".join(dice.choices(["*a*", "#", " b ", "`", "<c>", "\\", "决定", "- "], k=4)) + "."
         number = dice.choice(sorted(clerk.papers)[-3:] or [None])
         waited = False
-        if number is None or roll < 0.08:
+        if lists and (number is None or roll < 0.12):
+            await clerk.write(name, "propose", "\n".join(f"Rule {step}{letter} holds." for letter in "abcd"))
+        elif lists and roll > 0.8 and "\n" in clerk.papers[number].text:
+            await clerk.object_to_one(dice, name, number)
+        elif number is None or roll < 0.08:
             await clerk.write(name, "propose", text)
         elif roll < 0.18:
             peers = [each for each in names if clerk.people[each].channel == clerk.people[name].channel]
@@ -211,6 +235,13 @@ async def play(clerk, dice, steps):
 async def test_one_side_publishes_just_what_its_policy_allows(chat, seed, ahead):
     chat.platform.ahead = timedelta(seconds=ahead)
     await play(Clerk(chat, "team", [chat.alice, chat.bob, chat.carol, chat.gus]), random.Random(seed), 70)
+
+
+@pytest.mark.parametrize("seed", [1])
+async def test_objections_to_single_changes_publish_just_what_the_policy_allows(chat, seed):
+    clerk = Clerk(chat, "team", [chat.alice, chat.bob, chat.carol, chat.gus])
+    await play(clerk, random.Random(seed), 70, lists=True)
+    assert clerk.divided >= 2
 
 
 @pytest.mark.parametrize("seed", [1])

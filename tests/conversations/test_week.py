@@ -18,7 +18,7 @@ async def test_a_week(chat):
     assert chat.reply().text == "P1 is approved by Bob. The pack is now r1.\nD1 We deploy on Tuesdays."
 
     await carol.says("@Alex propose these:\n• Standup is at 9:30\n• No meetings on Wednesdays")
-    assert "2 new decisions:\nStandup is at 9:30\nNo meetings on Wednesdays" in chat.reply()
+    assert "2 new decisions:\n1. Standup is at 9:30\n2. No meetings on Wednesdays" in chat.reply()
     await mei.says("@Alex question：我们用 Postgres 吗？负责人 @Dan，截止周三")
     assert "Q1 我们用 Postgres 吗？ (owner Dan · due Wed 3 Mar 2027)" in chat.reply()
     await mei.says("@Alex propose P2")

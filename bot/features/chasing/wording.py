@@ -7,7 +7,7 @@ from urllib.parse import quote
 
 from minutebook.bot.features.chasing import rules
 from minutebook.bot.reply import Button, Reply, Style
-from minutebook.bot.wording.cards import exact_id
+from minutebook.bot.wording.cards import exact_id, object_button, under_review
 from minutebook.bot.wording.changes import in_brief, on_a_card
 from minutebook.bot.wording.text import bullets, counted, day, listed, mention, paragraphs, plain, quoted, typed
 from minutebook.storage.records.notices import Notice, Occasion
@@ -61,6 +61,8 @@ def _why(matter: Matter) -> str:
     match notice.occasion:
         case Occasion.CHANGE:
             change = "is back for review" if matter.proposal.sent_back_by else "has been amended"
+            if matter.proposal.set_apart:
+                change = "goes on without what was objected to"
             if matter.vote is None or matter.has_voted:
                 return f"{name} {change}."
             did, vote = ("approved", "approval") if matter.vote.approve else ("objected to", "objection")
@@ -146,7 +148,17 @@ def _in_full(matter: Matter, *, headed: bool) -> str:
     if not matter.can_vote:
         concern, suggest = typed(f"concern {ref}: TEXT"), typed(f"suggest {ref}: TEXT")
         how = f"You are not one of its approvers. Give your view at its card, or say {concern} or {suggest}."
-    return paragraphs(heading, _difference(matter), on_a_card(proposal.changes, proposal.number), how)
+    return paragraphs(heading, _difference(matter), under_review(proposal), how)
+
+
+def _buttons(matter: Matter, *, one_project: bool) -> list[Button]:
+    name = matter.name if one_project else f"{matter.project.slug}/{matter.name}"
+    exact = exact_id(matter.project, matter.proposal)
+    return [
+        Button(f"Approve {name}", f"approve {exact}", Style.PRIMARY),
+        Button(f"Reject {name}", f"reject {exact}", Style.DANGER),
+        *object_button(matter.project, matter.proposal, f"Object to one in {name}…"),
+    ]
 
 
 def letter(matters: Sequence[Matter]) -> Reply:
@@ -163,16 +175,7 @@ def letter(matters: Sequence[Matter]) -> Reply:
     reminding = any(each.notice.occasion is Occasion.REMINDER for each in matters)
     heading = f"{'Reminder: ' * reminding}{counted(len(asking), 'proposal')} wait for you." if asking[1:] else ""
     one_project = len({each.project.id for each in full}) == 1
-    buttons = (
-        Button(
-            f"{verb.title()} {each.name if one_project else f'{each.project.slug}/{each.name}'}",
-            f"{verb} {exact_id(each.project, each.proposal)}",
-            style,
-        )
-        for each in full
-        if each.can_vote
-        for verb, style in (("approve", Style.PRIMARY), ("reject", Style.DANGER))
-    )
+    buttons = (button for each in full if each.can_vote for button in _buttons(each, one_project=one_project))
     listing = bullets(lines) if matters[1:] else "".join(lines)
     texts = (_in_full(each, headed=bool(heading)) for each in full)
     return Reply(paragraphs(heading, *texts, listing, _way_out() if reminding else ""), tuple(buttons))
