@@ -108,6 +108,7 @@ async def test_an_old_note_is_shown_when_its_subject_comes_back():
         "{}",
         '{"found": ["We ship."]}',
         answer(entry("we ship on Friday", "We ship.", "verdict")),
+        answer(entry("", "")),
         Completion(answer(), cut=True),
     ],
 )
