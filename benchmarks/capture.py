@@ -3,11 +3,12 @@
     python -m benchmarks.capture passages AMI_FOLDER [--sample N]
     python -m benchmarks.capture irc IRC_FOLDER [--sample LINES]
     python -m benchmarks.capture meetings AMI_FOLDER
+    python -m benchmarks.capture minutes MINUTES_FOLDER
 
 `passages` counts a passage as flagged if a decision is offered from it. `irc` lists the offers for a help channel,
 where no team decides anything. `meetings` captures one team's meetings in order, accepts every decision into a pack
-before the next is compared with it, and lists what stands. With `--answers FILE`, a request is asked only once, across
-runs.
+before the next is compared with it, and lists what stands. `minutes` lists what the model adds to the resolutions that
+minutes mark, and counts those that it takes away. With `--answers FILE`, a request is asked only once, across runs.
 """
 
 import argparse
@@ -26,6 +27,7 @@ from benchmarks.stage import records, stage
 from minutebook.adapters.cli.build import build_model
 from minutebook.adapters.cli.sources import load_settings
 from minutebook.bot.actions.publishing import record
+from minutebook.bot.features.capture.formats.marked import marked
 from minutebook.bot.features.capture.persona import against_pack
 from minutebook.bot.features.capture.pipeline import read_all
 from minutebook.bot.features.capture.rules.candidates import Candidate, Sort
@@ -66,11 +68,11 @@ class Reader:
         self.counts.update({"calls": 1, "tokens": answer.prompt_tokens + answer.answer_tokens})
         return answer
 
-    async def read(self, passages: Sequence[Passage]) -> list[Candidate]:
+    async def read(self, passages: Sequence[Passage], marks: Sequence[Candidate] = ()) -> list[Candidate]:
         """A source that fails offers nothing, and is counted."""
         self.counts["tokens estimated"] += estimate_tokens(passages, self.prompt_tokens)
         try:
-            return await read_all(self, passages, prompt_tokens=self.prompt_tokens)
+            return await read_all(self, passages, marks, self.prompt_tokens)
         except ModelFailed as error:
             self.counts[f"sources failed ({error.failure})"] += 1
             return []
@@ -83,7 +85,7 @@ def decisions(found: Sequence[Candidate]) -> list[Candidate]:
 async def passages(reader: Reader, folder: Path, sample: int | None) -> None:
     rows = records(folder / "passages.jsonl")
     seen = {row["id"] for row in rows[:SEEN]}
-    rows = random.Random(0).sample(rows, sample) if sample else rows
+    rows = random.Random(0).sample(rows, len(rows))[:sample] if sample else rows
     sources = [[Passage(turn["text"], turn["speaker"]) for turn in row["turns"]] for row in rows]
     found = await asyncio.gather(*map(reader.read, sources))
     print(f"{len(rows)} passages. Offers: {sorts([candidate for each in found for candidate in each])}")
@@ -130,6 +132,23 @@ async def meetings(reader: Reader, folder: Path, sample: int | None) -> None:
         print("The pack at the end:", *(f"{item.id} {item.text}" for item in chat.pack.items), sep="\n  ")
 
 
+async def minutes(reader: Reader, folder: Path, sample: int | None) -> None:
+    rows = records(folder / "index.jsonl")[:sample]
+    documents = [await read_document(row["path"], (folder / row["path"]).read_bytes()) for row in rows]
+    marks = [marked(each) for each in documents]
+    readings = await asyncio.gather(*map(reader.read, (each.passages for each in documents), marks))
+    for row, own, found in zip(rows, marks, readings, strict=True):
+        print(row["path"])
+        for each in decisions(own):
+            reader.counts.update({"resolutions marked": 1, "resolutions kept": int(each in found)})
+        for each in decisions(found):
+            if each not in own:
+                reader.counts["decisions added"] += 1
+                print(f"  added: {each.text}")
+        for proposal in row["not_resolved"]:
+            print(f"  not resolved: {proposal['text']}")
+
+
 def nearest_to(candidate: Candidate, tx: Tx) -> dict[str, str]:
     return {each.id: each.item.text for each in find_decisions(tx, tx.projects.find(slug="team"), candidate.text)}
 
@@ -146,7 +165,7 @@ def share(part: int, whole: int) -> str:
     return f"{part} of {whole}" + (f" ({part / whole:.2f})" if whole else "")
 
 
-PARTS = {each.__name__: each for each in (passages, irc, meetings)}
+PARTS = {each.__name__: each for each in (passages, irc, meetings, minutes)}
 
 
 async def main(arguments: argparse.Namespace) -> None:
@@ -167,7 +186,7 @@ if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("part", choices=PARTS)
     parser.add_argument("folder", type=Path)
-    parser.add_argument("--sample", type=int, metavar="N", help="N seeded passages, or the first N lines or meetings")
+    parser.add_argument("--sample", type=int, metavar="N", help="N seeded passages, or the first N lines or files")
     parser.add_argument("--at-once", type=int, default=8, metavar="N", help="requests at a time")
     parser.add_argument("--answers", type=Path, metavar="FILE", help="where this model's answers are kept")
     asyncio.run(main(parser.parse_args()))
