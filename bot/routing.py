@@ -21,6 +21,7 @@ from minutebook.bot.commands.call import Call, Linker, OnlyTalk
 from minutebook.bot.commands.votes import reason_in
 from minutebook.bot.earlier import as_context
 from minutebook.bot.events import (
+    Attachment,
     Command,
     Deleted,
     Edited,
@@ -136,7 +137,13 @@ class Router:
         if len(said.text) > limit:
             whisper(tx, origin, person.account, talk.message_too_long(len(said.text), limit))
         elif self._command(
-            person, origin, said.own_words, said.mentions, reply_to=said.reply_to, quotation=quotation
+            person,
+            origin,
+            said.own_words,
+            said.mentions,
+            reply_to=said.reply_to,
+            quotation=quotation,
+            attachments=said.attachments,
         ) or (
             channel.direct and own_words.offer_as_an_answer(self._call(person, origin, said.text, said.mentions), said)
         ):
@@ -223,11 +230,13 @@ class Router:
         explicit: bool = False,
         reply_to: Said | None = None,
         quotation: str = "",
+        attachments: tuple[Attachment, ...] = (),
     ) -> bool:
         """False if the text is no command."""
         call = replace(
             self._call(person, origin, text, mentions), explicit=explicit, quotation=quotation, reply_to=reply_to
         )
+        call.attachments = attachments
         try:
             if len(text) > self.options.message_characters:
                 raise Refused(talk.message_too_long(len(text), self.options.message_characters))
@@ -255,7 +264,7 @@ class Router:
                 parsed.form.run(call, **arguments)
                 if call.handed_in:
                     send_changes(
-                        self.tx, person, call.project, call.handed_in, origin, self.options, asking=call.asking
+                        self.tx, person, call.project, call.handed_in, call.origin, self.options, asking=call.asking
                     )
         except OnlyTalk:
             return False

@@ -8,7 +8,7 @@ from zoneinfo import ZoneInfo
 
 from minutebook.bot.actions import sessions
 from minutebook.bot.actions.posting import say, whisper
-from minutebook.bot.events import Mention, Said
+from minutebook.bot.events import Attachment, Mention, Said
 from minutebook.bot.options import Options
 from minutebook.bot.origin import Origin
 from minutebook.bot.ports.platform import Place
@@ -51,7 +51,7 @@ class Call:
     has_model: bool = False
     # The message of the card whose press runs it, if others can see that card.
     card: str | None = None
-    # What `hand_in` was given. It is sent for review once the handler has returned.
+    # What `hand_in` was given. It is sent for review once the handler has returned, from `origin` as that left it.
     handed_in: list[Change] = field(default_factory=list)
     # It is a question, which an approver's own act approves.
     asking: bool = False
@@ -59,6 +59,8 @@ class Call:
     buttons: bool = True
     # The message that it replies to.
     reply_to: Said | None = None
+    # The files of the message that gave it.
+    attachments: tuple[Attachment, ...] = ()
 
     @cached_property
     def project(self) -> Project:

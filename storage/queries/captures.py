@@ -1,30 +1,23 @@
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
-from itertools import islice
 
 from sqlalchemy import exists, func, select
 
 from minutebook.storage.queries.rows import Rows
 from minutebook.storage.queries.talk import Messages
 from minutebook.storage.records.captures import Capture, Excerpt, Listed, Settled
-from minutebook.storage.records.talk import Message
 from minutebook.storage.tables.captures import CaptureRow, ExcerptRow, ListedRow, SettledRow
-
-_AT_ONCE = 500
 
 
 class Captures(Rows[Capture], row=CaptureRow, record=Capture):
-    def talk(self, channel_id: int, since: datetime | None, thread_id: int | None = None) -> Iterator[Message]:
-        """What people said, thread by thread in the order in which those began. Only the ids are held at once."""
+    def talk(self, channel_id: int, since: datetime | None = None, thread_id: int | None = None) -> Sequence[int]:
+        """The ids of what people said, thread by thread in the order in which those began."""
         wanted = [_m.channel_id == channel_id, ~_m.own, _m.text != ""]
         wanted += [_m.at >= since] if since else []
         wanted += [_m.thread_id == thread_id] if thread_id else []
         began = func.min(_m.at).over(partition_by=_m.thread_id)
         ordered = select(_m.id).where(*wanted).order_by(began, _m.thread_id, _m.at, _m.id)
-        ids = iter(self.connection.execute(ordered).scalars().all())
-        while batch := list(islice(ids, _AT_ONCE)):
-            found = {each.id: each for each in Messages(self.connection).among(batch)}
-            yield from (found[each] for each in batch)
+        return self.connection.execute(ordered).scalars().all()
 
 
 class Excerpts(Rows[Excerpt], row=ExcerptRow, record=Excerpt):
@@ -32,9 +25,9 @@ class Excerpts(Rows[Excerpt], row=ExcerptRow, record=Excerpt):
         if records:
             self.connection.execute(self.table.insert(), [self.values(record) for record in records])
 
-    def onward(self, capture_id: int, position: int, limit: int) -> list[Excerpt]:
-        ahead = self.selection().where(_e.capture_id == capture_id, _e.position >= position)
-        return self.fetch(ahead.order_by(_e.position).limit(limit))
+    def between(self, capture_id: int, start: int, stop: int) -> list[Excerpt]:
+        wanted = self.selection().where(_e.capture_id == capture_id, _e.position >= start, _e.position < stop)
+        return self.fetch(wanted.order_by(_e.position))
 
     def outdated(self) -> list[Excerpt]:
         """Those whose message has been deleted or reworded."""

@@ -17,7 +17,17 @@ from tests.conversations.test_sides import join
 from tests.kit.model import Held
 
 needs_every_feature = pytest.mark.needs(
-    "blackboard", "agents", "work", "clones", "tell", "importing", "topics", "choices", "reminders", "chasing"
+    "blackboard",
+    "agents",
+    "work",
+    "clones",
+    "tell",
+    "importing",
+    "topics",
+    "choices",
+    "reminders",
+    "chasing",
+    "capture",
 )
 
 HANDOFF = "handoff W1 to @Bob; task: Test it; basis: D1; done: It passes; deadline: friday; permissions: read docs"
@@ -91,6 +101,8 @@ STORY = [
     ("alice", "digest at weekdays 10:00 Europe/Berlin", "Tue 2 Mar 2027 at 10:00", "The digest comes here"),
     ("alice", "digest off", "Stop this channel's digest", "is off"),
     ("alice", "digest on", "weekdays", "The digest comes here"),
+    ("alice", "capture", "for decisions", "this thread"),
+    ("alice", "capture since monday", "#general since Mon 22 Feb", "#general since"),
     ("alice", "listen off", "erase my notes", "switched listening off"),
     ("alice", "remember I like okapis", "note about you", "your note 1"),
     ("alice", "remember everywhere 1", "in any channel", "in any channel"),

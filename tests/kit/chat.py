@@ -85,7 +85,7 @@ class Someone:
         (reactors.discard if removed else reactors.add)(self.id)
         return await self._do(
             events.Reacted,
-            sent.place.channel,
+            self._channel_of(sent),
             wait,
             message=sent.id,
             sender=self.id,

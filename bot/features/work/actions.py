@@ -13,12 +13,12 @@ from minutebook.bot.actions.posting import post, say, whisper
 from minutebook.bot.actions.queues import log, queue, set_timer
 from minutebook.bot.features.work.formats.board import Board, Kind, card_path, item_path, kind_of, number_of
 from minutebook.bot.features.work.formats.handoffs import Handoff, State, read_handoff, write_handoff
-from minutebook.bot.features.work.formats.items import STATUS, read_item, write_item
+from minutebook.bot.features.work.formats.items import STATUS, Field, read_item, write_item
 from minutebook.bot.features.work.reads import access_hand, board_of, may_write, seats_of
 from minutebook.bot.features.work.rules import merging as merge
 from minutebook.bot.features.work.rules.deciding import decide, require_no_card, words_in
 from minutebook.bot.features.work.rules.hands import Hand, chain
-from minutebook.bot.features.work.rules.requests import GiveCard, Outcome, Request
+from minutebook.bot.features.work.rules.requests import GiveCard, OpenItem, Outcome, Request
 from minutebook.bot.features.work.wording import claims as claim_wording
 from minutebook.bot.features.work.wording import handoffs as card_wording
 from minutebook.bot.features.work.wording import handoffs as handoff_wording
@@ -282,6 +282,16 @@ def send(tx: Tx, person: Person, project: Project, request: Request, origin: Ori
     set_timer(tx, f"work-draft:{draft.id}", tx.now + _DRAFT_LIFETIME, DropWorkDraft(draft.id))
     words = wording.in_full(request, result.outcome, result.board)
     whisper(tx, origin, person.account, wording.held(draft.id, words, readers))
+
+
+def open_items(tx: Tx, person: Person, project: Project, titles: Sequence[str], options: Options) -> list[int]:
+    """For titles that the person has been shown with their readers. The caller says that they are open."""
+    hand, numbers = access_hand(tx, project, person), []
+    for title in titles:
+        result = _try(tx, hand, project, OpenItem({Field.TITLE: title}), options)
+        _write(tx, person, project, result, None)
+        numbers.append(result.outcome.number)
+    return numbers
 
 
 def access_draft(tx: Tx, person: Person, origin: Origin, number: int | None) -> WorkDraft:
