@@ -71,7 +71,7 @@ def nearest_earlier(
         words = terms(candidates[key].text)
         return len(words & said) / max(len(words), 1)
 
-    newest = list(reversed(candidates))
+    newest = list(candidates)[::-1]
     kept, room = set(), size * 3 // 8
     for key in (*newest[:_NEWEST], *sorted(newest[_NEWEST:], key=shared, reverse=True)):
         if (room := room - len(candidates[key].text[:NOTE_CHARACTERS].encode()) - 2 * _PER_LINE) < 0:
