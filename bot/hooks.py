@@ -202,6 +202,10 @@ shortcut: Hook[Callable[[Attempt, Answer, Context], Awaitable[None]]] = Hook()
 # must pass `reads.audience`.
 contributes: Hook[Callable[[Tx, Context], Section | list[Section] | None]] = Hook()
 
+# Someone has asked for a draft of the conversation. The first answer with any change in it becomes the draft. With
+# none, the model is asked for one sentence. It may raise `ModelFailed`.
+drafts_thread: Hook[Callable[[Attempt, Context], Awaitable[Sequence[Change]]]] = Hook()
+
 # May fetch and change what the model is about to be shown.
 prepares: Hook[Callable[[Attempt, Prepared], Awaitable[Prepared]]] = Hook()
 

@@ -9,7 +9,10 @@ from minutebook.storage.records.projects import Project
 from minutebook.storage.store import Store
 from minutebook.storage.tx import Tx
 
-NO_PROJECT = "There is no project yet. One begins when the bot joins a channel: try `minutebook run`."
+NO_PROJECT = (
+    "There is no project yet. One begins when the bot joins a channel (`minutebook run`), "
+    "or with what you already have (`minutebook import team PATH`)."
+)
 
 
 def open_projects(settings: Settings) -> AbstractContextManager[Store]:

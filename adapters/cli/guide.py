@@ -71,12 +71,25 @@ def guide() -> None:
         raise Problem(
             f"\nNot set up: {', '.join(failed)}. Mend what is named above, and run `{as_typed('init')}` again."
         )
+    echo(f"\n== What do you have? ==\n{_ways_in(name)}")
     echo(f"\n{_what_next(gather(flags.given), name)}")
 
 
 def as_typed(command: str) -> str:
     """One of minutebook's commands, in a form that works even if its venv is not on the PATH."""
     return shlex.join(["minutebook" if shutil.which("minutebook") else sys.argv[0], command])
+
+
+def _ways_in(name: str) -> str:
+    take = f"{as_typed('import')} team"
+    ways = {
+        "Notes, minutes or transcripts": f"{take} FILE_OR_FOLDER",
+        "Decision records": f"{take} docs/adr",
+        "A Slack export": f"{take} export.zip --capture",
+        "Nothing written down": f"say `@{name} propose` under a thread that settled something",
+    }
+    lines = "\n".join(f"  {what:<31}{how}" for what, how in ways.items())
+    return f"Start the pack from your team's own decisions, now or later. Nothing is agreed until approved.\n\n{lines}"
 
 
 def _what_next(given: Mapping[str, Given], name: str) -> str:

@@ -9,6 +9,7 @@ import typer
 from minutebook.adapters.cli.problem import Problem
 from minutebook.bot.features.importing.formats.decision_records import Record
 from minutebook.bot.features.importing.formats.found import Found, Left
+from minutebook.bot.features.importing.formats.handwritten import passed_over
 from minutebook.bot.features.importing.formats.statuses import Standing
 from minutebook.bot.features.importing.rules import Plan
 from minutebook.bot.formats.text import clean, one_line
@@ -17,6 +18,7 @@ from minutebook.bot.wording.text import counted
 from minutebook.storage.records.pack import Change, Item, ItemChange, Kind, PurposeChange
 
 _GIST = 100
+_MOST_LINES = 20
 
 
 def _gist(text: str) -> str:
@@ -52,6 +54,14 @@ def _is_wanted(record: Record) -> bool:
     return typer.confirm("Is it in force?", default=False)
 
 
+def wants_checklist(found: Found) -> bool:
+    """Short notes with a "Decisions" heading read as a pack too. With nobody to ask, that is what they are."""
+    if not (passed_over(found) and _has_terminal()):
+        return False
+    print("This could be a pack or notes. Of a pack, only sections such as Agreed and Open are read.")
+    return typer.confirm("Read it whole, as notes, and choose from a checklist?", default=True)
+
+
 def show(found: Found, plan: Plan) -> None:
     if plan.changes:
         print(f"Taken ({len(plan.changes)}):")
@@ -64,12 +74,18 @@ def show(found: Found, plan: Plan) -> None:
         print(f"Not taken ({sum(map(len, by_reason.values()))}):")
     for reason, group in by_reason.items():
         print(f"  {clean(reason[0].upper() + reason[1:])}:")
-        for left in group:
+        # Every file is accounted for, but not every line of one.
+        most = _MOST_LINES if len({left.origin.file for left in group}) == 1 else len(group)
+        for left in group[:most]:
             print(f"    {_gist(str(left.origin))}  {_gist(left.text)}".rstrip())
+        if group[most:]:
+            print(f"    and {len(group[most:]):,} more, up to {_gist(str(group[-1].origin))}")
+    if passed_over(found):
+        print("If these are notes or minutes, `--capture` reads them whole.")
     if not (found.taken or found.purpose or found.retired or plan.changes):
         raise Problem(
             "Found nothing to import. A pack needs entries under a heading such as Agreed, Open or "
-            "Privacy boundaries, and a decision record needs to be accepted."
+            "Privacy boundaries, and a decision record needs to be accepted. For notes, add `--capture`."
         )
 
 

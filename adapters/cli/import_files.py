@@ -19,7 +19,7 @@ from minutebook.bot.features.importing.formats.decision_records import (
     with_supersessions,
 )
 from minutebook.bot.features.importing.formats.found import Found, Left, Origin, link_of
-from minutebook.bot.features.importing.formats.handwritten import read_handwritten
+from minutebook.bot.features.importing.formats.handwritten import passed_over, read_handwritten
 from minutebook.bot.features.importing.formats.outline import TooManyLines
 from minutebook.bot.features.importing.formats.own_decisions import read_own_decision
 from minutebook.bot.features.importing.formats.record_items import as_superseded, predecessors, take_record
@@ -32,6 +32,9 @@ from minutebook.storage.records.pack import Kind
 
 _PACK = "PACK.md"
 _DECISIONS = "decisions"
+_ONLY_TALK = (".vtt", ".srt", ".docx", ".pdf")
+_FEW_LINES = 30
+_LEAST_DATE = 1900_01_01
 _UNDECIDED = (Standing.UNSTATED, Standing.UNCLEAR)
 
 
@@ -51,13 +54,44 @@ class Reading:
 def read_path(path: Path, reading: Reading) -> Found:
     try:
         if not path.exists():
-            raise Problem(f"There is no {path}. Give a pack file or a folder of decision records.")
+            raise Problem(f"There is no {path}. Give a pack, notes, a transcript, or a folder of them or of records.")
         read = _read_pack if _is_pack(path, reading) else _read_records
         return read(path, reading)
     except OSError as error:
         raise Problem(f"{path} cannot be read: {error.strerror}.") from None
     except (_Unreadable, TooManyLines) as error:
         raise Problem(f"{path} cannot be read: {error}.") from None
+
+
+def is_talk(path: Path, reading: Reading) -> bool:
+    """Whether it is notes, minutes or transcripts, and so neither a pack nor decision records."""
+    try:
+        if path.is_dir():
+            if (path / _PACK).is_file():
+                return False
+            records = (each for each in _in_folder(path, reading) if isinstance(each, Record))
+            return not any(_is_more_than_dated(each, path, reading) for each in records)
+        if path.suffix.lower() in _ONLY_TALK:
+            return True
+        text = _text(path, reading)
+        if looks_like_record(text) or not text.strip():
+            return False
+        found = read_handwritten(path.name, text, reading.today)
+    except (OSError, _Unreadable, TooManyLines):
+        # `read_path` names the cause.
+        return False
+    # Long minutes may well have a heading such as "Questions" somewhere.
+    return not (found.taken or found.purpose) or passed_over(found) > max(_FEW_LINES, 3 * len(found.taken))
+
+
+def _is_more_than_dated(record: Record, folder: Path, reading: Reading) -> bool:
+    """Minutes are named by their day, as some records are."""
+    file = folder / record.origin.file
+    return (
+        record.standing is not Standing.UNSTATED
+        or (number_of(file.stem) or 0) < _LEAST_DATE
+        or (file.is_file() and looks_like_record(_text(file, reading)))
+    )
 
 
 class _Unreadable(Exception):
@@ -83,13 +117,13 @@ def _is_pack(path: Path, reading: Reading) -> bool:
 
 def _read_pack(path: Path, reading: Reading) -> Found:
     file = path / _PACK if path.is_dir() else path
-    found = read_handwritten(_name(file.name), _text(file, reading), reading.today)
+    found = read_handwritten(file_name(file.name), _text(file, reading), reading.today)
     folder = path / _DECISIONS
     own = _own_decisions(folder, reading) if folder.is_dir() else None
     if not own and (reading.exclude or reading.include):
         raise Problem("--exclude and --include choose among decision records, and this is a pack file. Edit a copy.")
     others = [each for each in sorted(path.iterdir()) if each != file] if path.is_dir() else []
-    names = [_name(each.name) for each in others if not (own and each == folder)]
+    names = [file_name(each.name) for each in others if not (own and each == folder)]
     left = (Left(Origin(name), "", f"beside {_PACK}, which alone was read") for name in names)
     found = Found(found.taken, (*found.left, *left), found.purpose)
     return _with_records(found, own, reading) if own else found
@@ -167,34 +201,34 @@ def _not_taken(record: Record) -> Left:
 
 
 def _in_folder(folder: Path, reading: Reading, inside: str = "") -> Iterator[Record | Left]:
-    for entry in sorted(folder.iterdir(), key=_in_order):
+    for entry in sorted(folder.iterdir(), key=in_order):
         name = inside + entry.name
         try:
             if entry.name.startswith(".") or entry.name == "node_modules":
-                yield Left(Origin(_name(name)), "", "hidden, or not the team's own")
+                yield Left(Origin(file_name(name)), "", "hidden, or not the team's own")
             elif entry.is_dir() and not entry.is_symlink():
                 yield from _in_folder(entry, reading, f"{name}/")
             elif entry.suffix.lower() in SUFFIXES:
                 yield _read_one(entry, name, reading)
             else:
-                yield Left(Origin(_name(name)), "", "not a text document")
+                yield Left(Origin(file_name(name)), "", "not a text document")
         except OSError as error:
-            yield Left(Origin(_name(name)), "", f"cannot be read: {error.strerror}")
+            yield Left(Origin(file_name(name)), "", f"cannot be read: {error.strerror}")
         except (_Unreadable, TooManyLines) as error:
-            yield Left(Origin(_name(name)), "", f"cannot be read: {error}")
+            yield Left(Origin(file_name(name)), "", f"cannot be read: {error}")
 
 
 def _read_one(file: Path, name: str, reading: Reading) -> Record | Left:
     text = _text(file, reading)
-    return (read_own_decision if is_decision_file(text) else read_record)(_name(name), text)
+    return (read_own_decision if is_decision_file(text) else read_record)(file_name(name), text)
 
 
-def _in_order(path: Path) -> str:
+def in_order(path: Path) -> str:
     """D2 comes before D10."""
     return re.sub(r"\d+", lambda number: number[0].zfill(20), path.name)
 
 
-def _name(name: str) -> str:
+def file_name(name: str) -> str:
     """A file's name need not be valid text, nor be in the locale's encoding."""
     return os.fsencode(name).decode(errors="replace")
 
@@ -203,4 +237,4 @@ def _place(folder: Path) -> str:
     """The folder's path in its repository, so that a link is the same from any clone and names no machine."""
     folder = folder.resolve()
     root = checkout_root(folder) or folder.parent
-    return _name("".join(f"{part}/" for part in folder.relative_to(root).parts))
+    return file_name("".join(f"{part}/" for part in folder.relative_to(root).parts))

@@ -1,53 +1,61 @@
 """Importing a Slack export."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from rich.console import Console
 from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
-from minutebook.adapters.cli.build import open_store
-from minutebook.adapters.cli.choosing import choose_project
+from minutebook.adapters.cli.import_project import how_to_join, open_for_import, project_for
 from minutebook.adapters.cli.problem import Problem
 from minutebook.adapters.cli.settings import Settings
 from minutebook.adapters.slack.export import Export, Unreadable, open_export
 from minutebook.bot.features.importing import actions
 from minutebook.bot.features.importing.formats.history import PastChannel, PastMessage
-from minutebook.bot.formats.text import clean, one_line, slug
+from minutebook.bot.formats.text import clean, one_line
 from minutebook.bot.reads.audience import is_archive
 from minutebook.bot.wording.text import counted
 from minutebook.storage.records.places import Channel
 from minutebook.storage.records.projects import Project
 from minutebook.storage.store import Store
-from minutebook.storage.tx import Tx
 
 # A transaction holds about this many messages, so that a running bot never waits long for its turn to write.
 _BATCH = 500
 
 
 def import_history(settings: Settings, project: str, path: Path, *, dry_run: bool) -> None:
+    if dry_run:
+        run = _read(path, _Run.count)
+    else:
+
+        def fill(run: _Run) -> None:
+            with open_for_import(settings) as store:
+                run.store(store, store.write_now(project_for, project), settings)
+            run.report.append("To find the decisions in it, run this again with `--capture`.")
+
+        run = _read(path, fill)
+    if problem := run.problem():
+        raise problem
+
+
+def fill_history(settings: Settings, store: Store, project: str, path: Path) -> tuple[list[Channel], Problem | None]:
+    """The export's channels that are in the project, and what to say at the end if a part was damaged."""
+    run = _read(path, lambda run: run.store(store, store.write_now(project_for, project), settings))
+    return run.channels, run.problem()
+
+
+def _read(path: Path, act: Callable[["_Run"], None]) -> "_Run":
     console = Console(stderr=True)
     columns = ("Importing", BarColumn(), MofNCompleteColumn(), "days", TimeRemainingColumn())
     bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
     try:
         with open_export(path) as export, bar:
-            run = _Run(export, bar)
-            if dry_run:
-                run.count()
-            else:
-                with open_store(settings) as store:
-                    run.store(store, store.write_now(_project, project), settings)
+            act(run := _Run(export, bar))
     except Unreadable as error:
         raise Problem(f"Nothing was imported. {error}") from None
     print("\n".join(one_line(clean(line)) for line in run.report))
-    if run.damaged:
-        raise Problem("\n".join([*run.damaged, "The rest was read. Mend or fetch these files, and import again."]))
-
-
-def _project(tx: Tx, name: str) -> Project:
-    """History can be imported before the bot has ever run."""
-    return actions.prepare_project(tx, name) if slug(name) and not tx.projects.count() else choose_project(tx, name)
+    return run
 
 
 class _Run:
@@ -56,6 +64,11 @@ class _Run:
         self._task = bar.add_task("", total=sum(len(export.days(channel)) for channel in export.channels))
         self.report: list[str] = []
         self.damaged: list[str] = []
+        self.channels: list[Channel] = []
+
+    def problem(self) -> Problem | None:
+        remedy = "The rest was read. Mend or fetch these files, and import again."
+        return Problem("\n".join([*self.damaged, remedy])) if self.damaged else None
 
     def count(self) -> None:
         channels = self._export.channels
@@ -83,6 +96,8 @@ class _Run:
             totals["public" if past.public else "closed"] += 1
             if project_id != project.id:
                 self.report.append(f"#{channel.name} is in another project, so its history went there.")
+            else:
+                self.channels.append(channel)
         self.report.append(
             f"Imported {counted(totals['new'], 'message')} into {project.slug}, from "
             f"{counted(totals['public'], 'public channel')} and {counted(totals['closed'], 'private conversation')}."
@@ -95,7 +110,7 @@ class _Run:
             "were in it."
         )
         if not project.claimed:
-            self.report.append(f"No channel is in the project yet. One can take it with `project join {project.slug}`.")
+            self.report.append(how_to_join(project))
         if settings.retention:
             self.report.append("What is older than MINUTEBOOK_RETENTION will be erased again when the bot runs.")
 

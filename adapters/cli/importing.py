@@ -1,12 +1,18 @@
 """`minutebook import`."""
 
+from datetime import UTC, date, datetime, time
 from enum import StrEnum
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from minutebook.adapters.cli import flags
+from minutebook.adapters.cli.problem import Problem
+
+if TYPE_CHECKING:
+    from minutebook.adapters.cli.settings import Settings
+    from minutebook.bot.features.importing.formats.found import Found
 
 
 class Unstated(StrEnum):
@@ -22,8 +28,10 @@ def _is_export(path: Path) -> bool:
 
 
 def import_(
-    project: Annotated[str, typer.Argument(help="The project to import into.")],
-    path: Annotated[Path, typer.Argument(help="A pack file, a folder of decision records, or a Slack export.")],
+    project: Annotated[str, typer.Argument(help="The project to import into. Public channels share `team`.")],
+    path: Annotated[
+        Path, typer.Argument(help="Notes, minutes, a transcript, a folder, a pack file, or a Slack export.")
+    ],
     unstated: Annotated[
         Unstated, typer.Option(help="For records that state no status. With no terminal, ask means skip.")
     ] = Unstated.ASK,
@@ -40,27 +48,40 @@ def import_(
         list[str] | None,
         typer.Option(metavar="RECORD", help="Take these records too, whatever their status. May be repeated."),
     ] = None,
+    capture: Annotated[
+        bool, typer.Option("--capture", help="Make a checklist, whatever the files look like, or of a Slack export.")
+    ] = False,
+    take: Annotated[
+        str, typer.Option(metavar="NUMBERS", help="Propose these of the checklist unasked: `1,3-5` or `all`.")
+    ] = "",
+    quotes: Annotated[bool, typer.Option("--quotes", help="Put the checklist's quotations in the record.")] = False,
+    no_model: Annotated[bool, typer.Option("--no-model", help="List only what is marked as decided.")] = False,
+    channel: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME", help="Capture only this channel of the export, even if private. May be repeated."),
+    ] = None,
+    since: Annotated[str, typer.Option(metavar="DATE", help="Capture the export's talk from this day on.")] = "",
 ) -> None:
-    """Import a pack file, decision records or a Slack export.
+    """Import notes, transcripts, a pack file, decision records or a Slack export.
 
-    A pack file or decision records become a proposal. A Slack export fills the history.
+    Notes, minutes and transcripts give a checklist to choose from. A pack file or decision records become a proposal.
+    A Slack export fills the history, and with --capture gives a checklist too.
     """
-    from datetime import datetime
     from functools import partial
 
-    from minutebook.adapters.cli.build import open_settings, open_store
-    from minutebook.adapters.cli.import_dialogue import choose_records, show
-    from minutebook.adapters.cli.import_files import Reading, read_path
-    from minutebook.adapters.cli.problem import Problem
-    from minutebook.bot.features.importing.rules import plan_import
-    from minutebook.bot.reply import Refused
-    from minutebook.storage.records.pack import Pack
+    from minutebook.adapters.cli.build import open_settings
+    from minutebook.adapters.cli.import_dialogue import choose_records, wants_checklist
+    from minutebook.adapters.cli.import_files import Reading, is_talk, read_path
 
     flags.take(home)
-    settings = open_settings()
-    if _is_export(path):
-        if exclude or include:
-            raise Problem("--exclude and --include choose among decision records, and this is a Slack export.")
+    settings, export = open_settings(), _is_export(path)
+    capture = capture or bool(take or quotes or channel or since)
+    if (exclude or include) and (export or capture):
+        other = "this is a Slack export" if export else "a checklist has its own numbers"
+        raise Problem(f"--exclude and --include choose among decision records, and {other}.")
+    if (channel or since) and not export:
+        raise Problem("--channel and --since choose from a Slack export, and this is not one.")
+    if export and not capture:
         from minutebook.adapters.cli.import_history import import_history
 
         import_history(settings, project, path, dry_run=dry_run)
@@ -68,28 +89,47 @@ def import_(
     choose = partial(choose_records, ask=unstated is Unstated.ASK, take=unstated is Unstated.TAKE)
     today = datetime.now().astimezone().date()
     reading = Reading(settings, today, link_base, choose, tuple(exclude or ()), tuple(include or ()))
-    if dry_run:
+    if not capture and (exclude or include or link_base or not is_talk(path, reading)):
         found = read_path(path, reading)
+        if not wants_checklist(found):
+            _import_found(settings, project, found, dry_run=dry_run)
+            return
+    from minutebook.adapters.cli.import_capture import Wishes, import_talk
+
+    wishes = Wishes(dry_run, not no_model, take.lower(), quotes, tuple(channel or ()), _start_of(since, today))
+    import_talk(settings, project, path, wishes, export=export)
+
+
+def _start_of(since: str, today: date) -> datetime | None:
+    from minutebook.bot.formats.dates import read_past_date
+
+    try:
+        return datetime.combine(read_past_date(since, today, since=True), time()).astimezone(UTC) if since else None
+    except (ValueError, OverflowError) as error:
+        raise Problem(f"--since {since}: {error}.") from None
+
+
+def _import_found(settings: "Settings", project: str, found: "Found", *, dry_run: bool) -> None:
+    from minutebook.adapters.cli.import_dialogue import show
+    from minutebook.bot.features.importing.rules import plan_import
+    from minutebook.bot.reply import Refused
+    from minutebook.storage.records.pack import Pack
+
+    if dry_run or not (found.taken or found.purpose or found.retired):
+        # With nothing found this raises, so no project is begun for it.
         show(found, plan_import(found, Pack(project), (), (), settings.item_characters))
         print("Nothing was proposed, or compared with the project: this was a dry run.")
         return
 
     # A dry run needs no database, which is slow to load.
-    from minutebook.adapters.cli.choosing import choose_project
+    from minutebook.adapters.cli.import_project import open_for_import, project_for, proposed
     from minutebook.bot.features.importing.actions import propose_import
 
-    with open_store(settings) as store:
-        chosen = store.read_now(choose_project, project)
-        found = read_path(path, reading)
+    with open_for_import(settings) as store:
+        chosen = store.write_now(project_for, project)
         try:
             plan, proposal = store.write_now(propose_import, settings, chosen.id, found)
         except Refused as refusal:
             raise Problem(f"Nothing was imported. {refusal}") from None
     show(found, plan)
-    if proposal:
-        print(
-            f"Proposed as P{proposal.number} in {chosen.slug}. Nothing is agreed until it is approved.\n"
-            "The bot posts its card in the home channel, now or when it next runs."
-        )
-    else:
-        print("Nothing new to propose.")
+    print(proposed(settings, chosen, proposal) if proposal else "Nothing new to propose.")

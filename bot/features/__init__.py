@@ -2,7 +2,8 @@
 
 # In the order in which their hooks run, after the core's own. Each has the features that it needs, which come earlier.
 FEATURES: dict[str, tuple[str, ...]] = {
-    "blackboard": (),
+    "capture": (),
+    "blackboard": ("capture",),
     "agents": (),
     "work": (),
     "clones": ("work",),
@@ -12,7 +13,6 @@ FEATURES: dict[str, tuple[str, ...]] = {
     "reminders": (),
     "chasing": (),
     "choices": (),
-    "capture": (),
 }
 
 

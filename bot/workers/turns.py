@@ -3,7 +3,7 @@
 import asyncio
 import html
 import random
-from collections.abc import Awaitable, Callable
+from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from typing import TypeVar
@@ -41,7 +41,7 @@ from minutebook.bot.workers.outbox import finish_with_post
 from minutebook.bot.workers.reading import read_attachments, read_thread
 from minutebook.bot.workers.recalling import afresh_if_outdated, linker, meaning_of
 from minutebook.bot.workers.skills import offer_skill, skill_to_save, write_skill
-from minutebook.storage.records.pack import Item, ItemChange, Kind
+from minutebook.storage.records.pack import Change, Item, ItemChange, Kind
 from minutebook.storage.tx import Tx
 
 T = TypeVar("T")
@@ -198,16 +198,25 @@ async def _draft(work: Attempt, turn: Answer, context: Context) -> None:
         skill = await _showing_work(work, turn, context, write_skill(work, context, name), str)
         await work.finish(offer_skill, turn, context, skill, model is not None)
         return
-    text = None
-    if model and memory and (context.earlier or turn.quoting):
-        shared = for_the_project(context)
-        text = await _showing_work(work, turn, context, drafting.write_up(model, shared, work.services.options), str)
-    if text and memory:
-        change = ItemChange(None, Item(Kind.DECISION, 0, text))
-        await work.finish(answers.offer_draft, turn, context.channel, memory.project, context.message, [change])
+    changes: Sequence[Change] = ()
+    if memory and (context.earlier or turn.quoting):
+        changes = await _showing_work(work, turn, context, _write_up(work, turn, for_the_project(context)), str)
+    if changes and memory:
+        await work.finish(answers.offer_draft, turn, context.channel, memory.project, context.message, changes)
     else:
         reply = draft_wording.nothing_to_draft() if model else draft_wording.needs_a_model()
         await work.finish(answers.show, turn, context.channel, reply if memory else projects.no_project())
+
+
+async def _write_up(work: Attempt, turn: Answer, context: Context) -> Sequence[Change]:
+    # With a forward, it is that which is to be drafted.
+    for draft in () if turn.quoting else hooks.drafts_thread:
+        if changes := await draft(work, context):
+            return changes
+    # An idea that nobody has agreed to yet is still worth proposing.
+    model = work.services.model
+    text = await drafting.write_up(model, context, work.services.options) if model else None
+    return [ItemChange(None, Item(Kind.DECISION, 0, text))] if text else ()
 
 
 async def _showing_work(

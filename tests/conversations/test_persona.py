@@ -10,7 +10,7 @@ from minutebook.bot.ports.model import Completion, Failure, ModelFailed
 @pytest.mark.needs("chasing")
 async def test_a_draft_from_a_thread_waits_for_a_person(chat, request_):
     thread = await chat.bob.says("Tuesdays are calm, so let us deploy then.")
-    chat.model.will("We deploy on Tuesdays.")
+    chat.model.default = "We deploy on Tuesdays."
     await chat.alice.says(f"@Alex {request_}", under=thread)
     assert "Tuesdays are calm" in chat.model.prompt
     draft = chat.reply()
@@ -30,7 +30,7 @@ async def test_a_draft_from_a_thread_waits_for_a_person(chat, request_):
 async def test_with_nothing_to_draft_it_says_what_to_type(chat):
     await chat.alice.says("@Alex propose")
     assert "The text is missing. Say @Alex propose" in chat.private(chat.alice)
-    chat.model.will("NONE")
+    chat.model.default = "NONE"
     await chat.alice.says("@Alex propose", under=await chat.bob.says("Nice weather."))
     assert "I found no decision here" in chat.reply()
 

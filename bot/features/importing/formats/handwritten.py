@@ -89,6 +89,11 @@ def read_handwritten(file: str, text: str, today: date) -> Found:
     return found
 
 
+def passed_over(found: Found) -> int:
+    """How much stood under headings that no pack has."""
+    return sum(left.reason == _REASONS[Section.UNKNOWN] for left in found.left)
+
+
 def _carried_over(item: Item) -> Item:
     """It keeps its date. Its id, and those that it replaced, mean nothing in another pack."""
     return replace(item, number=0, added=None, record=replace(item.record, decided=item.decided, replaces=()))
