@@ -131,7 +131,7 @@ def _heading(standing: Standing) -> str:
         others = listed([f"P{each}" for each in sorted(set(gone.values()))])
         lines.append(
             f"Without {which_changes(gone)}, objected to and set apart as {others}. "
-            "Earlier approvals are cleared, since they were for the whole. Others' objections still stand."
+            "Earlier approvals are cleared, since they were for the whole. Any other objection stands."
         )
     elif proposal.apart_from and proposal.version == 1:
         lines.append(f"Set apart from P{proposal.apart_from} by an objection. No approval came with it.")

@@ -97,6 +97,11 @@ def closed(proposal: Proposal) -> Reply:
 
 def text_has_changed(proposal: Proposal) -> Reply:
     name = f"P{proposal.number}"
+    if proposal.set_apart:
+        return Reply(
+            f"Nothing is counted: {name} has changed since then, as part of it was set apart. Read its new card, then "
+            f"say {typed(f'approve {name}')}, or {typed(f'object in {name}')} to object to another change."
+        )
     return Reply(f"{name} has changed since then. Read its new card, then say {typed(f'approve {name}')}.")
 
 

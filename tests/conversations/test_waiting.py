@@ -120,9 +120,9 @@ async def test_a_long_proposal_gets_its_votes_after_its_last_page(chat):
     await proposes(chat.alice, "\n".join(f"Rule {number}." for number in range(9)))
     await chat.bob.types("/minutebook proposal P1")
     first = chat.private(chat.bob)
-    assert labels(first) == ["Next page"]
+    assert labels(first) == ["Next page", "Object to one…"]
     await chat.bob.clicks(first, "Next page")
-    assert labels(chat.private(chat.bob)) == ["Approve P1", "Reject P1"]
+    assert labels(chat.private(chat.bob)) == ["Approve P1", "Reject P1", "Object to one…"]
 
 
 async def test_old_buttons_stay_true(chat):
