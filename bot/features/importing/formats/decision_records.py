@@ -7,6 +7,7 @@ from itertools import groupby, takewhile
 from pathlib import PurePosixPath
 
 from minutebook.bot.features.importing.formats.found import LINK_LABEL, Left, Origin, Taken
+from minutebook.bot.features.importing.formats.minutes import looks_like_minutes
 from minutebook.bot.features.importing.formats.outline import (
     Line,
     joined,
@@ -46,6 +47,7 @@ from minutebook.bot.formats.comments import without_comment_lines
 from minutebook.storage.records.pack import Item, Kind
 
 SUFFIXES = (".md", ".markdown", ".mdx", ".txt", ".adoc", ".asciidoc", ".rst")
+MINUTES = "notes of a meeting, and not a decision record"
 
 _NUMBERING = re.compile(r"\A\[?(?:adr[-_ #]*+\d++\]?[.:：]?|\d++[.:：](?!\d)|0\d++|\d++ [-–—])[-–— ]*+", re.IGNORECASE)
 _TEMPLATE = re.compile(r"(?:(?:m?adr|decision|record|[xn]+) )*template(?: bare| minimal| short| long| full)*")
@@ -105,6 +107,8 @@ def read_record(file: str, text: str) -> Record | Left:
         return Left(Origin(file), title, "a template")
     if words(path.stem) in _INDEXES and number_of(name) is None:
         return Left(Origin(file), title, "about the records, and not one of them")
+    if looks_like_minutes(file, text):
+        return Left(Origin(file), title, MINUTES)
 
     stated = [*front_status(front, fields), *body_status(lines)]
     decision = section_lines(lines, DECISION) or _decision_field(lines) or section_lines(lines, LESSER_DECISION)
