@@ -1,6 +1,6 @@
 FROM python:3.12-slim-bookworm AS build
 # Others are `matrix` and `embeddings`.
-ARG EXTRAS=postgres,e2e
+ARG EXTRAS=postgres,e2e,documents
 RUN python -m venv /opt/minutebook
 # The list covers every extra. The install takes what it needs from these checked files, and from nowhere else.
 COPY requirements.txt /source/

@@ -33,7 +33,7 @@ picture: .venv/installed
 # Keeps each pin that still fits. ARGS=--upgrade takes the newest. The image needs setuptools and wheel to build.
 pins:
 	printf 'setuptools>=77\nwheel\n' | $(UV) pip compile pyproject.toml - --quiet --universal --python-version 3.11 \
-		--extra postgres --extra e2e --extra mcp --extra embeddings --generate-hashes --no-annotate \
+		--extra postgres --extra e2e --extra mcp --extra documents --extra embeddings --generate-hashes --no-annotate \
 		--custom-compile-command 'make pins' --output-file requirements.txt $(ARGS)
 
 bench: .venv/installed-dev
@@ -45,7 +45,7 @@ $(BIN)/pip:
 
 .venv/installed: pyproject.toml | $(BIN)/pip
 	@echo 'Installing minutebook into .venv. The first time takes about a minute.' >&2
-	@$(INSTALL) .
+	@$(INSTALL) '.[documents]'
 	@touch $@
 
 .venv/installed-dev: pyproject.toml | $(BIN)/pip

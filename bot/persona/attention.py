@@ -102,4 +102,4 @@ def _name(channel: Channel) -> str:
 
 
 def _on_subject(hit: Hit, words: Sequence[str]) -> bool:
-    return not terms(hit.message.author).issuperset(terms(f"{hit.message.author} {hit.message.text}") & set(words))
+    return not terms(hit.message.author).issuperset(terms(f"{hit.message.author} {hit.text}") & set(words))

@@ -12,12 +12,14 @@ from zoneinfo import ZoneInfo
 
 from minutebook.bot.formats.text import one_line, terms
 from minutebook.bot.options import Options
-from minutebook.bot.persona.attention import Recalled
+from minutebook.bot.persona.attention import Recalled, topic_of
 from minutebook.bot.persona.context import Context, Memory
 from minutebook.bot.persona.entries import Entry, entry_line, item_line
 from minutebook.bot.persona.layers import Section
 from minutebook.bot.ports.model import Line
-from minutebook.bot.rules.hits import distinct, excerpt
+from minutebook.bot.rules.excerpts import bearing_on
+from minutebook.bot.rules.hits import distinct
+from minutebook.bot.rules.ranking import subject
 from minutebook.bot.rules.topics import item_terms
 from minutebook.bot.wording.changes import in_brief
 from minutebook.bot.wording.search import place_name
@@ -45,6 +47,7 @@ _SECTIONS_SHARE, _STABLE_SECTIONS_SHARE = 0.25, 0.16
 _TALK_SHARE = 0.3
 # The opening shrinks only if it would take more than this. The layers after it always leave the thread its part.
 _MOST_OPENING_SHARE, _LEAST_THREAD_SHARE = 0.65, 0.15
+_IN_PARTS = "\n(Only parts are shown. `search` looks through all of it.)"
 _RELEVANT = "Decisions that may bear on this, with their records:"
 _TALK = "TALK from elsewhere that may bear on this. It is not agreed, and not a decision: say who said it and where."
 # This many decisions are given at some length. The rest are an index, for a model that can ask for more.
@@ -98,7 +101,7 @@ def build(
     left -= summary_budget
 
     asked = _spoken(context.message)
-    last = clip(asked, left * 3 // 4 if context.earlier else left)
+    last = _fitted(context.message, context, left * 3 // 4 if context.earlier else left)
     whole, summarised = _recent(context, left - tokens(last))
     if summary := within(map(_gist, reversed(summarised)), summary_budget):
         layers.append("Summary of earlier talk in this conversation:\n" + "\n".join(reversed(summary)))
@@ -138,7 +141,7 @@ def talk_layer(context: Context, recalled: Recalled, budget: int, characters: in
         message, limit = hit.message, characters if number < _DETAILED else min(characters, _DETAIL_CHARACTERS)
         source = f"[m{message.id}] {place_name(hit.channel)}, {message.at.astimezone(zone):%a %Y-%m-%d %H:%M}"
         source += _overtaken(message, decisions, recalled.words)
-        line = f"{source}, {message.author}: {excerpt(message.text, recalled.words, limit)}"
+        line = f"{source}, {message.author}: {hit.quoted(recalled.words, limit)}"
         lines[clip(line, budget * 2 // 3)] = (message.at, message.id)
     heading = f"{_TALK} It is now {context.now.astimezone(zone):%H:%M}."
     kept = within(lines, budget - tokens(heading))
@@ -274,7 +277,7 @@ def _recent(context: Context, budget: int) -> tuple[list[Line], Sequence[Message
         # One long message must not push out all the others.
         room = max(budget * 2 // 3, min(budget, 200)) - 2 * _PER_LINE
         answer = clip(message.answer, max(room // 2, room - tokens(_spoken(message))))
-        said = clip(_spoken(message), room - tokens(answer))
+        said = _fitted(message, context, room - tokens(answer))
         lines[:0] = [Line("assistant" if message.own else "user", said)] + [Line("assistant", answer)] * bool(answer)
         budget -= tokens(said) + tokens(answer) + 2 * _PER_LINE
         start -= 1
@@ -286,6 +289,23 @@ def _spoken(message: Message) -> str:
         return message.text
     text = f"{message.author}: {message.text or ('' if message.files else '(mentions you, and says no more)')}"
     return f"{message.files}\n{text}" if message.files else text
+
+
+def _fitted(message: Message, context: Context, budget: int) -> str:
+    """Of files that do not fit, the parts that bear on the last message."""
+    whole = _spoken(message)
+    if message.own or not message.files or tokens(whole) <= budget:
+        return clip(whole, budget)
+    said = clip(whole.removeprefix(message.files), budget // 2)
+    room = 3 * (budget - tokens(_IN_PARTS + said) - 1)
+    parts = bearing_on(message.files, subject(topic_of(context)), room, fill=True)
+    return f"{parts}{_IN_PARTS}{said}" if parts else clip(whole, budget)
+
+
+def in_files(context: Context, query: str, budget: int) -> str:
+    """What a search finds in this conversation's own files."""
+    files = "\n".join(each.files for each in (*context.earlier, context.message) if each.files)
+    return bearing_on(files, subject(query), 3 * budget, fill=False)
 
 
 def _gist(message: Message) -> str:

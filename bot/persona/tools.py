@@ -86,11 +86,12 @@ def fetch(tx: Tx, context: Context, asked: Asked, meaning: search.Meaning | None
     return Recalled(tuple(search.hits_for(tx, near, {wanted: 1})))
 
 
-def result(context: Context, asked: Asked, found: Recalled, budget: int, topic: str = "") -> str:
+def result(context: Context, asked: Asked, found: Recalled, budget: int, topic: str = "", attached: str = "") -> str:
     """With a `topic`, unsettled items are sought by that and not by the query, so that they are known beforehand."""
     if asked.tool is None:
         return 'That call is not valid. The tools are search {"query": "…"} and read {"id": "m12"}.'
     pack = []
+    budget -= prompt.tokens(attached) if attached else 0
     if (memory := context.memory) and asked.tool is SEARCH:
         share = budget // 2 if found.hits else budget
         pack = prompt.within(_from_the_pack(memory, asked.value, topic), share // 2 if found.entries else share)
@@ -102,7 +103,7 @@ def result(context: Context, asked: Asked, found: Recalled, budget: int, topic: 
         pack = prompt.entry_lines(memory, found.entries, budget, characters=budget * 2)
     room = budget - sum(map(prompt.tokens, pack))
     talk = prompt.talk_layer(context, found, room, characters=300 if asked.tool is SEARCH else room * 2)
-    return "\n".join([*pack, talk]).strip() or "Nothing was found."
+    return "\n".join([attached, *pack, talk]).strip() or "Nothing was found."
 
 
 def _from_the_pack(memory: Memory, query: str, topic: str) -> list[str]:

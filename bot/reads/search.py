@@ -8,6 +8,7 @@ from itertools import chain
 from minutebook.bot.reads.audience import may_repeat
 from minutebook.bot.rules import ranking
 from minutebook.bot.rules.covering import covering
+from minutebook.bot.rules.excerpts import Part, best_part, held
 from minutebook.bot.rules.hits import Hit
 from minutebook.storage.records.places import Channel
 from minutebook.storage.records.search import Indexed
@@ -76,7 +77,7 @@ def find_talk(
         near = (tx.index.stretch(scope.project_id, r.entry.channel_id, r.entry.position + 3, 5) for r in ranked[:limit])
         ranked = ranking.rank(list({*entries, *filter(keep, chain(*near))}), *rest, amid=True)
     ranked = ranked[: 3 * limit] if cover_after is None else covering(ranked, rarities, cover_after, 2 * limit)
-    hits = hits_for(tx, [each.entry for each in ranked], {each.entry.id: each.share for each in ranked})
+    hits = hits_for(tx, [each.entry for each in ranked], {each.entry.id: each.share for each in ranked}, words)
     # A question that the bot is often asked matches itself best, and would crowd out its answer.
     return sorted(hits, key=lambda hit: hit.asks_the_bot)[:limit]
 
@@ -134,13 +135,28 @@ def drawn_from(channel: Channel, messages: Sequence[Message]) -> set[int]:
     return {each.channel_id for each in messages}.union(*inherited) - {channel.id}
 
 
-def hits_for(tx: Tx, entries: Sequence[Indexed], shares: dict[int, float] | None = None) -> list[Hit]:
-    """Only what the person said. The bot's answer to it was for that channel alone."""
+def hits_for(
+    tx: Tx, entries: Sequence[Indexed], shares: dict[int, float] | None = None, words: Sequence[str] = ()
+) -> list[Hit]:
+    """Only what the person said or attached. The bot's answer to it was for that channel alone."""
     said = tx.messages.among(entry.id for entry in entries)
     messages = {each.id: replace(each, answer="", files="") for each in said}
+    parts = {each.id: _attached(each, words) for each in said}
     channels = {each.id: each for each in tx.channels.among({entry.channel_id for entry in entries})}
     threads = {each.id: each.external_id for each in tx.threads.among({entry.thread_id for entry in entries})}
     return [
-        Hit(messages[each.id], channels[each.channel_id], threads[each.thread_id], (shares or {}).get(each.id, 0))
+        Hit(
+            messages[each.id],
+            channels[each.channel_id],
+            threads[each.thread_id],
+            (shares or {}).get(each.id, 0),
+            parts[each.id],
+        )
         for each in entries
     ]
+
+
+def _attached(message: Message, words: Sequence[str]) -> Part | None:
+    part = best_part(message.files, words) if message.files and words else None
+    # "What does this say about parking?" holds the word too, and is of less use than the file's answer.
+    return part if part and held(part.text, words) >= held(message.text, words) else None

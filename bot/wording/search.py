@@ -5,7 +5,7 @@ from datetime import date, datetime, timedelta
 from urllib.parse import quote
 
 from minutebook.bot.reply import Reply
-from minutebook.bot.rules.hits import Hit, excerpt
+from minutebook.bot.rules.hits import Hit
 from minutebook.bot.wording.cards import dropped
 from minutebook.bot.wording.changes import in_brief, item_line
 from minutebook.bot.wording.text import bullets, day, gist, listed, paragraphs, plain, span
@@ -58,7 +58,7 @@ def in_notes(notes: Sequence[Note]) -> str:
 
 
 def in_talk(hits: Sequence[Hit], words: Sequence[str], link: Link, now: datetime) -> str:
-    lines = [f"{_source(hit, link, now)}: {plain(excerpt(hit.message.text, words, 200))}" for hit in hits]
+    lines = [f"{_source(hit, link, now)}: {plain(hit.quoted(words, 200))}" for hit in hits]
     return _part("In talk, which is not a decision", lines)
 
 

@@ -149,7 +149,7 @@ def unreadable(name: str, cause: str) -> str:
     return f"_I couldn't read {gist(name, 60)}: {cause}._"
 
 
-NOT_TEXT = "I read only text files"
+NOT_TEXT = "I read only text files, PDF and DOCX"
 NOT_FETCHED = "it could not be downloaded. Paste its text, or ask whoever runs me to check the log"
 
 
@@ -157,12 +157,20 @@ def too_large(limit: int) -> str:
     return f"it is over {limit:,} bytes (`MINUTEBOOK_ATTACHMENT_BYTES`). Send a part of it"
 
 
+def unreadable_document(name: str, cause: str) -> str:
+    return f"_I couldn't read {gist(name, 60)}. {cause}_"
+
+
+def partly_unreadable(name: str, warning: str) -> str:
+    return f"_In {gist(name, 60)}, {warning}_"
+
+
 def out_of_steps(limit: int) -> str:
     return f"_I stopped at the limit of {limit} on look-ups (`MINUTEBOOK_TOOL_STEPS`), so I may have missed something._"
 
 
 def partly_read() -> str:
-    return "_That was too long to read whole, so this is from its beginning and its end._"
+    return "_That was too long to take in at once, so this is from parts of it._"
 
 
 def message_too_long(length: int, limit: int) -> Reply:

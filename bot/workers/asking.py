@@ -160,7 +160,8 @@ class Asking:
         every = (*tools.TOOLS, *hands.tools())
         if tools.cost(every) < options.prompt_tokens * _TOOLS_SHARE:
             return every
-        return tools.TOOLS if recalled.more or (memory and prompt.pack_overflows(memory, options)) else ()
+        attached = any(each.files for each in (*self.context.earlier, self.context.message))
+        return tools.TOOLS if recalled.more or attached or (memory and prompt.pack_overflows(memory, options)) else ()
 
     async def _prepare(self, calls: Sequence[ToolCall]) -> str:
         """What to tell the model, if it got a command wrong."""
@@ -194,4 +195,6 @@ class Asking:
         fetch = partial(tools.fetch, context=self.context, asked=asked, meaning=meaning)
         found = self._without_refused(await recall(self.work, self.context.channel, fetch))
         self.seen += found.hits
-        return tools.result(self.context, asked, found, budget)
+        share = budget // 2 if found.hits or found.entries else budget * 3 // 4
+        attached = prompt.in_files(self.context, asked.value, share) if asked.tool is tools.SEARCH else ""
+        return tools.result(self.context, asked, found, budget, attached=attached)

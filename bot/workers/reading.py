@@ -1,5 +1,6 @@
 """What a turn fetches from the platform first: the thread so far, and attachments."""
 
+import asyncio
 from collections.abc import Sequence
 
 import structlog
@@ -9,20 +10,26 @@ from minutebook.bot.earlier import as_context
 from minutebook.bot.events import WORDLESS, Attachment, Said
 from minutebook.bot.formats.credentials import redact
 from minutebook.bot.formats.decoding import NotText, decode
+from minutebook.bot.formats.documents import causes
+from minutebook.bot.formats.documents.passages import Unreadable
+from minutebook.bot.formats.documents.reading import PACKED, TRANSCRIPTS, as_text, is_packed
 from minutebook.bot.formats.text import clean, one_line
 from minutebook.bot.jobs import Answer
 from minutebook.bot.options import Options
 from minutebook.bot.ports import Platform
 from minutebook.bot.ports.platform import PlatformError, TooLarge, Unavailable
 from minutebook.bot.reads.sessions import MOST_MESSAGES
+from minutebook.bot.rules.excerpts import as_file
 from minutebook.bot.wording import talk
 from minutebook.bot.wording.memory import credential_in_file
 from minutebook.bot.workers.attempts import Attempt
+from minutebook.bot.workers.documents import read_document
 from minutebook.storage.records.places import Thread
 from minutebook.storage.tx import Tx
 
 logger = structlog.get_logger()
-_NEVER_TEXT = ("image/", "audio/", "video/", "application/pdf", "application/zip", WORDLESS)
+_NEVER_TEXT = ("image/", "audio/", "video/", "application/zip", WORDLESS)
+_DOCUMENTS = ("application/pdf", "application/vnd.openxmlformats-officedocument.wordprocessingml.document", "text/vtt")
 _MOST_FILES = 10
 # How often a turn waits for the platform before it goes on without.
 _TRIES = 2
@@ -50,34 +57,45 @@ async def read_attachments(work: Attempt, turn: Answer) -> list[str]:
         return []
     platform, files, notices = work.services.platform(turn.installation), [], []
     for attachment in turn.attachments[:_MOST_FILES]:
-        text, cause = await _read(work, platform, attachment)
         name = one_line(attachment.name, 100)
-        if cause:
-            notices.append(talk.unreadable(name, cause))
-        else:
-            if (kept := redact(text)) != text:
+        text, notice = await _read(work, platform, attachment, name)
+        notices += filter(None, [notice])
+        if text is not None:
+            if (kept := await asyncio.to_thread(redact, text)) != text:
                 notices.append(credential_in_file(name))
-            files.append(f"<file name={name!r}>\n{kept}\n</file>")
+            files.append(as_file(name, kept))
     notices += [talk.unreadable(each.name, talk.too_many_files(_MOST_FILES)) for each in turn.attachments[_MOST_FILES:]]
     await work.write(answers.save_files, turn.message_id, "\n".join(files))
     return notices
 
 
-async def _read(work: Attempt, platform: Platform, attachment: Attachment) -> tuple[str, str | None]:
-    limit = work.services.options.attachment_bytes
-    if attachment.media_type.startswith(_NEVER_TEXT):
-        return "", talk.NOT_TEXT
-    if attachment.size > limit:
-        return "", talk.too_large(limit)
+async def _read(work: Attempt, platform: Platform, attachment: Attachment, name: str) -> tuple[str | None, str]:
+    """The text, if there is any, and a notice."""
+    options = work.services.options
+    document = attachment.name.lower().endswith((*PACKED, *TRANSCRIPTS)) or attachment.media_type in _DOCUMENTS
+    limit = options.document_bytes if document else options.attachment_bytes
+    if not document and attachment.media_type.startswith(_NEVER_TEXT):
+        return None, talk.unreadable(name, talk.NOT_TEXT)
     try:
-        return clean(decode(await platform.download(attachment, limit))), None
+        if attachment.size > limit:
+            raise TooLarge(limit)
+        data = await platform.download(attachment, limit)
+        if not (document or is_packed(data)):
+            # Code and logs keep their layout.
+            return clean(decode(data)), ""
+        read = await read_document(name, data, options)
     except TooLarge:
-        return "", talk.too_large(limit)
+        if document:
+            return None, talk.unreadable_document(name, causes.too_large(limit))
+        return None, talk.unreadable(name, talk.too_large(limit))
     except NotText:
-        return "", talk.NOT_TEXT
+        return None, talk.unreadable(name, talk.NOT_TEXT)
+    except Unreadable as error:
+        return None, talk.unreadable_document(name, str(error))
     except PlatformError as error:
         _retry_or_log(work, error, "cannot download an attachment")
-        return "", talk.NOT_FETCHED
+        return None, talk.unreadable(name, talk.NOT_FETCHED)
+    return as_text(read), read.warning and talk.partly_unreadable(name, read.warning)
 
 
 def _retry_or_log(work: Attempt, error: PlatformError, event: str) -> None:

@@ -37,7 +37,7 @@ class Messages(Rows[Message], row=MessageRow, record=Message):
             Index(self.connection).enter([replace(r, id=ids[r.channel_id, r.external_id]) for r in records], past=True)
 
     def update_where(self, equal: Mapping[str, object], /, **changes: object) -> int:
-        reworded = [each.id for each in self.where(**equal)] if changes.keys() & {"text", "author"} else []
+        reworded = [each.id for each in self.where(**equal)] if changes.keys() & {"text", "author", "files"} else []
         count = super().update_where(equal, **changes)
         for message in self.among(reworded):
             Index(self.connection).reword(message)

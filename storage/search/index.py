@@ -16,6 +16,8 @@ from minutebook.storage.tables.places import ChannelRow
 from minutebook.storage.tables.projects import SideRow
 from minutebook.storage.tables.search import IndexedRow
 
+_VOCABULARY_BYTES = 400_000
+
 
 @dataclass(frozen=True, slots=True)
 class Scope:
@@ -76,7 +78,15 @@ class Index(Rows[Indexed], row=IndexedRow, record=Indexed):
 
 
 def _words(message: Message) -> str:
-    return indexed(f"{message.author}\n{message.text}")
+    said = indexed(f"{message.author}\n{message.text}")
+    return f"{said} {_vocabulary(message.files)}" if message.files else said
+
+
+def _vocabulary(files: str) -> str:
+    """Each word once, so that a long file neither outweighs talk nor passes PostgreSQL's limit of 1 MB."""
+    untagged = files.replace("<file name=", " ").replace("</file>", " ")
+    once = " ".join(dict.fromkeys(indexed(" ".join(dict.fromkeys(untagged.split()))).split())).encode()
+    return (once if len(once) <= _VOCABULARY_BYTES else once[:_VOCABULARY_BYTES].rpartition(b" ")[0]).decode()
 
 
 _i, _channels, _sides = Index.table.c, table_of(ChannelRow), table_of(SideRow)
