@@ -50,6 +50,18 @@ def may_show(tx: Tx, capture: Capture) -> bool:
     return any(each.id == capture.source_id for each in others)
 
 
+def rests_on(tx: Tx, capture: Capture) -> list[Channel]:
+    """If it reads another channel: the two whose lists of members say whether it may."""
+    if not (capture.channel_id and capture.source_id) or capture.channel_id == capture.source_id:
+        return []
+    return [each for each in tx.channels.among([capture.channel_id, capture.source_id]) if each.present]
+
+
+def is_in_doubt(tx: Tx, capture: Capture) -> bool:
+    """After a gap nobody is known to read anything, until the lists have been read again."""
+    return any(each.checked_at is None for each in rests_on(tx, capture))
+
+
 def access_capture(tx: Tx, person: Person, origin: Origin, number: int | None) -> Capture:
     """Anyone in a channel may work on its checklist. With no number: this thread's, or else the person's latest."""
     here = origin.channel

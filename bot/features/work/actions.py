@@ -290,6 +290,7 @@ def open_items(tx: Tx, person: Person, project: Project, titles: Sequence[str], 
     for title in titles:
         result = _try(tx, hand, project, OpenItem({Field.TITLE: title}), options)
         _write(tx, person, project, result, None)
+        assert result.outcome.number is not None
         numbers.append(result.outcome.number)
     return numbers
 

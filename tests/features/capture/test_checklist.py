@@ -3,14 +3,19 @@
 import json
 from contextlib import asynccontextmanager
 from dataclasses import replace
+from datetime import UTC, date, datetime
 from unittest.mock import patch
 
 import pytest
 
+from minutebook.adapters.discord import render
 from minutebook.bot.app import App
+from minutebook.bot.features.capture.wording.cards import checklist
 from minutebook.bot.features.work.reads import board_of
+from minutebook.bot.options import Options
 from minutebook.bot.ports.model import Failure, ModelFailed
-from minutebook.storage.records.pack import Kind
+from minutebook.storage.records.captures import Capture, Listed
+from minutebook.storage.records.pack import Item, Kind, Pack
 from tests.conversations.test_plain_words import asks
 from tests.kit.capture import MINUTES, Finder, transcript
 
@@ -114,6 +119,15 @@ async def test_with_no_model_what_is_marked_is_offered_and_a_quotation_goes_in_o
 
     _, again = await attach(chat.bob, MINUTES.replace(b"\n", b"\r\n"), "copy.md")
     assert "Nothing new" in again
+
+
+async def test_what_one_person_submits_leaves_anothers_checklist(chat, finder):
+    _, own = await attach(chat.bob.dm)
+    _, card = await attach(chat.alice)
+    await chat.alice.says("@Alex capture submit 1", under=card)
+    chat.card()
+    assert "Ship on Tuesdays" in own
+    assert "Postgres" not in own
 
 
 async def test_a_press_sends_only_the_words_that_its_card_showed(chat, finder):
@@ -299,3 +313,13 @@ async def test_without_buttons_reactions_tick_and_submit(chat, finder):
     chat.replies()
     (proposal,) = chat.read(lambda tx: tx.proposals.where())
     assert [each.item.text for each in proposal.changes] == ["We will build part1.", "We will build part10."]
+
+
+def test_the_fullest_page_fits_in_one_reply_on_discord():
+    capture = Capture(1, datetime(2027, 3, 1, tzinfo=UTC), name="call.md", id=3)
+    words = ("a_word " * 90, "a reason " * 40, "a quotation " * 40)
+    place = (1, "Somebody With A Name", "", "12:00", date(2027, 1, 1), 1, ())
+    link = f"https://discord.com/channels/{'1' * 60}"
+    rows = [Listed(3, "decision", *words, 1, *place, link=link, number=n, replaces=1) for n in range(1, 15)]
+    page = checklist(capture, rows, Pack("Team", items=(Item(Kind.DECISION, 1, "an old one " * 20),)), None)
+    assert len(render.parts(page)) <= Options().reply_messages

@@ -119,3 +119,18 @@ def test_damage_is_named_and_the_rest_is_kept(minutebook, export, tmp_path, home
     (tmp_path / "cut.zip").write_bytes(b"PK\x03\x04")
     assert "not a whole zip file" in minutebook("import", "team", "cut.zip").err
     assert "no project 'typo'" in minutebook("import", "typo", str(export)).err
+
+
+@pytest.mark.needs("capture")
+async def test_imported_history_is_captured_only_by_those_who_could_read_it(minutebook, export, home):
+    for channel, text in (("开发", "Decision: We use Kafka."), ("leads", "Decision: We buy Initech.")):
+        day = [{"ts": "1578000000.1", "user": "alice", "text": text}]
+        (export / channel / "2020-01-03.json").write_text(json.dumps(day))
+    minutebook("import", "team", str(export))
+    async with running(home) as chat:
+        chat.model.default = '{"found": []}'
+        await chat.gus.leaves("general")
+        await chat.bob.says("@Alex capture #开发 since 2020-01-01")
+        assert "We use Kafka" in chat.reply()
+        await chat.bob.dm.says("capture #leads since 2020-01-01")
+        assert "I know no #leads" in chat.reply()

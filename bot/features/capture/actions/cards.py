@@ -3,7 +3,7 @@
 from minutebook.bot.actions.direct import WriteTo, write_to
 from minutebook.bot.actions.posting import new_key, post
 from minutebook.bot.features.capture.jobs import lane_of
-from minutebook.bot.features.capture.reads import listed, may_show
+from minutebook.bot.features.capture.reads import is_in_doubt, listed, may_show
 from minutebook.bot.features.capture.rules.checklist import fingerprint
 from minutebook.bot.features.capture.wording import cards as wording
 from minutebook.bot.features.capture.wording import replies
@@ -29,7 +29,8 @@ def show(tx: Tx, capture: Capture, *, anew: bool = False) -> None:
     if capture.channel_id is None:
         return
     if not may_show(tx, capture):
-        end(tx, capture, None)
+        if capture.phase is not Phase.READING or not is_in_doubt(tx, capture):
+            end(tx, capture, None)
         return
     if anew:
         put(tx, capture, None)

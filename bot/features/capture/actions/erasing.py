@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from minutebook.bot import hooks
 from minutebook.bot.actions.memory import source_of
 from minutebook.bot.features.capture.actions.cards import drop_unsent, end, show
-from minutebook.bot.features.capture.reads import may_show
+from minutebook.bot.features.capture.reads import is_in_doubt, may_show
 from minutebook.bot.features.capture.wording import replies
 from minutebook.bot.origin import Origin
 from minutebook.bot.rules.actors import Person
@@ -82,7 +82,7 @@ def stop(tx: Tx, channel: Channel) -> None:
 @hooks.people_changed
 def follow_audience(tx: Tx, project_id: int) -> None:
     for capture in tx.captures.where(project_id=project_id):
-        if capture.channel_id and not may_show(tx, capture):
+        if capture.channel_id and not (may_show(tx, capture) or is_in_doubt(tx, capture)):
             erase(tx, capture)
 
 

@@ -29,8 +29,10 @@ def react(tx: Tx, person: Person, channel: Channel, event: Reacted) -> bool:
     capture = tx.captures.find(key=posted.key) if posted else None
     if capture and (text := _meant(tx, capture, event)):
         # As a press, since only a command can send anything for review.
-        where = {"channel": event.channel, "thread": None if capture.pinned else capture.thread}
-        press = Command(key=event.key, at=event.at, sender=event.sender, text=f"capture {capture.id} {text}", **where)
+        text, thread = f"capture {capture.id} {text}", None if capture.pinned else capture.thread
+        press = Command(
+            key=event.key, channel=event.channel, at=event.at, sender=event.sender, text=text, thread=thread
+        )
         queue(tx, Received.of(channel.installation, press), rank=rank_at(event.at))
     return capture is not None
 

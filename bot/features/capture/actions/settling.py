@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from minutebook.bot.actions.queues import log
 from minutebook.bot.features.capture.actions.cards import end, show
-from minutebook.bot.features.capture.rules.checklist import changes_of
+from minutebook.bot.features.capture.rules.checklist import Span, changes_of, overlaps
 from minutebook.bot.features.capture.wording import replies
 from minutebook.bot.options import Options
 from minutebook.bot.rules.actors import Person
-from minutebook.storage.records.captures import Capture, Listed, Settled
+from minutebook.storage.records.captures import Capture, Listed, Phase, Settled
 from minutebook.storage.records.pack import Change
 from minutebook.storage.tx import Tx
 
@@ -60,7 +60,17 @@ def take(tx: Tx, capture: Capture, rows: Sequence[Listed], *, quoting: bool = Fa
     _settle(tx, capture, rows, submitted=True)
     _new_edition(tx, capture.id)
     tx.captures.update(capture, submitted=tx.captures.get(capture.id).submitted + len(rows))
+    _strike_elsewhere(tx, capture, [span for row in rows for span in row.spans])
     return changes_of(rows, pack, tx.now.date(), quoting=quoting)
+
+
+def _strike_elsewhere(tx: Tx, capture: Capture, spans: Sequence[Span]) -> None:
+    """Someone else may have the same source on a checklist of their own."""
+    for other in tx.captures.where(project_id=capture.project_id, phase=Phase.READY):
+        rows = tx.candidates.where(capture_id=other.id) if other.id != capture.id and other.channel_id else []
+        if struck := sum(tx.candidates.delete(id=row.id) for row in rows if overlaps(row.spans, spans)):
+            tx.captures.update(other, known=other.known + struck, edition=other.edition + 1)
+            refresh(tx, other.id)
 
 
 def _settle(tx: Tx, capture: Capture, rows: Sequence[Listed], *, submitted: bool) -> None:

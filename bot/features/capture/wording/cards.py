@@ -14,8 +14,8 @@ from minutebook.storage.records.captures import Capture, Listed
 from minutebook.storage.records.pack import Kind, Pack
 
 # Ten of each, with their links, fit in the messages that one reply may take on Discord.
-_TEXT, _WHY, _QUOTATION = 300, 140, 160
-_ALONE = 2000
+_TEXT, _WHY, _QUOTATION = 200, 100, 120
+_OLD, _ALONE = 60, 2000
 _LABELS: dict[str, str] = {Sort.DECISION: "", Sort.QUESTION: "Question: ", Sort.WORK: "Work: "}
 
 
@@ -50,6 +50,8 @@ def _percent(capture: Capture) -> int:
 
 def checklist(capture: Capture, rows: Sequence[Listed], pack: Pack, readers: Readers | None) -> Reply:
     notes = [capture.notices, left_out(capture), "" if capture.with_model or capture.pinned else WITHOUT_A_MODEL]
+    if old := next((row.replaces for row in on_page(rows, capture.page) if row.replaces), None):
+        notes.append(f"If D{old} should stay as well, say {typed(f'capture {capture.id} keep D{old}')}.")
     notes += who_reads(readers, REPOSITORY) if readers else []
     return _draft(capture, rows[0], pack, notes) if len(rows) == 1 else _page(capture, rows, pack, notes)
 
@@ -114,11 +116,10 @@ def _entry(capture: Capture, row: Listed, pack: Pack, limit: int | None = None) 
     if row.why and row.sort == Sort.DECISION:
         lines.append(f"Why: {gist(row.why, limit or _WHY)}")
     if row.repeats and (same := pack.find(KINDS[row.sort], row.repeats)):
-        lines.append(f"🔁 Repeats {same.id}: {gist(same.text, 80)}")
+        lines.append(f"🔁 Repeats {same.id}: {gist(same.text, _OLD)}")
     if row.replaces and (old := pack.find(Kind.DECISION, row.replaces)):
         later = ", which was decided later" if row.day and old.decided and row.day < old.decided else ""
-        keep = typed(f"capture {capture.id} keep {old.id}")
-        lines.append(f"⚠️ Replaces {old.id}{later}: {gist(old.text, 80)} ({keep} if both hold)")
+        lines.append(f"⚠️ Replaces {old.id}{later}: {gist(old.text, _OLD)}")
     place = [row.file * (row.file != capture.name), day(row.day) if row.day else "", row.locator]
     where = plain(", ".join(filter(None, place)))
     credit = ", ".join(filter(None, (gist(row.speaker, 40), f"[{where}](<{row.link}>)" if row.link else where)))
@@ -128,8 +129,8 @@ def _entry(capture: Capture, row: Listed, pack: Pack, limit: int | None = None) 
 
 def _quoting(capture: Capture) -> str:
     if capture.quoting:
-        return "**Quotations go into the pack and Git**; `quotes off` keeps them out."
-    return "Quotations stay out of the pack; `quotes on` puts them in."
+        return f"**Quotations go into the pack and Git**, unless you say {typed(f'capture {capture.id} quotes off')}."
+    return f"Quotations stay out of the pack, unless you say {typed(f'capture {capture.id} quotes on')}."
 
 
 def _quoting_button(capture: Capture) -> Button:

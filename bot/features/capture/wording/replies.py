@@ -162,7 +162,7 @@ def opened(numbers: Sequence[int]) -> Reply:
 
 def finished(capture: Capture) -> Reply:
     outcome = f"{counted(capture.submitted, 'candidate')} submitted" if capture.submitted else "nothing submitted"
-    return Reply(f"Finished with {plain(capture.name)}: {outcome}.")
+    return Reply(f"Finished with {plain(capture.name)}: {outcome}. {left_out(capture)}".strip())
 
 
 def cancelled(capture: Capture, name: str) -> Reply:

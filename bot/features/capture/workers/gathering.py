@@ -11,6 +11,7 @@ from minutebook.bot.events import WORDLESS, Attachment, Said
 from minutebook.bot.features.capture.actions import beginning, reading
 from minutebook.bot.features.capture.actions.beginning import BATCH
 from minutebook.bot.features.capture.jobs import Carrier, GatherSource
+from minutebook.bot.features.capture.reads import is_in_doubt, rests_on
 from minutebook.bot.features.capture.rules.excerpts import in_batches, name_of, of_document
 from minutebook.bot.features.capture.wording import replies
 from minutebook.bot.formats.documents import causes
@@ -18,7 +19,7 @@ from minutebook.bot.formats.documents.passages import Document, Unreadable
 from minutebook.bot.hooks import handles
 from minutebook.bot.ports.platform import Place, PlatformError, TooLarge, Unavailable
 from minutebook.bot.reads.projects import person_in
-from minutebook.bot.workers.attempts import Attempt
+from minutebook.bot.workers.attempts import Attempt, Later
 from minutebook.bot.workers.confirming import read_again
 from minutebook.bot.workers.documents import read_document
 from minutebook.storage.records.captures import Capture
@@ -45,8 +46,7 @@ async def gather(work: Attempt, job: GatherSource) -> None:
     carriers: Sequence[Carrier] = [job.carrier] if job.carrier else []
     ids: Sequence[int] = []
     if job.since:
-        if source.present and source.id != channel.id:
-            await read_again(work, source)
+        await confirm_readers(work, capture)
         ids = await store.read(lambda tx: tx.captures.talk(source.id, job.since))
     elif not job.carrier:
         ids, carriers = await _thread(work, capture, channel, notices)
@@ -54,6 +54,14 @@ async def gather(work: Attempt, job: GatherSource) -> None:
     for at in range(0, len(ids), BATCH):
         await work.write(beginning.add_talk, capture.id, ids[at : at + BATCH], zone, options)
     await work.finish(beginning.gathered, job, files, notices, with_model=work.services.model is not None)
+
+
+async def confirm_readers(work: Attempt, capture: Capture) -> None:
+    """Before another channel's talk is read or shown here."""
+    for channel in await work.services.store.read(rests_on, capture):
+        await read_again(work, channel)
+    if await work.services.store.read(is_in_doubt, capture):
+        raise Later
 
 
 def _request(tx: Tx, job: GatherSource) -> tuple[Capture, Channel, Channel, ZoneInfo] | None:

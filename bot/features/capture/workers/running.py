@@ -5,6 +5,7 @@ import structlog
 from minutebook.bot.commands.call import Linker
 from minutebook.bot.features.capture.actions import erasing, reading
 from minutebook.bot.features.capture.jobs import ExpireCapture, ReadPiece
+from minutebook.bot.features.capture.workers.gathering import confirm_readers
 from minutebook.bot.features.capture.workers.stepping import step
 from minutebook.bot.hooks import handles
 from minutebook.bot.ports.model import Failure, ModelFailed
@@ -32,9 +33,13 @@ async def read_piece(work: Attempt, job: ReadPiece) -> None:
         if error.failure is Failure.UNAVAILABLE and work.entry.attempts < _TRIES:
             raise Later from None
         logger.error("the model failed", cause=str(error))
+        await confirm_readers(work, before)
         await work.finish(reading.hold, job, error.failure)
         return
-    links = await services.store.read(_links, job, services.link) if capture.phase is Phase.READY else {}
+    links = {}
+    if capture.phase is Phase.READY:
+        await confirm_readers(work, capture)
+        links = await services.store.read(_links, job, services.link)
     await work.finish(reading.follow_step, job, before.done, links)
 
 
