@@ -60,12 +60,13 @@ def import_talk(settings: Settings, name: str, path: Path, wishes: Wishes, *, ex
                 store = meter = stack.enter_context(open_for_import(settings))
             run = _Run(settings, store, meter, name, wishes)
             if export:
-                channels, damaged = fill_history(settings, store, name, path)
-                run.capture([run.begin((), each) for each in _chosen(channels, wishes)])
+                channels, damaged = fill_history(settings, store, name, path, quiet=wishes.dry_run)
+                run.capture([run.begin((), each) for each in _chosen(channels, wishes) if run.has_talk(each)])
                 if damaged:
                     raise damaged
             else:
-                run.capture([run.begin(documents, None)], counted(len(documents), "file"))
+                source = counted(len(documents), "file") if len(documents) > 1 else name_of(documents[0].name)
+                run.capture([run.begin(documents, None)], source)
     except (KeyboardInterrupt, typer.Abort):
         print("\nStopped." + ("" if wishes.dry_run else " Run the same command to go on from here."))
         raise typer.Exit(_INTERRUPTED) from None
@@ -99,6 +100,9 @@ class _Run:
         self._project = store.write_now(project_for, project)
         self._with_model = bool(settings.model) and wishes.use_model
 
+    def has_talk(self, channel: Channel) -> bool:
+        return bool(self._store.read_now(lambda tx: tx.captures.talk(channel.id, self._wishes.since)))
+
     def begin(self, documents: Sequence[Document], channel: Channel | None) -> Capture:
         begin = partial(begin_offline, channel=channel, since=self._wishes.since, options=self._settings)
         capture = self._store.write_now(begin, self._project, documents, with_model=self._with_model)
@@ -112,14 +116,17 @@ class _Run:
         if unread := [each for each in captures if each.phase is not Phase.READY]:
             self._announce(unread, source or counted(len(unread), "channel"))
             asyncio.run(self._read(unread))
-        lists = [Checklist(self._settings, self._store, each.id, quoting=self._wishes.quoting) for each in captures]
+        quoting = self._wishes.quoting
+        lists = [Checklist(self._settings, self._store, each.id, source, quoting=quoting) for each in captures]
         waiting = [each for each in lists if each.rows]
         for note in dict.fromkeys(filter(None, (each.capture.notices for each in lists))):
             print(note)
         if tasks := sum(each.tasks for each in lists):
             print(f"Left out {counted(tasks, 'task')}: only `capture` in chat opens work items.")
-        if known := sum(each.capture.known for each in lists):
+        if known := any(each.capture.known for each in lists):
             print("What was proposed or dropped before, or is on another checklist, is left out.")
+        if not captures:
+            raise Problem("Found nothing to import: the channels that were chosen have no talk in that time.")
         if not (waiting or known or tasks or any(each.capture.submitted for each in lists)):
             raise Problem(
                 "Found nothing to import: "

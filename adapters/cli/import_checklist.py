@@ -24,7 +24,7 @@ from minutebook.storage.tx import Tx
 
 _HELP = (
     "Type numbers to tick or untick (1 3-5, all, none), or: edit 2: TEXT, drop 2, keep 2 (replaces nothing),\n"
-    "quotes (puts the quotations in the record), next, submit, skip, quit."
+    "quotes (puts the quotations in the record), submit, skip, quit. Enter shows the next page."
 )
 _QUOTATION, _GIST = 160, 80
 _MOST_IN_FULL = 50
@@ -39,8 +39,9 @@ def _line(text: str, most: int | None = None) -> str:
 class Checklist:
     """Every act is stored at once, so that leaving at any point loses nothing."""
 
-    def __init__(self, settings: Settings, store: Store, capture_id: int, *, quoting: bool) -> None:
+    def __init__(self, settings: Settings, store: Store, capture_id: int, source: str, *, quoting: bool) -> None:
         self._settings, self._store, self._id, self._quoting, self._page = settings, store, capture_id, quoting, 0
+        self._source = source
         store.read_now(self._load)
 
     def _load(self, tx: Tx) -> None:
@@ -76,8 +77,10 @@ class Checklist:
         self._show_page()
         print(_HELP)
         while self.rows:
-            ticks = sum(row.ticked for row in self.rows)
-            typed = typer.prompt(f"{ticks} of {len(self.rows)} ticked", default="", show_default=False).strip()
+            ticks = [str(row.number) for row in self.rows if row.ticked]
+            which = f" ({', '.join(ticks)})" if 0 < len(ticks) <= PAGE else ""
+            prompt = f"{len(ticks)} of {len(self.rows)} ticked{which}"
+            typed = typer.prompt(prompt, default="", show_default=False).strip()
             word, _, rest = typed.partition(" ")
             try:
                 if word.lower() in ("quit", "q"):
@@ -96,8 +99,8 @@ class Checklist:
         return True
 
     def _act(self, word: str, rest: str) -> None:
-        write = self._store.write_now
-        if word in ("", "next", "n"):
+        write, was = self._store.write_now, self.rows
+        if word in ("", "next"):
             self._page += 1
         elif word in ("edit", "e"):
             self._edit(rest)
@@ -117,8 +120,10 @@ class Checklist:
             rows = self._named(f"{word} {rest}")
             write(settling.tick, rows, ticked=word == "all" or not all(row.ticked for row in rows))
         self._store.read_now(self._load)
-        if self.rows:
+        if self.rows and word in ("", "next"):
             self._show_page()
+        elif word in ("edit", "e", "keep"):
+            print("\n".join(self._entry(row, "[x] " if row.ticked else "[ ] ") for row in self.rows if row not in was))
 
     def _edit(self, typed: str) -> None:
         if not (found := _EDIT.fullmatch(typed)):
@@ -156,7 +161,7 @@ class Checklist:
         self._store.write_now(offline.close_if_done, self.capture)
 
     def _head(self, page: str = "") -> None:
-        source = f"#{self._channel.name}" if self._channel else self.capture.name
+        source = f"#{self._channel.name}" if self._channel else self._source
         print(f"\n{counted(len(self.rows), 'candidate')} from {_line(source, _GIST)}{page}:")
         if self._channel and self._channel.visibility is not Visibility.PUBLIC:
             print(f"It is private. What you propose reaches everyone in {self._project.slug}, and its repository.")

@@ -39,13 +39,15 @@ def import_history(settings: Settings, project: str, path: Path, *, dry_run: boo
         raise problem
 
 
-def fill_history(settings: Settings, store: Store, project: str, path: Path) -> tuple[list[Channel], Problem | None]:
+def fill_history(
+    settings: Settings, store: Store, project: str, path: Path, *, quiet: bool
+) -> tuple[list[Channel], Problem | None]:
     """The export's channels that are in the project, and what to say at the end if a part was damaged."""
-    run = _read(path, lambda run: run.store(store, store.write_now(project_for, project), settings))
+    run = _read(path, lambda run: run.store(store, store.write_now(project_for, project), settings), quiet=quiet)
     return run.channels, run.problem()
 
 
-def _read(path: Path, act: Callable[["_Run"], None]) -> "_Run":
+def _read(path: Path, act: Callable[["_Run"], None], *, quiet: bool = False) -> "_Run":
     console = Console(stderr=True)
     columns = ("Importing", BarColumn(), MofNCompleteColumn(), "days", TimeRemainingColumn())
     bar = Progress(*columns, console=console, transient=True, disable=not console.is_terminal)
@@ -54,7 +56,8 @@ def _read(path: Path, act: Callable[["_Run"], None]) -> "_Run":
             act(run := _Run(export, bar))
     except Unreadable as error:
         raise Problem(f"Nothing was imported. {error}") from None
-    print("\n".join(one_line(clean(line)) for line in run.report))
+    if not quiet:
+        print("\n".join(one_line(clean(line)) for line in run.report))
     return run
 
 
