@@ -24,9 +24,12 @@ from minutebook.adapters.discord import render as discord
 from minutebook.adapters.matrix import render as matrix
 from minutebook.adapters.slack import layout as slack
 from minutebook.bot.commands import declared, grammar
+from minutebook.bot.features.capture.formats.marked import marked
 from minutebook.bot.features.importing.formats import decision_records, handwritten, outline
 from minutebook.bot.features.work.formats import claims, handoffs, items, labelled
 from minutebook.bot.formats import credentials, dates, facts, pack, questions, schedules, skills, split, wishes
+from minutebook.bot.formats.documents.passages import Unreadable
+from minutebook.bot.formats.documents.reading import parse_document
 from minutebook.bot.reply import Refused, Reply
 from minutebook.storage.records.pack import Item, Kind, Pack, Who
 
@@ -140,6 +143,30 @@ _SKILL = '---\nname: deploy\ndescription: "How to deploy: all of it"\n---\n\n1. 
 _ANSWER = (
     "# Plan\n\nSee [this](https://example.org).\n\n- one\n  ```py\n  x = 1\n  ```\n\n| a | b |\n| - | - |\n| 1 | 2 |\n"
 )
+_MINUTES = """---
+date: 2027-01-04
+---
+# Sync, 4 January 2027
+
+14:01:02 <kim> #agreed Freeze on Monday (kim, 14:01:02)
+**Resolution #1:** We move to the new cluster before the end of
+June. Action: Lee signs. <!-- not yet -->
+Motion: Buy a van. Carried.
+It was RESOLVED that Resolution #1 is rescinded.
+
+## 2. Decisions
+- [x] None yet
+  1. 决定：每周二发布。
+
+| Decision | Status |
+| --- | --- |
+| Use ~~Perl~~ Go | Agreed |
+"""
+_NOTES = (
+    "Sync\n====\n1. Decisions:\n  • We move to the new cluster before the\n    end of June.\nDecision: (draft) TBD\n"
+)
+_WEBVTT = "WEBVTT\n\na/1\n00:01.000 --> 00:02.000\n<v Kim>We take</v>\n\n00:02.000 --> 00:03.000\nLee: R&amp;D\n"
+_SRT = "1\n00:00:01,000 --> 00:00:02,000\nKim: <i>We take</i>\n\n2\n00:00:02,000 --> 00:00:03,000\nKim: it.\n"
 _SECRETS = (
     "password for the db is: hunter2x9",
     "token=abc123def456ghi789 and Bearer abc123def456ghi789",
@@ -189,6 +216,11 @@ def _split(text):
     assert all(len(part) <= 2000 for part in parts), "a part does not fit"
 
 
+def _document(name, *samples):
+    """DOCX and PDF are left to their libraries, in a process with caps."""
+    return Parser(lambda text: marked(parse_document(name, text.encode(), FILE)), samples, FILE, (Unreadable,))
+
+
 def parsers():
     examples = [form.example for command in declared() for form in command.forms]
     changes = ["change D3: We deploy\n- remove D2\nanswer Q2 to this", "policy approvers @kim @lee", "a:\n```\nb\n```"]
@@ -209,6 +241,10 @@ def parsers():
             partial(handwritten.read_handwritten, "pack.md", today=_TODAY), [_HANDWRITTEN], FILE, too_long
         ),
         "records": Parser(partial(decision_records.read_record, "0007-use-postgres.md"), [_RECORD], FILE, too_long),
+        "minutes": _document("a.md", _MINUTES),
+        "notes": _document("a.txt", _NOTES),
+        "webvtt": _document("a.vtt", _WEBVTT),
+        "srt": _document("a.srt", _SRT),
         # Past their caches, which would make a repeat look free.
         "work-items": Parser(partial(items.read_item.__wrapped__, 1), [_WORK_ITEM], FILE, unreadable),
         "cards": Parser(handoffs.read_handoff.__wrapped__, [_CARD], FILE, unreadable),

@@ -25,6 +25,7 @@ _ENDS = tuple(".!?:。！？：")
 _FIRST_WORD = re.compile("[^ \u2e80-\u9fff]*.?")
 # Nobody wraps narrower or wider than this.
 _NARROWEST, _WIDEST = 30, 140
+_DEEPEST = 9
 
 
 @dataclass(frozen=True, slots=True)
@@ -109,11 +110,11 @@ class Lists:
         indent = len(line) - len(line.lstrip())
         if not (marker := _MARKER.match(text)):
             self._open = [each for each in self._open if each[0] < indent or each[1] != "bullet"]
-            return Passage(text, where=where)
+            return Passage(text, where=where, depth=sum(each[0] < indent for each in self._open))
         level = (indent, marker["bullet"] if marker["bullet"] in tuple("◦○▪■") else marker.lastgroup)
         self._open = [each for each in self._open if each[0] <= indent + 1]
         same = next((at for at, each in enumerate(self._open) if each[1] == level[1] and each[0] >= indent - 1), None)
-        self._open = [*self._open[:same], level]
+        self._open = [*self._open[:same][:_DEEPEST], level]
         return Passage(text[marker.end() :].strip(), where=where, shape=Shape.ITEM, depth=len(self._open))
 
 
@@ -125,7 +126,7 @@ def read_lines(lines: Sequence[Line]) -> list[Passage]:
         if _UNDERLINE.fullmatch(text):
             if 0 < len(above) <= 80:
                 passages[-1] = Passage(above, where=passages[-1].where, shape=Shape.HEADING, depth=1 + (text[0] != "="))
-            text = ""
+            lists, text = Lists(), ""
         elif text:
             passages.append(lists.passage(line.text, line.where))
         above = text

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from minutebook.bot.formats.comments import ENDS, uncommented
@@ -22,19 +21,19 @@ _TAGS = re.compile(r"</?(?:aside|details|summary|b|strong|em|u|mark|br) ?/?>")
 def read_markdown(text: str) -> list[Passage]:
     text = FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
     text = _TAGS.sub(" ", _ATTRIBUTES.sub("", "\n".join(_without_comments(text))))
-    widths = [width_of(line.rstrip()) for line in text.split("\n")]
+    source = text.expandtabs(4).split("\n")
     tokens = parser().parse(text)
-    lines = {index: list(_lines(token, widths)) for index, token in enumerate(tokens) if token.type == "inline"}
+    lines = {index: list(_lines(token, source)) for index, token in enumerate(tokens) if token.type == "inline"}
     margin = margin_of([line for each in lines.values() for line in (*each, Line("", "", 0))])
 
     passages: list[Passage] = []
     cells: list[str] = []
-    lists, depth, where = Lists(), 0, ""
+    lists, marker, where = Lists(), "", ""
     for index, token in enumerate(tokens):
         where = f"line {token.map[0] + 1}" if token.map else where
         before = tokens[index - 1]
-        if token.type in ("list_item_open", "list_item_close"):
-            depth += token.nesting
+        if token.type == "list_item_open":
+            marker = "1. " if token.info else "- "
         elif token.type in ("fence", "code_block"):
             passages.append(Passage(token.content, where=where, shape=Shape.CODE))
         elif token.type == "tr_close":
@@ -42,19 +41,18 @@ def read_markdown(text: str) -> list[Passage]:
             passages.append(Passage(CELLS.join(cells), where=where, shape=shape))
             cells = []
         elif token.type == "inline" and before.type in ("th_open", "td_open"):
-            cells.append(" ".join(line.text for line in lines[index]).replace(CELLS, "|"))
+            cells.append(" ".join(line.text.strip() for line in lines[index]).replace(CELLS, "|"))
         elif token.type == "inline":
             found = list(unwrapped(lines[index], margin))
             # A rule right under several lines makes a heading of them all, which nobody means.
             if before.type == "heading_open" and len(found) == 1:
                 passages.append(Passage(found[0].text, where=where, shape=Shape.HEADING, depth=int(before.tag[1])))
+                lists = Lists()
                 continue
             for line in found:
-                if depth and line is found[0] and tokens[index - 2].type == "list_item_open":
-                    passages.append(Passage(line.text, where=line.where, shape=Shape.ITEM, depth=depth))
-                else:
-                    typed = lists.passage(line.text, line.where)
-                    passages.append(replace(typed, depth=typed.depth + depth))
+                # Depth is as it looks: people put bullets under a numbered item with no indent.
+                opens = line is found[0] and tokens[index - 2].type == "list_item_open"
+                passages.append(lists.passage(_indent(line.text) + marker * opens + line.text.lstrip(), line.where))
     return passages
 
 
@@ -66,7 +64,7 @@ def _without_comments(text: str) -> Iterator[str]:
         yield line[: len(line) - len(line.lstrip())] + kept
 
 
-def _lines(inline: "Token", widths: list[int]) -> Iterator[Line]:
+def _lines(inline: "Token", source: list[str]) -> Iterator[Line]:
     parts: list[list[str]] = [[]]
     struck = 0
     for token in inline.children or ():
@@ -77,4 +75,9 @@ def _lines(inline: "Token", widths: list[int]) -> Iterator[Line]:
         elif not struck and token.type in ("text", "code_inline"):
             parts[-1].append(f"`{token.content}`" if token.type == "code_inline" else token.content)
     for number, each in enumerate(parts, inline.map[0] if inline.map else 0):
-        yield Line("".join(each), f"line {number + 1}", widths[min(number, len(widths) - 1)])
+        written = source[min(number, len(source) - 1)]
+        yield Line(_indent(written) + "".join(each).strip(), f"line {number + 1}", width_of(written.rstrip()))
+
+
+def _indent(line: str) -> str:
+    return line[: len(line) - len(line.lstrip())]

@@ -25,9 +25,10 @@ SUFFIXES = (*MARKDOWN, ".txt", *PACKED, *TRANSCRIPTS)
 _TEXT = (*MARKDOWN, *TRANSCRIPTS, "", ".txt", ".text", ".log", ".irc", ".rst", ".adoc", ".org")
 _PDF, _ZIP, _OLD_OFFICE = b"%PDF-", b"PK\x03\x04", b"\xd0\xcf\x11\xe0"
 _ARCHIVES = (b"\x1f\x8b", b"7z\xbc\xaf", b"Rar!\x1a", b"\xfd7zXZ")
+_LXML_NO_MEMORY = 2
 _SRT = re.compile(r"\s*+\d++\s++\d\d?:\d\d:\d\d[,.]\d+ *--> ")
 _OTHER_MARKUP = re.compile(r"\s*+(?:\{\\rtf|<!doctype html|<html|<\?xml)", re.IGNORECASE)
-_MARKDOWN_SIGNS = re.compile(r"^(?:#{1,6} \S|```|\| ?:?---)|\*\*\w[^*\n]{0,200}+\*\*", re.MULTILINE)
+_MARKDOWN_SIGNS = re.compile(r"^(?:#{1,6} \S|```|\| ?:?-++:? ?\|)|\*\*\w[^*\n]{0,200}+\*\*", re.MULTILINE)
 _FRONT_DATE = re.compile(r"^date:(.*)", re.MULTILINE | re.IGNORECASE)
 # A document's own date is in a short line near its top.
 _TOP, _TITLE_CHARACTERS = 6, 100
@@ -70,7 +71,8 @@ def _unpack(data: bytes, characters: int) -> tuple[list[Passage], str]:
     except ImportError:
         raise Unreadable(causes.NO_EXTRA) from None
     except Exception as error:  # A damaged file can fail anywhere in these libraries, with any error.
-        raise Unreadable(causes.DAMAGED) from error
+        no_memory = isinstance(error, SyntaxError) and getattr(error, "code", None) == _LXML_NO_MEMORY
+        raise Unreadable(causes.TOO_HARD if no_memory else causes.DAMAGED) from error
 
 
 def _decode(suffix: str, data: bytes, characters: int) -> str:

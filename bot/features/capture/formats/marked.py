@@ -10,6 +10,7 @@ from minutebook.bot.features.capture.formats.standing import (
     is_carried,
     is_not_agreed,
     is_not_in_force,
+    is_put_forward,
     is_template,
     rescinded_numbers,
 )
@@ -47,9 +48,15 @@ class _Section:
     # The first passage in it. Those that are nested deeper are details.
     first: Passage | None = None
 
+    @property
+    def is_plural(self) -> bool:
+        """Chinese does not say."""
+        return bool(re.search(r"s\b|[\u2e80-\u9fff]", self.label.text, re.IGNORECASE))
+
     def ends_at(self, passage: Passage) -> bool:
         if passage.shape is Shape.HEADING:
-            return True
+            # Under a document's title, subheadings are its own sections.
+            return not (self.label.shape is Shape.HEADING and 1 < self.label.depth < passage.depth and self.is_plural)
         if self.label.shape is Shape.ITEM and passage.shape is Shape.ITEM and passage.depth <= self.label.depth:
             return True
         if passage.shape is not Shape.PROSE or passage.depth:
@@ -85,7 +92,7 @@ def _key(candidate: Candidate) -> tuple[Sort, str]:
 
 def _lines(passage: Passage) -> Iterator[tuple[Passage, Passage]]:
     """Each line as a passage, with the one that it is from. A chat message can hold a whole set of notes."""
-    if passage.shape is Shape.CODE or any(map(is_template, passage.headings)):
+    if passage.shape is Shape.CODE or any(is_template(each) or is_put_forward(each) for each in passage.headings):
         return
     if passage.shape is not Shape.PROSE or passage.message_id is None:
         yield passage, passage
@@ -137,7 +144,7 @@ class _Reader:
             if not (mark.kind is Sort.WORK and _DONE.match(line.text)):
                 self._add(mark.kind, mark.text, mark)
         # "Agreed." is a reply, and no heading.
-        elif not line.speaker and not line.text.endswith(".") and not is_not_in_force(mark.note):
+        elif not line.text.endswith(".") and not is_not_in_force(mark.note) and (line.message_id or not line.speaker):
             self._section = _Section(mark.kind, line, mark.number)
 
     def _read_aside(self, mark: Mark, line: Passage) -> None:
@@ -177,15 +184,18 @@ class _Reader:
         # "The board agreed the following:"
         if leads_in and line.shape is Shape.PROSE and not section.first:
             return
+        if line.shape is Shape.HEADING:
+            section.first = None
+            return
         section.first = section.first or line
         if line.shape is not section.first.shape or line.depth > section.first.depth:
             return
         if _DETAIL.match(line.text) or (section.sort is Sort.WORK and _DONE.match(line.text)):
             self._latest = self._at
-        elif section.sort is not Sort.DECISION or not line.text.endswith(("?", "？")):
+        else:
             self._add(section.sort, line.text, Mark(section.sort, line.text, section.number))
-        # One "Decision" has one paragraph. More are its explanation.
-        if line.shape is Shape.PROSE and not re.search(r"s\b|[^\x00-\u02ff]", section.label.text, re.IGNORECASE):
+        # One "Decision" has one paragraph. More are its explanation, and what follows "None" is something else.
+        if line.shape is Shape.PROSE and (not section.is_plural or is_blank(line.text)):
             self._section = None
 
     def _read_row(self, line: Passage) -> None:
@@ -225,7 +235,7 @@ class _Reader:
             self._taken_to = self._at + len(more)
         text = unquoted(one_line(text[tick.end() :] if (tick := _TICK.match(text)) else text))
         text = re.sub(r"\A(?:That|that|THAT) (?=the |we |a |an |all )", "", text)
-        if is_blank(text):
+        if is_blank(text) or (sort is Sort.DECISION and text.endswith(("?", "？"))):
             return
         if re.match(r"(?:the|a|an|we|to|all) ", text):
             text = text[0].upper() + text[1:]

@@ -51,6 +51,7 @@ _PUT_FORWARD = re.compile(r"\b(?:propos|should|could|might|whether|if\b|moved)|[
 _CARRIED = re.compile(
     r"(?:^|[.;:,] ?|motion (?:was )?)(?:carried|carries|passed|passes|approved|adopted)\b", re.IGNORECASE
 )
+_PROPOSALS = re.compile(r"[\W\d]*+(?:proposed|draft|rejected|rescinded) (?:resolution|decision|motion)s\W*", re.I)
 _TEMPLATE = re.compile(
     r"\W*(?:(?:meeting|minutes|notes|agenda|decision|weekly|entry)[ _-]+)*(?:template|模板|会议纪要模板)\W*(?:\(.*\))?",
     re.I,
@@ -88,6 +89,10 @@ def rescinded_numbers(text: str) -> list[str]:
         for found in _RESCINDS.finditer(plain)
         if not (_PUT_FORWARD.search(plain[max(0, found.start() - 60) : found.start()]) or plain.endswith("?"))
     ]
+
+
+def is_put_forward(heading: str) -> bool:
+    return bool(_PROPOSALS.fullmatch(heading))
 
 
 def is_template(title: str) -> bool:
