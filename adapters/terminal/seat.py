@@ -190,7 +190,7 @@ class Seat:
         await self.acts.delete(message)
         self._screen.note(f"Message {message.number} is deleted.")
 
-    @_control("/attach PATH [TEXT]", "send the bot a text file")
+    @_control("/attach PATH [TEXT]", "send the bot a file")
     async def attach(self, rest: str) -> None:
         if not (match := _PATH.match(rest)):
             raise Mistake

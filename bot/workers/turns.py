@@ -59,8 +59,10 @@ async def answer(work: Attempt, turn: Answer) -> None:
     store = work.services.store
     context = await store.glance(gather, turn)
     notices: list[str] = []
-    if context and work.services.model and (turn.attachments or not context.thread.complete):
-        await read_thread(work, turn, context.thread)
+    if context and (turn.attachments or (work.services.model and not context.thread.complete)):
+        if work.services.model:
+            await read_thread(work, turn, context.thread)
+        # With no model too, so that they can be searched.
         notices = await read_attachments(work, turn)
         context = await store.read(gather, turn)
     if context is None or (not turn.drafting and await take_shortcut(work, turn, context)):

@@ -92,6 +92,15 @@ async def test_a_file_is_downloaded_unless_too_large(rig, inbox, room, needs):
         await rig.platform.download(attachment, len(CSV) - 1)
 
 
+async def test_a_document_arrives_byte_for_byte(rig, inbox, room, needs):
+    needs("attachments")
+    data = b"%PDF-1.7\r\n" + bytes(range(256)) * 2000
+    await rig.attach(room, "minutes.pdf", data)
+    [attachment] = (await inbox.next(Said)).attachments
+    assert attachment.name == "minutes.pdf"
+    assert await rig.platform.download(attachment, 20_000_000) == data
+
+
 @pytest.mark.parametrize("name", ["people.csv", "people.html"])
 async def test_a_sign_in_page_is_never_taken_for_the_file(rig, inbox, room, needs, name):
     needs("attachments", "sign-in page")

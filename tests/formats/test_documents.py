@@ -101,7 +101,7 @@ def test_a_file_that_cannot_be_read_gets_a_cause_and_a_remedy(name, make, cause)
 def test_a_missing_extra_is_named(monkeypatch):
     data = as_pdf(["Hello."])
     monkeypatch.setitem(sys.modules, "pypdf", None)
-    with pytest.raises(Unreadable, match=r"minutebook\[documents\]"):
+    with pytest.raises(Unreadable, match="`documents` extra"):
         read("a.pdf", data)
 
 
@@ -112,6 +112,7 @@ async def test_a_document_comes_back_whole_from_its_process_unless_it_is_too_lar
         await documents.read_document("a.docx", data, Options(document_bytes=100))
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="Only Linux holds a process to a cap on memory.")
 async def test_a_file_that_needs_more_memory_than_the_cap_is_refused(monkeypatch):
     monkeypatch.setattr(documents, "_MEMORY_BYTES", 200 * 2**20)

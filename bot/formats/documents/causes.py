@@ -8,7 +8,10 @@ SCANNED = "It is a scan, with no text layer. Run it through text recognition (OC
 LOCKED = "It is locked with a password. Save a copy without one."
 DAMAGED = "It is damaged, or is not what its name says. Export it again."
 TOO_HARD = "It takes too much time or memory to read. Split it, or save it as text."
-NO_EXTRA = "Reading PDF and DOCX needs `pip install 'minutebook[documents]'`. Until then, save it as text."
+NO_EXTRA = (
+    "PDF and DOCX need the `documents` extra. In minutebook's clone, run "
+    '`pipx install --force ".[documents]"` with any other extras that you use, or save the file as text.'
+)
 
 
 def too_large(limit: int) -> str:

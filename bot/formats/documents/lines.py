@@ -13,6 +13,7 @@ _WIDE = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff00-\uff60]")
 _MARKER = re.compile(
     r"(?P<bullet>[-*+–](?= )|[•◦▪▫■●○‣·\uf000-\uf0ff])"
     r"|(?P<number>\d{1,2}(?:[.)](?= )|[、．）](?!\d)|\.(?=[\u2e80-\u9fff])))|(?P<letter>\(?[a-z]\)(?= )|[a-h]\.(?= ))"
+    r"|(?P<section>\d{1,2}(?:\.\d{1,2}){1,3}\.(?= [A-Z]))"
     r"|(?P<bracket>[(（][\d一二三四五六七八九十]{1,2}[)）])|(?P<chinese>[一二三四五六七八九十]{1,2}、)"
 )
 # A time, a nickname, a scribe's "…", a MeetBot command or a label.

@@ -48,10 +48,14 @@ def read_webvtt(text: str) -> list[Passage]:
 def read_srt(text: str) -> list[Passage]:
     import srt
 
+    # The library's time goes as the square of a run of blanks or digits.
+    text = re.sub(r"\n{3,}", "\n\n", "\n".join(" ".join(line.split()) for line in text.split("\n")))
+    if re.search(r"[\d.]{100}", text):
+        raise Unreadable(causes.DAMAGED)
     try:
         cues = [
             _Cue(int(each.start.total_seconds()), int(each.end.total_seconds()), "", _STYLE.sub("", each.content))
-            for each in srt.parse("\n".join(line.strip() for line in text.split("\n")))
+            for each in srt.parse(text)
         ]
     except (srt.SRTParseError, ValueError, OverflowError):
         raise Unreadable(causes.DAMAGED) from None
