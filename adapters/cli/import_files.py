@@ -20,6 +20,7 @@ from minutebook.bot.features.importing.formats.decision_records import (
 )
 from minutebook.bot.features.importing.formats.found import Found, Left, Origin, link_of
 from minutebook.bot.features.importing.formats.handwritten import passed_over, read_handwritten
+from minutebook.bot.features.importing.formats.minutes import looks_like_minutes
 from minutebook.bot.features.importing.formats.outline import TooManyLines
 from minutebook.bot.features.importing.formats.own_decisions import read_own_decision
 from minutebook.bot.features.importing.formats.record_items import as_superseded, predecessors, take_record
@@ -27,14 +28,13 @@ from minutebook.bot.features.importing.formats.statuses import Standing
 from minutebook.bot.features.importing.formats.supersession import key_of, number_of
 from minutebook.bot.formats.decision_file import is_decision_file
 from minutebook.bot.formats.decoding import NotText, decode
+from minutebook.bot.formats.documents.reading import PACKED, TRANSCRIPTS
 from minutebook.bot.options import Options
 from minutebook.storage.records.pack import Kind
 
 _PACK = "PACK.md"
 _DECISIONS = "decisions"
-_ONLY_TALK = (".vtt", ".srt", ".docx", ".pdf")
 _FEW_LINES = 30
-_LEAST_DATE = 1900_01_01
 _UNDECIDED = (Standing.UNSTATED, Standing.UNCLEAR)
 
 
@@ -67,31 +67,23 @@ def is_talk(path: Path, reading: Reading) -> bool:
     """Whether it is notes, minutes or transcripts, and so neither a pack nor decision records."""
     try:
         if path.is_dir():
-            if (path / _PACK).is_file():
-                return False
-            records = (each for each in _in_folder(path, reading) if isinstance(each, Record))
-            return not any(_is_more_than_dated(each, path, reading) for each in records)
-        if path.suffix.lower() in _ONLY_TALK:
+            return not ((path / _PACK).is_file() or any(isinstance(each, Record) for each in _in_folder(path, reading)))
+        if path.suffix.lower() in (*PACKED, *TRANSCRIPTS):
             return True
-        text = _text(path, reading)
-        if looks_like_record(text) or not text.strip():
+        if not (text := _text(path, reading)).strip():
             return False
+        minutes = looks_like_minutes(path.name, text)
+        if looks_like_record(text):
+            return minutes
         found = read_handwritten(path.name, text, reading.today)
     except (OSError, _Unreadable, TooManyLines):
         # `read_path` names the cause.
         return False
-    # Long minutes may well have a heading such as "Questions" somewhere.
-    return not (found.taken or found.purpose) or passed_over(found) > max(_FEW_LINES, 3 * len(found.taken))
-
-
-def _is_more_than_dated(record: Record, folder: Path, reading: Reading) -> bool:
-    """Minutes are named by their day, as some records are."""
-    file = folder / record.origin.file
-    return (
-        record.standing is not Standing.UNSTATED
-        or (number_of(file.stem) or 0) < _LEAST_DATE
-        or (file.is_file() and looks_like_record(_text(file, reading)))
-    )
+    if found.purpose or any(each.item.kind is Kind.BOUNDARY for each in found.taken):
+        minutes = False
+    # Notes may well have a heading such as "Decisions", among others that no pack has.
+    allowed = 0 if minutes else max(_FEW_LINES, 3 * len(found.taken))
+    return not (found.taken or found.purpose) or passed_over(found) > allowed
 
 
 class _Unreadable(Exception):

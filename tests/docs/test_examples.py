@@ -124,6 +124,7 @@ def test_shell_examples_succeed(run, home, monkeypatch):
     shutil.copy(home / "minutebook.db", home / f"minutebook.schema-{migrations.latest()}.db")
     files = {
         "notes/context-pack.md": "# Notes\n\n## Agreed\n\n- Logs are kept for a week.\n",
+        "minutes/2026-01-05.md": "We met.\n\nDecision: Backups run nightly.\n",
         "docs/adr/0001-queue.md": "# 1. Queue\n\n## Status\n\nAccepted\n\n## Decision\n\nWe queue in the database.\n",
     }
     for name, text in files.items():
@@ -133,7 +134,8 @@ def test_shell_examples_succeed(run, home, monkeypatch):
     with ZipFile("Downloads/slack-export.zip", "w") as export:
         export.writestr("users.json", json.dumps([{"id": "U1", "name": "kim", "team_id": "T1"}]))
         export.writestr("channels.json", json.dumps([{"id": "C1", "name": "shop", "members": ["U1"]}]))
-        export.writestr("shop/2026-01-05.json", json.dumps([{"ts": "1767600000.000100", "user": "U1", "text": "Hi"}]))
+        said = {"ts": "1767600000.000100", "user": "U1", "text": "Decision: We sell socks."}
+        export.writestr("shop/2026-01-05.json", json.dumps([said]))
 
     for number, block in enumerate(examples(lambda b: b.language == "sh" and OURS.search(b.text))):
         own = home.with_name(f"home-{number}")

@@ -70,6 +70,20 @@ def test_a_file_that_has_grown_still_offers_what_was_left_open(minutebook):
     assert [word for word in ("Postgres", "Fridays", "IE11") if word in out] == ["Fridays", "IE11"]
 
 
+@pytest.mark.parametrize(
+    ("name", "text", "notes"),
+    [
+        ("sync.md", "# Sync\n## Attendees\n- Ann\n## Talk\nLong.\n## Decisions\n- Use Postgres.\n", True),
+        ("2026-03-01.md", "# Launch\n## Agreed\n- Use Postgres.\n", False),
+        ("launch.md", "# Launch\n## Agreed\n- Use Postgres.\n## Links\n- The wiki\n", False),
+    ],
+)
+def test_minutes_give_a_checklist_and_a_pack_is_proposed_at_once(minutebook, name, text, notes):
+    write(name, text)
+    out = minutebook("import", "team", name).out
+    assert ("Use Postgres." in out, "1 candidate" in out, "Proposed as P1" in out) == (True, notes, not notes)
+
+
 def test_a_private_channel_is_captured_only_if_it_is_named(minutebook):
     write("export/users.json", json.dumps([{"id": "U1", "name": "ann", "team_id": "T1"}]))
     for file, name, text in (("channels", "dev", "Use Postgres."), ("groups", "leads", "Close the Oslo office.")):
