@@ -55,7 +55,8 @@ async def read_attachments(work: Attempt, turn: Answer) -> list[str]:
     """Store the text of the message's files. Returns a notice for each one that could not be read."""
     if not turn.attachments:
         return []
-    platform, files, notices = work.services.platform(turn.installation), [], []
+    platform, files = work.services.platform(turn.installation), []
+    notices: list[str] = []
     for attachment in turn.attachments[:_MOST_FILES]:
         name = one_line(attachment.name, 100)
         text, notice = await _read(work, platform, attachment, name)
