@@ -45,11 +45,11 @@ class Proposal:
     # When it got the approvals that it needs. `wait` counts from here.
     passed_at: datetime | None = None
     revision: int | None = None
+    id: int = 0
     # The number of the proposal that an objection took it out of.
     apart_from: int | None = None
     # What objections have taken out since it was last reworded: each change's number, and the proposal's that it is in.
     set_apart: tuple[tuple[int, int], ...] = ()
-    id: int = 0
 
 
 @dataclass(frozen=True, slots=True)
