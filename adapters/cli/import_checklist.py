@@ -11,13 +11,12 @@ from minutebook.adapters.cli.settings import Settings
 from minutebook.bot.features.capture.actions import offline, settling
 from minutebook.bot.features.capture.reads import listed
 from minutebook.bot.features.capture.rules.candidates import Sort
-from minutebook.bot.features.capture.rules.checklist import KINDS, PAGE
+from minutebook.bot.features.capture.rules.checklist import KINDS, PAGE, replaced_by
 from minutebook.bot.formats.credentials import has_credential
 from minutebook.bot.formats.text import clean, one_line
 from minutebook.bot.reply import Refused
 from minutebook.bot.wording.text import counted
 from minutebook.storage.records.captures import Listed
-from minutebook.storage.records.pack import Kind
 from minutebook.storage.records.places import Visibility
 from minutebook.storage.store import Store
 from minutebook.storage.tx import Tx
@@ -179,7 +178,7 @@ class Checklist:
             lines.append(f"Why: {_line(row.why)}")
         if row.repeats and (same := self._pack.find(KINDS[row.sort], row.repeats)):
             lines.append(f"Repeats {same.id}: {_line(same.text, _GIST)}")
-        if row.replaces and (old := self._pack.find(Kind.DECISION, row.replaces)):
+        for old in replaced_by(row, self._pack):
             later = ", which was decided later" if row.day and old.decided and row.day < old.decided else ""
             lines[0] += f" (replaces {old.id})"
             lines.append(f"{old.id}{later}: {_line(old.text, _GIST)}")

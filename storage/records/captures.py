@@ -102,7 +102,7 @@ class Listed:
     compared: bool = False
     # Numbers of decisions in the pack.
     repeats: int | None = None
-    replaces: int | None = None
+    replaces: tuple[int, ...] = ()
     # Given when the checklist is ready, best first, and never changed.
     number: int = 0
     ticked: bool = False

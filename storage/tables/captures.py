@@ -77,7 +77,7 @@ class ListedRow(Row, table=True):
     link: str
     compared: bool
     repeats: int | None
-    replaces: int | None
+    replaces: tuple[int, ...] = json(tuple[int, ...])
     number: int
     ticked: bool
     editor_id: int | None

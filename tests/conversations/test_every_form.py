@@ -144,6 +144,7 @@ STORY = [
 ]
 # These need a scene of their own, and have it below or among their feature's tests.
 APART = {"project leave", "project offer", "retire ended", "skill save NAME", "skill show NAME", "skill remove NAME"}
+APART |= {f"capture 3 {rest}" for rest in ("tick 1 4-6", "edit 2: TEXT", "drop 2", "keep D4", "cancel")}
 APART |= {"suggestion 12", "clones cancel 3"}
 APART |= {"reason P4: TEXT", "concern P4: TEXT", "concern withdraw P4", "revert P4: REASON"}
 APART |= {"suggest P4: TEXT", "suggest take P4", "suggest decline P4"}

@@ -29,12 +29,15 @@ _RANGE = r"\d{1,5}(?:\s?[-–]\s?\d{1,5})?"
 _SOME = rf"(?P<which>all|rest|{_RANGE}(?:(?:\s*,\s*|,?\s+and\s+|\s+){_RANGE}){{0,99}})"
 _WHY = re.compile(r"(?:^|\s)why\s?[:：]", re.IGNORECASE)
 _LONGEST_DATE_WORDS = 3
+_DECISIONS, _PLEASE = r"(?:all )?(?:the |our |any )?decisions", r"(?:,? ?please)?"
+_SOURCE = r"(?:thread|files?|attachments?|doc|document|(?:meeting )?(?:notes|minutes)|transcript|meeting|call)"
+_THIS = rf"(?:this|that|these|it|(?:(?:this|that|these|the) )?(?:attached )?{_SOURCE})"
 
 
 @command(
     "capture",
     "List the decisions in this thread, or in attached notes, minutes or a transcript",
-    rf"(?:(?:this|that|these|it)(?: thread| files?)?)?{END}",
+    rf"(?:{_DECISIONS}(?: here| (?:from|in) {_THIS})?|(?:from )?{_THIS})?{_PLEASE}{END}",
     effect=CHANGES,
     means="find the decisions in this thread or its files",
 )
@@ -57,16 +60,19 @@ def capture(call: Call) -> None:
 @command(
     "capture since monday",
     "List the decisions in this channel's talk. `capture #design since 1 May` reads another's",
-    rf"(?:(?:from )?#(?P<name>\S{{1,100}})\s+|this channel\s+)?since\s+{TEXT}",
+    rf"(?=\S)(?:{_DECISIONS}\s+)?(?:(?:from |in )?(?:#(?!\d+{END}$)(?P<name>\S{{1,100}})|this channel)(?:\s+|{END}$))?"
+    rf"(?:since\s+{TEXT})?",
     effect=CHANGES,
 )
-def capture_since(call: Call, text: str, name: str | None) -> None:
+def capture_since(call: Call, text: str | None, name: str | None) -> None:
+    if text is None:
+        raise Refused(replies.since_when(name))
     try:
         first = read_past_date(text, call.today, since=True)
     except (Ambiguous, NotADate):
         if not call.explicit and len(text.split()) > _LONGEST_DATE_WORDS:
             raise OnlyTalk from None
-        raise Refused(replies.since_when()) from None
+        raise Refused(replies.since_when(name)) from None
     source = reads.access_source(call.tx, call.origin.channel, call.project, name)
     if not source.listening:
         raise Refused(replies.not_listening(source))
@@ -121,13 +127,14 @@ def turn(call: Call, number: str | None, page: str) -> None:
     "capture 3 tick 1 4-6",
     "Tick candidates, or `all` on the page. Also `untick`",
     rf"{_LIST}(?P<un>un)?tick\s+{_SOME}{END}",
-    effect=PERSONAL,
+    effect=CHANGES,
 )
 def tick(call: Call, number: str | None, un: str | None, which: str) -> None:
     found, rows = _ready(call, number)
     chosen = _chosen(found, rows, which)
     if which.isalpha() and not un:
         chosen = [row for row in chosen if not row.repeats]
+    call.preview(replies.would("Untick" if un else "Tick", found, [row.number for row in chosen]))
     settling.tick(call.tx, chosen, ticked=not un)
     settling.refresh(call.tx, found.id)
 
@@ -136,12 +143,14 @@ def tick(call: Call, number: str | None, un: str | None, which: str) -> None:
     "capture 3 edit 2: TEXT",
     "Reword a candidate, which ticks it. It may end in `why: REASON`",
     rf"{_LIST}edit\s+(?P<which>\d{{1,5}})(?:\s*[:：]\s*{TEXT}|{END})",
-    effect=PERSONAL,
+    effect=CHANGES,
 )
 def edit(call: Call, number: str | None, which: str, text: str | None) -> None:
     found, rows = _ready(call, number)
     (row,) = _chosen(found, rows, which)
     if not text:
+        if call.tx.rehearsing:
+            raise OnlyTalk
         call.whisper(replies.how_to_edit(found, row.number, row.text))
         return
     if REMOVED in text or has_credential(text):
@@ -149,27 +158,38 @@ def edit(call: Call, number: str | None, which: str, text: str | None) -> None:
     words, *why = (part.strip() for part in _WHY.split(text, maxsplit=1))
     if len(words) > call.options.item_characters:
         raise Refused(item_too_long(len(words), call.options.item_characters))
+    call.preview(replies.would_reword(found, row.number, text))
     reason = why[0] if why else None
     settling.reword(call.tx, row, words or row.text, reason, call.actor.account.id, source_of(call.origin))
     settling.refresh(call.tx, found.id)
 
 
-@command("capture 3 drop 2", "Drop candidates for good, or the `rest` of the page", rf"{_LIST}drop\s+{_SOME}{END}")
+@command(
+    "capture 3 drop 2",
+    "Drop candidates for good, or the `rest` of the page",
+    rf"{_LIST}drop\s+{_SOME}{END}",
+    effect=CHANGES,
+)
 def drop(call: Call, number: str | None, which: str) -> None:
     found, rows = _ready(call, number)
     chosen = _chosen(found, rows, which)
+    call.preview(replies.would("Drop for good:", found, [row.number for row in chosen]))
     settling.drop(call.tx, found, chosen)
     settling.refresh(call.tx, found.id, anew=not call.buttons and set(chosen) >= set(on_page(rows, found.page)))
 
 
 @command(
-    "capture 3 keep D4", "Keep a decision that a candidate would replace", rf"{_LIST}keep\s+#?D(?P<old>\d{{1,9}}){END}"
+    "capture 3 keep D4",
+    "Keep a decision that a candidate would replace",
+    rf"{_LIST}keep\s+#?D(?P<old>\d{{1,9}}){END}",
+    effect=CHANGES,
 )
 def keep(call: Call, number: str | None, old: str) -> None:
     found, rows = _ready(call, number)
-    if not (replacing := [row for row in rows if row.replaces == int(old)]):
+    if not (replacing := [row for row in rows if int(old) in row.replaces]):
         raise Refused(replies.not_listed(found, f"candidate that replaces D{old}"))
-    settling.keep_replaced(call.tx, replacing)
+    call.preview(replies.would_keep(found, int(old)))
+    settling.keep_replaced(call.tx, replacing, int(old))
     settling.refresh(call.tx, found.id)
 
 
@@ -198,6 +218,7 @@ def submit(call: Call, number: str | None, edition: str | None, which: str | Non
     chosen = _chosen(found, rows, which) if which else [row for row in rows if row.ticked or alone]
     if not chosen:
         raise Refused(replies.none_ticked(found))
+    _require_sendable(call, found, chosen)
     # It is proposed where it was said, also when its draft was private. What the card cut short is shown first.
     assert found.channel_id is not None
     seen = all(shows_all_of(row, alone=alone, quoting=found.quoting) for row in chosen)
@@ -209,6 +230,16 @@ def submit(call: Call, number: str | None, edition: str | None, which: str | Non
     for change in settling.take(tx, found, chosen, quoting=found.quoting):
         call.hand_in(change)
     settling.refresh(tx, found.id, anew=not call.buttons)
+
+
+def _require_sendable(call: Call, found: Capture, chosen: list[Listed]) -> None:
+    """Review would refuse them all, without saying for which."""
+    for row in chosen:
+        words = f"{row.text} {row.why} {row.quotation * found.quoting}"
+        if REMOVED in words or has_credential(words):
+            raise Refused(replies.holds_a_credential(found, row.number))
+        if len(row.text) > call.options.item_characters:
+            raise Refused(replies.too_long(found, row.number, call.options.item_characters))
 
 
 @command(
@@ -224,6 +255,8 @@ def go(call: Call, number: str | None, marked: str | None) -> None:
     beginning.go_on(call.tx, found, call.actor.id, with_model=not marked, anew=not call.buttons)
 
 
-@command("capture 3 cancel", "Stop a capture, or close its checklist", rf"{_LIST}(?:cancel|stop){END}", effect=PERSONAL)
+@command("capture 3 cancel", "Stop a capture, or close its checklist", rf"{_LIST}(?:cancel|stop){END}", effect=CHANGES)
 def cancel(call: Call, number: str | None) -> None:
-    settling.cancel(call.tx, call.actor, _named(call, number))
+    found = _named(call, number)
+    call.preview(replies.would_cancel(found))
+    settling.cancel(call.tx, call.actor, found)

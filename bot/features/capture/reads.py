@@ -34,6 +34,10 @@ def is_asker(tx: Tx, capture: Capture, person: Person) -> bool:
     return capture.account_id is not None and tx.accounts.get(capture.account_id).person_id == person.id
 
 
+def may_work_on(tx: Tx, capture: Capture, person: Person) -> bool:
+    return person.role is not Role.GUEST or is_asker(tx, capture, person)
+
+
 def may_show(tx: Tx, capture: Capture) -> bool:
     """Whether all who would see its post can still read its source, and the pack that it is compared with."""
     if capture.channel_id is None or capture.account_id is None:
@@ -69,7 +73,7 @@ def access_capture(tx: Tx, person: Person, origin: Origin, number: int | None) -
     def within_reach(capture: Capture) -> bool:
         if capture.pinned:
             return is_asker(tx, capture, person) and (here.direct or here.id == capture.channel_id)
-        return capture.channel_id == here.id and (person.role is not Role.GUEST or is_asker(tx, capture, person))
+        return capture.channel_id == here.id and may_work_on(tx, capture, person)
 
     found = [each for each in (tx.captures.where(id=number) if number else tx.captures.where()) if within_reach(each)]
     if not number:

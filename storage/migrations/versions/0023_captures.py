@@ -78,7 +78,7 @@ def upgrade() -> None:
         sa.Column("link", sa.String(), nullable=False),
         sa.Column("compared", sa.Boolean(), nullable=False),
         sa.Column("repeats", sa.Integer(), nullable=True),
-        sa.Column("replaces", sa.Integer(), nullable=True),
+        sa.Column("replaces", sa.Text(), nullable=False),
         sa.Column("number", sa.Integer(), nullable=False),
         sa.Column("ticked", sa.Boolean(), nullable=False),
         sa.Column("editor_id", sa.Integer(), nullable=True),

@@ -155,6 +155,70 @@ async def test_repeats_and_replacements_are_marked_and_work_is_opened(chat, find
     assert [(each.number, each.record.replaces) for each in chat.pack.items] == [(2, ()), (3, (1,))]
 
 
+async def test_a_candidate_replaces_every_decision_that_it_contradicts_unless_one_is_kept(chat, finder):
+    for text in ("We use MySQL.", "We back up MySQL nightly.", "We pay for MySQL support."):
+        await chat.agree(text)
+    finder.bearings = [{"entry": 1, "repeats": [], "replaces": ["D1", "D2", "D3"]}]
+    _, card = await attach(chat.alice, b"We will use Postgres.")
+    assert all(f"Replaces D{number}" in card for number in (1, 2, 3))
+    await chat.alice.says("@Alex capture keep D2", under=card)
+    await chat.alice.clicks(card, "Submit")
+    await chat.bob.reacts(chat.card())
+    chat.replies()
+    assert [(each.number, each.record.replaces) for each in chat.pack.items] == [(2, ()), (4, (1, 3))]
+
+
+@pytest.mark.parametrize("where", ["thread", "direct"])
+async def test_a_checklist_is_changed_in_plain_words(chat, finder, where):
+    person = chat.alice if where == "thread" else chat.alice.dm
+    request, card = await attach(person, transcript(3, filler=0), "call.txt")
+    under = request if where == "thread" else None
+    errand = await asks(person, "capture 1 drop 1", "capture 1 tick 2", "capture 1 edit 3: Buy part2.", under=under)
+    assert "3. We will build part2." in chat.model.prompt
+    assert "Drop for good: 1" in errand
+    assert "3 candidates, 0 ticked" in card
+    await person.clicks(errand, "Do it")
+    assert "2 candidates, 2 ticked" in card
+    assert "Buy part2." in card
+
+    chat.model.will("Hello.")
+    await chat.bob.says("@Alex hello")
+    chat.reply()
+    assert "part1" not in chat.model.prompt
+    await person.clicks(await asks(person, "capture 1 cancel", under=under), "Do it")
+    assert "Alice cancelled" in card
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [("Use AKIAQZ7R4MX2KP9WB3TD.", "seems to have held a credential"), ("Go on. " * 900, "is longer")],
+    ids=["credential", "long"],
+)
+async def test_a_candidate_that_review_would_refuse_is_named(chat, text, cause):
+    chat.model = None
+    await chat.restart()
+    _, card = await attach(chat.alice, f"Decision: Use Go.\n\nDecision: {text}".encode())
+    await chat.alice.clicks(card, "Tick all")
+    await chat.alice.clicks(card, "Submit")
+    assert f"candidate 2 {cause}" in chat.private(chat.alice)
+    await chat.alice.clicks(card, "☑ 2")
+    await chat.alice.clicks(card, "Submit")
+    assert any("P1" in each and "Use Go." in each for each in chat.replies())
+
+
+async def test_the_usual_ways_to_ask_need_no_model(chat):
+    chat.model = None
+    await chat.restart()
+    for at, words in enumerate(["the decisions from this file please", "these minutes", "decisions"]):
+        await chat.alice.says(f"@Alex capture {words}", files={"call.md": f"Decision: Hire {at} more.".encode()})
+        assert f"Hire {at} more" in chat.reply()
+    for words, way in (("this channel", "capture since"), ("#general", "capture #general since")):
+        await chat.alice.says(f"@Alex capture {words}")
+        assert f"{way} monday" in chat.private(chat.alice)
+    await chat.alice.says("@Alex capture #1")
+    assert "Hire 0 more" in standing(chat)
+
+
 async def test_a_file_is_found_in_the_thread_or_by_plain_words_and_other_talk_is_no_command(chat):
     nothing = json.dumps({"found": []})
     root = await chat.bob.says("Notes from the call", files={"call.md": MINUTES, "blob.bin": b"\0\1\2" * 99})
@@ -320,6 +384,6 @@ def test_the_fullest_page_fits_in_one_reply_on_discord():
     words = ("a_word " * 90, "a reason " * 40, "a quotation " * 40)
     place = (1, "Somebody With A Name", "", "12:00", date(2027, 1, 1), 1, ())
     link = f"https://discord.com/channels/{'1' * 60}"
-    rows = [Listed(3, "decision", *words, 1, *place, link=link, number=n, replaces=1) for n in range(1, 15)]
+    rows = [Listed(3, "decision", *words, 1, *place, link=link, number=n, replaces=(1,)) for n in range(1, 15)]
     page = checklist(capture, rows, Pack("Team", items=(Item(Kind.DECISION, 1, "an old one " * 20),)), None)
     assert len(render.parts(page)) <= Options().reply_messages

@@ -81,11 +81,11 @@ def _sift(tx: Tx, capture: Capture) -> Capture:
 
 def save_bearings(tx: Tx, capture_id: int, rows: Sequence[Listed], bearings: Sequence[Bearing | None]) -> Capture:
     for row, bearing in zip(rows, bearings, strict=True):
-        number = int(bearing.ids[0][1:]) if bearing else None
+        numbers = tuple(dict.fromkeys(int(name[1:]) for name in bearing.ids)) if bearing else ()
         if bearing and bearing.relation is Relation.REPEATS:
-            tx.candidates.update(row, compared=True, repeats=number)
+            tx.candidates.update(row, compared=True, repeats=numbers[0])
         else:
-            tx.candidates.update(row, compared=True, replaces=number if row.sort == Sort.DECISION else None)
+            tx.candidates.update(row, compared=True, replaces=numbers if row.sort == Sort.DECISION else ())
     return tx.captures.get(capture_id)
 
 

@@ -28,10 +28,11 @@ def reword(
     )
 
 
-def keep_replaced(tx: Tx, rows: Sequence[Listed]) -> None:
+def keep_replaced(tx: Tx, rows: Sequence[Listed], kept: int | None = None) -> None:
+    """The decision with this number, or else all that they would replace."""
     for row in rows:
         _new_edition(tx, row.capture_id)
-        tx.candidates.update(row, replaces=None)
+        tx.candidates.update(row, replaces=tuple(each for each in row.replaces if kept and each != kept))
 
 
 def set_quoting(tx: Tx, capture: Capture, *, quoting: bool) -> None:

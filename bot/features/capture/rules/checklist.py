@@ -116,6 +116,11 @@ def on_page(rows: Sequence[Listed], page: int) -> list[Listed]:
     return [row for row in rows if page_of(row.number) == page]
 
 
+def replaced_by(row: Listed, pack: Pack) -> list[Item]:
+    """Those that are still in the pack."""
+    return [old for number in row.replaces if (old := pack.find(Kind.DECISION, number))]
+
+
 def changes_of(rows: Iterable[Listed], pack: Pack, today: date, *, quoting: bool) -> list[Change]:
     changes: list[Change] = []
     removed: set[int] = set()
@@ -123,17 +128,16 @@ def changes_of(rows: Iterable[Listed], pack: Pack, today: date, *, quoting: bool
         if row.sort == Sort.QUESTION:
             changes.append(ItemChange(None, Item(Kind.QUESTION, 0, row.text)))
         elif row.sort == Sort.DECISION:
-            old = pack.find(Kind.DECISION, row.replaces) if row.replaces and row.replaces not in removed else None
+            olds = [old for old in replaced_by(row, pack) if old.number not in removed]
             record = Record(
                 why=row.why,
-                replaces=(old.number,) if old else (),
+                replaces=tuple(old.number for old in olds),
                 decided=row.day if row.day and row.day < today else None,
                 # A place in chat is not for every reader of the pack.
                 source=one_line(", ".join(filter(None, (row.file, row.locator))), LONGEST_SOURCE) if row.file else "",
                 context=f"“{row.quotation}”" if quoting else "",
             )
             changes.append(ItemChange(None, Item(Kind.DECISION, 0, row.text, record=record)))
-            if old:
-                changes.append(ItemChange(old, None))
-                removed.add(old.number)
+            changes += [ItemChange(old, None) for old in olds]
+            removed.update(record.replaces)
     return changes

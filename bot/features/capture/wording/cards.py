@@ -4,18 +4,18 @@ from collections.abc import Sequence
 
 from minutebook.bot.events import APPROVE, NUMBERS, REJECT
 from minutebook.bot.features.capture.rules.candidates import Sort
-from minutebook.bot.features.capture.rules.checklist import KINDS, PAGE, on_page, page_of, pages_of
+from minutebook.bot.features.capture.rules.checklist import KINDS, PAGE, on_page, page_of, pages_of, replaced_by
 from minutebook.bot.features.capture.wording.replies import WITHOUT_A_MODEL, left_out
 from minutebook.bot.formats.text import one_line
 from minutebook.bot.reply import Button, Reply, Style
 from minutebook.bot.wording.drafts import REPOSITORY, Readers, who_reads
 from minutebook.bot.wording.text import counted, day, gist, paragraphs, plain, quoted, typed
 from minutebook.storage.records.captures import Capture, Listed
-from minutebook.storage.records.pack import Kind, Pack
+from minutebook.storage.records.pack import Pack
 
 # Ten of each, with their links, fit in the messages that one reply may take on Discord.
 _TEXT, _WHY, _QUOTATION = 200, 100, 120
-_OLD, _ALONE = 60, 2000
+_OLD, _SHORTEST_OLD, _ALONE = 60, 30, 2000
 _LABELS: dict[str, str] = {Sort.DECISION: "", Sort.QUESTION: "Question: ", Sort.WORK: "Work: "}
 
 
@@ -50,8 +50,8 @@ def _percent(capture: Capture) -> int:
 
 def checklist(capture: Capture, rows: Sequence[Listed], pack: Pack, readers: Readers | None) -> Reply:
     notes = [capture.notices, left_out(capture), "" if capture.with_model or capture.pinned else WITHOUT_A_MODEL]
-    if old := next((row.replaces for row in on_page(rows, capture.page) if row.replaces), None):
-        notes.append(f"If D{old} should stay as well, say {typed(f'capture {capture.id} keep D{old}')}.")
+    if old := next((each for row in on_page(rows, capture.page) for each in replaced_by(row, pack)), None):
+        notes.append(f"If {old.id} should stay as well, say {typed(f'capture {capture.id} keep {old.id}')}.")
     notes += who_reads(readers, REPOSITORY) if readers else []
     return _draft(capture, rows[0], pack, notes) if len(rows) == 1 else _page(capture, rows, pack, notes)
 
@@ -88,11 +88,11 @@ def _page(capture: Capture, rows: Sequence[Listed], pack: Pack, notes: Sequence[
     head += f". Page {page + 1} of {pages[-1] + 1}" * (len(pages) > 1)
     entries = [f"{'☑' if row.ticked else '☐'} **{row.number}.** {_entry(capture, row, pack)}" for row in shown]
     ways = (
-        f"Tick what should go for review, then submit. By typing: {typed(f'{command} tick {first}')}, "
-        f"and in the same way `tick all`, `edit {first}: TEXT`, `drop {first}`, "
-        + f"`page {following}`, " * (len(pages) > 1)
-        + f"`submit` and `cancel`. {_quoting(capture)}"
-        + f" As a reaction, {NUMBERS[(first - 1) % PAGE]} stands for {first}." * (page > 0)
+        f"Tick what should go for review, then submit. React {NUMBERS[(first - 1) % PAGE]} to tick {first} "
+        f"and {APPROVE} to submit, or say {typed(f'{command} tick {first}')} and {typed(f'{command} submit')}. "
+        f"You can also say {typed(f'{command} edit {first}: TEXT')}, {typed(f'{command} drop {first}')}"
+        + f", {typed(f'{command} page {following}')}" * (len(pages) > 1)
+        + f" or {typed(f'{command} cancel')}.\n{_quoting(capture)}"
     )
     # Discord takes 25 buttons, which a full page has.
     buttons = (
@@ -117,9 +117,10 @@ def _entry(capture: Capture, row: Listed, pack: Pack, limit: int | None = None) 
         lines.append(f"Why: {gist(row.why, limit or _WHY)}")
     if row.repeats and (same := pack.find(KINDS[row.sort], row.repeats)):
         lines.append(f"🔁 Repeats {same.id}: {gist(same.text, _OLD)}")
-    if row.replaces and (old := pack.find(Kind.DECISION, row.replaces)):
+    olds = replaced_by(row, pack)
+    for old in olds:
         later = ", which was decided later" if row.day and old.decided and row.day < old.decided else ""
-        lines.append(f"⚠️ Replaces {old.id}{later}: {gist(old.text, _OLD)}")
+        lines.append(f"⚠️ Replaces {old.id}{later}: {gist(old.text, max(_OLD // len(olds), _SHORTEST_OLD))}")
     place = [row.file * (row.file != capture.name), day(row.day) if row.day else "", row.locator]
     where = plain(", ".join(filter(None, place)))
     credit = ", ".join(filter(None, (gist(row.speaker, 40), f"[{where}](<{row.link}>)" if row.link else where)))

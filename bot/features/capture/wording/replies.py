@@ -6,7 +6,7 @@ from datetime import date
 from minutebook.bot.ports.model import Failure
 from minutebook.bot.reply import Button, Reply
 from minutebook.bot.wording import talk
-from minutebook.bot.wording.text import bullets, counted, day, listed, mention, paragraphs, plain, typed
+from minutebook.bot.wording.text import bullets, counted, day, listed, mention, paragraphs, plain, quoted, typed
 from minutebook.storage.records.captures import Capture
 from minutebook.storage.records.places import Account, Channel
 
@@ -16,8 +16,7 @@ NOT_FETCHED = "It could not be downloaded. Attach it again."
 PART_REFUSED = "My model would not read part of the source. From that part I took only what is marked."
 THREAD_UNREAD = "I could not fetch the earlier messages, so I read only those that I had kept, and no files."
 WITHOUT_A_MODEL = (
-    "I read this without a model, so I found only what it marks itself, such as `Decision:` or `RESOLVED:`. "
-    "A model would also find what was settled in ordinary talk, with reasons, questions and tasks."
+    "I looked only for marks such as `Decision:` or `RESOLVED:`. A model would also find what was settled in talk."
 )
 _WAYS = bullets(
     [
@@ -88,8 +87,9 @@ def not_listening(channel: Channel) -> Reply:
     return Reply(f"I keep no talk from {plain(_place(channel))}. {typed('listen on')} there changes that from now on.")
 
 
-def since_when() -> Reply:
-    return Reply(f"Since when? Say {typed('capture since monday')} or {typed('capture since 2026-01-31')}.")
+def since_when(channel: str | None) -> Reply:
+    command = f"capture #{channel} since" if channel and "`" not in channel else "capture since"
+    return Reply(f"Since when? Say {typed(f'{command} monday')} or {typed(f'{command} 2026-01-31')}.")
 
 
 def no_such_channel(name: str) -> Reply:
@@ -116,6 +116,36 @@ def not_listed(capture: Capture, what: str) -> Reply:
 
 def none_ticked(capture: Capture) -> Reply:
     return Reply(f"Nothing is ticked. Tick what should go for review first: {typed(f'capture {capture.id} tick 1 2')}.")
+
+
+def holds_a_credential(capture: Capture, number: int) -> Reply:
+    return _must_be_reworded(capture, number, "seems to have held a credential. If that is real, replace it")
+
+
+def too_long(capture: Capture, number: int, most: int) -> Reply:
+    return _must_be_reworded(capture, number, f"is longer than the {most:,} characters that an item may have")
+
+
+def _must_be_reworded(capture: Capture, number: int, cause: str) -> Reply:
+    edit, untick = typed(f"capture {capture.id} edit {number}: TEXT"), typed(f"capture {capture.id} untick {number}")
+    return Reply(f"Nothing was sent: candidate {number} {cause}. Say {edit} or {untick}, then submit again.")
+
+
+def would(verb: str, capture: Capture, numbers: Sequence[int]) -> str:
+    """By number alone, since a card with their words would outlast the erasure of their source."""
+    return f"{verb} {listed([*map(str, numbers)], most=len(numbers)) or 'nothing'} on checklist {capture.id}."
+
+
+def would_reword(capture: Capture, number: int, text: str) -> str:
+    return paragraphs(would("Reword and tick", capture, [number]), quoted(plain(text)))
+
+
+def would_keep(capture: Capture, old: int) -> str:
+    return f"Keep D{old} beside what would replace it on checklist {capture.id}."
+
+
+def would_cancel(capture: Capture) -> str:
+    return f"Cancel capture {capture.id}. What was not submitted or dropped can be captured again."
 
 
 def changed_meanwhile() -> Reply:
@@ -148,7 +178,7 @@ def left_out(capture: Capture) -> str:
 def none_found(capture: Capture) -> Reply:
     found = "Nothing new" if capture.known else "I found no decisions"
     head = f"{found} in {plain(capture.name)}. {left_out(capture)}".strip()
-    return Reply(paragraphs(head, capture.notices, None if capture.with_model else WITHOUT_A_MODEL))
+    return Reply(paragraphs(head, capture.notices, None if capture.with_model or capture.known else WITHOUT_A_MODEL))
 
 
 def stopped_by(failure: Failure) -> str:
