@@ -12,7 +12,7 @@ import pytest
 
 from minutebook.adapters.model.client import ChatModel, Server
 from minutebook.bot.app import App
-from minutebook.bot.events import Said
+from minutebook.bot.events import APPROVE, NUMBERS, PIN, Command, Reacted, Said
 from minutebook.bot.options import Options
 from minutebook.bot.ports.model import Completion, ToolCall
 from minutebook.bot.ports.platform import Place
@@ -47,9 +47,12 @@ class Team:
 
     async def send(self, text, place=None, by=None, to_bot=True):
         message = await self._rig.say(place or self.room, text, by=by, to_bot=to_bot)
-        await self._inbox.next(Said, id=message)
-        await self._app.settle()
+        await self.after(Said, id=message)
         return message
+
+    async def after(self, kind, **fields):
+        await self._inbox.next(kind, **fields)
+        await self._app.settle()
 
     async def start_thread(self, text, by=None):
         return Place(self.room.channel, await self.send(text, by=by))
@@ -94,8 +97,8 @@ def options():
 
 @pytest.fixture
 async def model(request):
-    if getattr(request, "param", None) != "gone":
-        yield FakeModel()
+    if (kind := getattr(request, "param", None)) != "gone":
+        yield None if kind == "none" else FakeModel()
         return
     async with ModelServer(model="another") as server:
         client = ChatModel(Server(server.url, server.key), "gpt-0")
@@ -295,3 +298,37 @@ async def test_a_long_answer_stops_at_five_messages_and_more_gives_the_rest(rig,
 
     await team.send("more", thread)
     assert re.findall(r"Point(\d)", " ".join(await team.texts(thread))) == list("0123456")
+
+
+@pytest.mark.needs("capture")
+@pytest.mark.parametrize("model", ["none"], indirect=True)
+async def test_a_checklist_is_ticked_and_submitted_and_a_pin_gets_a_private_draft(team, rig, inbox):
+    async def work(place, card, label, emoji):
+        if "buttons" in rig.lacks:
+            await rig.react(place, card, emoji)
+            await team.after(Reacted, emoji=emoji, sender=rig.alice)
+        else:
+            await rig.press(place, card, label)
+            await team.after(Command)
+
+    marked = (f"Decision: Part {n} goes to @everyone, <!channel> and @room." for n in range(1, 13))
+    thread = Place(rig.channel, await team.send("\n".join(marked), by=rig.bob, to_bot=False))
+    await team.send("capture", thread)
+    page = await rig.posts(thread)
+    assert "12 candidates" in page[0].text
+    assert not any(each.notified - {rig.alice} for each in page)
+    await work(thread, page[-1].id, "☐ 2", NUMBERS[1])
+    assert "1 ticked" in (await team.texts(thread))[0]
+    await work(thread, (await rig.posts(thread))[-1].id, "Submit", APPROVE)
+    (proposal,) = [each for each in await rig.posts(thread) if "P1" in each.text]
+    assert re.findall(r"Part (\d+)", proposal.text) == ["2"]
+
+    said = await team.send("Fridays are for fixing bugs.", by=rig.bob, to_bot=False)
+    await rig.react(team.room, said, PIN)
+    await team.after(Reacted, emoji=PIN)
+    direct = Place(next(each.external_id for each in team.read(lambda tx: tx.channels.where()) if each.direct))
+    await rig.accept(direct.channel)
+    (draft,) = [each for each in await rig.posts(direct) if "Fridays" in each.text]
+    assert await rig.posts(Place(rig.channel, said)) == []
+    await work(direct, draft.id, "Submit", APPROVE)
+    assert "P2" in (await team.texts(Place(rig.channel, said)))[0]
