@@ -50,9 +50,11 @@ def test_the_bot_runs_without_features(tmp_path, features):
 
 @pytest.mark.slow
 @pytest.mark.timeout(1200)
-@pytest.mark.parametrize("feature", FEATURES)
-def test_the_cores_tests_pass_without_a_feature(feature):
-    command = [sys.executable, "-m", "pytest", "-qx", "-p", "no:cacheprovider", "--without", feature, *CORE]
+@pytest.mark.parametrize("features", [list(FEATURES), *([name] for name in FEATURES)], ids="+".join)
+def test_the_cores_tests_pass_without_a_feature(features):
+    """They all run with every feature off. Those which that skips then run with each feature off by itself."""
+    chosen = [*(f"--without={name}" for name in features), *(["-m", "needs"] if len(features) == 1 else [])]
+    command = [sys.executable, "-m", "pytest", "-qx", "-p", "no:cacheprovider", *chosen, *CORE]
     environment = {name: value for name, value in os.environ.items() if name not in ("CI", "SLOW", "TEST_POSTGRES_URL")}
     done = subprocess.run(command, cwd=ROOT, env=environment, capture_output=True, text=True)
     assert done.returncode == 0, done.stdout[-3000:]

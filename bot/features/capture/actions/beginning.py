@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 
-from minutebook.bot.actions import sessions
+from minutebook.bot.actions import answers, sessions
 from minutebook.bot.actions.posting import new_key
 from minutebook.bot.actions.queues import log, queue, set_timer
 from minutebook.bot.earlier import as_context
@@ -25,6 +25,7 @@ from minutebook.bot.rules.actors import Person
 from minutebook.storage.records.captures import Capture, Phase
 from minutebook.storage.records.places import Channel
 from minutebook.storage.records.projects import Project
+from minutebook.storage.records.talk import Message
 from minutebook.storage.tx import Tx
 
 # The excerpts stored in one transaction, so that no answer waits behind a long source.
@@ -119,6 +120,21 @@ def note_carriers(tx: Tx, capture: Capture, found: Sequence[Said], options: Opti
             carriers.append(Carrier(said.id, said.sender, said.attachments))
     tx.captures.update(capture, carriers=tuple((each.message, each.sender) for each in carriers))
     return carriers
+
+
+def keep_files(tx: Tx, capture_id: int, message: str, files: str) -> None:
+    """With their message, so that search finds them. A capture that has gone may mean that the message has too."""
+    capture = tx.captures.find(id=capture_id)
+    if not (capture and capture.channel_id and capture.account_id):
+        return
+    if stored := tx.messages.find(channel_id=capture.channel_id, external_id=message):
+        answers.save_files(tx, stored.id, files)
+    elif message == capture.message:
+        # The request was a command, and those are not stored.
+        channel, account = tx.channels.get(capture.channel_id), tx.accounts.get(capture.account_id)
+        thread = sessions.open_thread(tx, Origin(channel, capture.created_at, capture.thread, message))
+        request = Message(channel.id, thread.id, message, account.id, account.name, "capture", capture.created_at)
+        answers.save_files(tx, tx.messages.add(request).id, files)
 
 
 def add_talk(tx: Tx, capture_id: int, ids: Sequence[int], zone: tzinfo, options: Options) -> Capture:

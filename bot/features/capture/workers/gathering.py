@@ -1,6 +1,7 @@
 """Fetching a source from the platform, and storing it to be read."""
 
 import asyncio
+from collections import defaultdict
 from collections.abc import Sequence
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
@@ -14,11 +15,14 @@ from minutebook.bot.features.capture.jobs import Carrier, GatherSource
 from minutebook.bot.features.capture.reads import is_in_doubt, rests_on
 from minutebook.bot.features.capture.rules.excerpts import in_batches, name_of, of_document
 from minutebook.bot.features.capture.wording import replies
+from minutebook.bot.formats.credentials import redact
 from minutebook.bot.formats.documents import causes
 from minutebook.bot.formats.documents.passages import Document, Unreadable
+from minutebook.bot.formats.documents.reading import as_text
 from minutebook.bot.hooks import handles
 from minutebook.bot.ports.platform import Place, PlatformError, TooLarge, Unavailable
 from minutebook.bot.reads.projects import person_in
+from minutebook.bot.rules.excerpts import as_file
 from minutebook.bot.workers.attempts import Attempt, Later
 from minutebook.bot.workers.confirming import read_again
 from minutebook.bot.workers.documents import read_document
@@ -127,10 +131,14 @@ async def _store_files(
     asked_for: bool,
 ) -> list[str]:
     """One at a time. Returns the names of those that could be read. A thread's pictures are passed over in silence."""
-    attachments = [each for carrier in carriers for each in carrier.attachments]
-    attachments = attachments if asked_for else _documents(attachments)
+    attachments = [
+        (carrier.message, each)
+        for carrier in carriers
+        for each in (carrier.attachments if asked_for else _documents(carrier.attachments))
+    ]
     names, position = [], 0
-    for attachment in attachments[:_MOST_FILES]:
+    texts: dict[str, list[str]] = defaultdict(list)
+    for message, attachment in attachments[:_MOST_FILES]:
         try:
             document = await _fetch(work, channel, attachment)
         except Unreadable as error:
@@ -143,6 +151,9 @@ async def _store_files(
             await work.write(beginning.add_stretch, capture.id, batch, work.services.options)
         position += len(stretch.excerpts)
         names.append(name_of(attachment.name))
+        texts[message].append(as_file(names[-1], await asyncio.to_thread(redact, as_text(document))))
+    for message, files in texts.items():
+        await work.write(beginning.keep_files, capture.id, message, "\n".join(files))
     if len(attachments) > _MOST_FILES:
         notices.append(replies.too_many_files(_MOST_FILES))
     return names
