@@ -319,7 +319,8 @@ async def test_a_files_candidates_go_with_its_message_its_sender_or_time(chat, f
     chat.replies()
     assert card.deleted or "Zanzibar" not in card
     assert stored(chat) == (0, 0, 0)
-    assert not chat.on_disk("Zanzibar")
+    # The file itself lasts as long as its message.
+    assert bool(chat.on_disk("Zanzibar")) == (how == "expiry")
 
 
 async def test_a_message_deleted_while_the_model_reads_it_is_not_offered(chat, finder):
