@@ -318,10 +318,14 @@ async def test_a_checklist_is_ticked_and_submitted_and_a_pin_gets_a_private_draf
     assert "12 candidates" in page[0].text
     assert not any(each.notified - {rig.alice} for each in page)
     await work(thread, page[-1].id, "☐ 2", NUMBERS[1])
-    assert "1 ticked" in (await team.texts(thread))[0]
+    # On Discord the page takes two messages.
+    for at, emoji in ((0, NUMBERS[2]), (-1, NUMBERS[3])):
+        await rig.react(thread, page[at].id, emoji)
+        await team.after(Reacted, emoji=emoji, sender=rig.alice)
+    assert "3 ticked" in (await team.texts(thread))[0]
     await work(thread, (await rig.posts(thread))[-1].id, "Submit", APPROVE)
     (proposal,) = [each for each in await rig.posts(thread) if "P1" in each.text]
-    assert re.findall(r"Part (\d+)", proposal.text) == ["2"]
+    assert re.findall(r"Part (\d+)", proposal.text) == ["2", "3", "4"]
 
     said = await team.send("Fridays are for fixing bugs.", by=rig.bob, to_bot=False)
     await rig.react(team.room, said, PIN)
