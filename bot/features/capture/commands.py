@@ -203,8 +203,8 @@ def quotes(call: Call, number: str | None, switch: str) -> None:
 
 
 @command(
-    "capture 3 submit",
-    "Send what is ticked for review, as one proposal",
+    "capture submit",
+    "Send what is ticked for review, as one proposal. `capture 3 submit` names the checklist",
     rf"{_LIST}submit(?:\s+v(?P<edition>\d{{1,9}})|\s+{_SOME})?{END}",
     effect=PERSONAL,
 )

@@ -12,6 +12,8 @@ _FORMS = [
     for form in (
         rf"(?<!\d){_YEAR} ?[-_./年] ?(?P<month>\d\d?) ?[-_./月] ?(?P<day>\d\d?)(?!\d)",
         rf"(?<!\d){_YEAR}(?P<month>\d\d)(?P<day>\d\d)(?!\d)",
+        # With full stops the day comes first. Up to the 12th, someone may yet have meant the month.
+        rf"(?<![\d.])(?P<day>1[3-9]|[23]\d)\.(?P<month>\d\d?)\.{_YEAR}(?!\d)",
         rf"(?<![a-z])(?P<month>{MONTH})\.?[ _-](?P<day>\d\d?)(?:st|nd|rd|th)?,?[ _-]{_YEAR}(?!\d)",
         rf"(?<!\d)(?P<day>\d\d?)(?:st|nd|rd|th)?[ _-](?:of )?(?P<month>{MONTH}),?[ _-]{_YEAR}(?!\d)",
     )

@@ -11,7 +11,7 @@ from minutebook.bot.formats.documents.passages import Passage, Shape
 _WIDE = re.compile("[\u2e80-\u9fff\uf900-\ufaff\uff00-\uff60]")
 # Word's bullets come out of a PDF as letters of the private use area.
 _MARKER = re.compile(
-    r"(?P<bullet>[-*+–](?= )|[•◦▪▫■●○‣·\uf000-\uf0ff])"
+    r"(?P<bullet>[-*+–](?= )|[•◦▪▫■●○‣·・\uf000-\uf0ff])"
     r"|(?P<number>\d{1,2}(?:[.)](?= )|[、．）](?!\d)|\.(?=[\u2e80-\u9fff])))|(?P<letter>\(?[a-z]\)(?= )|[a-h]\.(?= ))"
     r"|(?P<section>\d{1,2}(?:\.\d{1,2}){1,3}\.(?= [A-Z]))"
     r"|(?P<bracket>[(（][\d一二三四五六七八九十]{1,2}[)）])|(?P<chinese>[一二三四五六七八九十]{1,2}、)"

@@ -185,6 +185,7 @@ async def test_a_checklist_is_changed_in_plain_words(chat, finder, where):
     await chat.bob.says("@Alex hello")
     chat.reply()
     assert "part1" not in chat.model.prompt
+    assert "capture submit" in await asks(person, "capture 1 submit", under=under)
     await person.clicks(await asks(person, "capture 1 cancel", under=under), "Do it")
     assert "Alice cancelled" in card
 
@@ -278,6 +279,8 @@ async def test_a_pin_gets_a_private_draft_that_one_press_proposes(chat, finder):
     assert (card.place.channel, card.place.thread) == ("general", said.id)
     assert "Fridays are for fixing bugs." in card
     assert "proposed by Carol" in card
+    await chat.alice.reacts(said, "📌")
+    assert "has been submitted already" in chat.notices(chat.alice)[0]
 
 
 @pytest.mark.parametrize("how", ["delete", "edit", "forget me", "retention"])
@@ -385,6 +388,10 @@ def test_the_fullest_page_fits_in_one_reply_on_discord():
     words = ("a_word " * 90, "a reason " * 40, "a quotation " * 40)
     place = (1, "Somebody With A Name", "", "12:00", date(2027, 1, 1), 1, ())
     link = f"https://discord.com/channels/{'1' * 60}"
-    rows = [Listed(3, "decision", *words, 1, *place, link=link, number=n, replaces=(1,)) for n in range(1, 15)]
-    page = checklist(capture, rows, Pack("Team", items=(Item(Kind.DECISION, 1, "an old one " * 20),)), None)
+    olds = tuple(range(1, 9))
+    rows = [Listed(3, "decision", *words, 1, *place, link=link, number=n, replaces=olds) for n in range(1, 15)]
+    page = checklist(
+        capture, rows, Pack("Team", items=tuple(Item(Kind.DECISION, n, "an old one " * 20) for n in olds)), None
+    )
+    assert "Also D2, D3" in page.text
     assert len(render.parts(page)) <= Options().reply_messages

@@ -40,6 +40,20 @@ MARKED = {
         "Motion: Sell the hall.\n\nMotion failed, 2-5.\n\nMotion: Paint the door.",
         ["The budget is approved.", "The treasurer may sign it.", "Buy a van."],
     ),
+    "movers first": (
+        "Moved by Kim, seconded by Lee, that the dues stay. Carried.\n\n"
+        "Kim moved to sell the hall. Lee seconded. Motion failed.\n\n"
+        "Dr. Di Wu moved to buy a van. Lee Park seconded. The motion passed.\n\n"
+        "A motion was made by Kim and seconded by Lee to paint the door.\n\n"
+        "MOTION by Lee to hire a cook.\n\nMotion carried.\n\nMOTION: To meet in May. CARRIED\n\n"
+        "Kim moved to Paris. Approved by her boss.\n\nWe moved to Postgres. Passed the load test.",
+        ["The dues stay.", "To buy a van.", "To hire a cook.", "To meet in May."],
+    ),
+    "other languages": (
+        "Beschluss: keiner\n\nBeschluss: Keine Releases am Freitag.\n\nDécision : aucune\n\nDecisión: pendiente\n\n"
+        "決定事項\n・Go を使う",
+        ["Keine Releases am Freitag.", "Go を使う"],
+    ),
     "sections": (
         "## ✅ Decisions\n\nWe agreed the following:\n\n- Use Go\n  - Lee had doubts\n- ~~Use Perl~~\n\n"
         "## Action items\n\n- [ ] Di ports it\n- [x] Kim books a room\n\n"
@@ -157,3 +171,9 @@ def test_a_chat_message_may_hold_notes_and_its_heading_ends_with_it():
     found = marked(Document("thread", tuple(said)))
     assert texts(found) == ["Use Go", "Host in Bern"]
     assert {each.passage for each in found} == {said[0]}
+
+
+@pytest.mark.parametrize(("written", "day"), [("24.03.2026", date(2026, 3, 24)), ("04.03.2026", None)])
+def test_a_date_with_full_stops_counts_if_it_reads_one_way(written, day):
+    (found,) = found_in(f"# Protokoll vom {written}\n\nBeschluss: Go.")
+    assert found.passage.day == day

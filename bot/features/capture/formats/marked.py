@@ -27,6 +27,10 @@ _DETAIL = re.compile(
     r"(?:owner|who|assignee|due|date|by|decided by|present|attendees|负责人|责任人|日期)(?:$|[:：])", re.I
 )
 _OWNER = re.compile(r"owner|who|assignee|assigned to|responsible|负责人|责任人", re.IGNORECASE)
+_AFTER_A_MOTION = re.compile(
+    r"(?<=[.;]) (?=Moved|Second|Motion|Carried|Passed|Vote|MOVED|SECOND|MOTION|CARRIED|PASSED|The motion"
+    r"|(?:[A-Z][\w.'’-]{0,30} ){1,3}seconded)"
+)
 _SENTENCE_ENDS = tuple(".!?。！？;；")
 _MOST_JOINED = 20
 
@@ -169,10 +173,12 @@ class _Reader:
 
     def _read_motion(self, mark: Mark) -> None:
         """A motion counts once the minutes say that it was carried."""
-        text = re.split(r"(?<=[.;]) (?=Moved|Second|Motion|Carried|Passed|Vote)", mark.text)[0]
+        text = _AFTER_A_MOTION.split(mark.text, maxsplit=1)[0]
         outcome = [mark.text[len(text) :]]
         for line in self._lines[self._at + 1 : self._at + 4]:
-            if line.shape is Shape.HEADING or any(each.kind is not Aside.STATUS for each in read_marks(line.text)):
+            # "Motion carried." is a label too.
+            marks = [each for each in read_marks(line.text) if each.text or not is_carried([line.text])]
+            if line.shape is Shape.HEADING or any(each.kind is not Aside.STATUS for each in marks):
                 break
             outcome.append(line.text)
         if is_carried(outcome):

@@ -48,6 +48,13 @@ _FORMAL = re.compile(
     r"|\b[Ii]t was (?:unanimously )?(?:resolved|AGREED)"
     r"|^(?:Be it )?(?:[Ff]urther )?[Rr]esolved|^AGREED)(?:,? (?i:that)\b:?|,? (?=(?i:to) )|:|, )"
 )
+# A motion that names its mover first. People also move house, so a bare "moved" needs a seconder.
+_MOVED = re.compile(
+    r"(?:(?:(?:a )?motion(?: was)?(?: made| moved)?|(?:it was )?moved) by [^:;]{1,120}?"
+    r"|(?=.{0,600}\bseconded\b)[^:;]{1,60}? (?:moved|made a motion)(?:(?:,| and) [^:;]{0,40}?seconded[^:;]{0,40}?)?)"
+    r",? (?:that:? |(?=to ))",
+    re.IGNORECASE,
+)
 _COMMANDS: dict[str, Sort | Aside] = {
     **dict.fromkeys(("agreed", "agree", "accepted", "decision"), Sort.DECISION),
     "action": Sort.WORK,
@@ -116,6 +123,8 @@ def _first(text: str) -> Mark | None:
     formal = _FORMAL.search(plain)
     if formal and not re.search(r"(?i:\b(?:not|if|whether)\b)|NOT|[`\"“]", plain[: formal.start()][-40:]):
         return None if _UNSETTLED.match(plain) else Mark(Sort.DECISION, text[formal.end() :].strip())
+    if moved := _MOVED.match(plain):
+        return Mark(Aside.MOTION, text[moved.end() :].strip())
     return None
 
 

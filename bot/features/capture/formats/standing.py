@@ -11,7 +11,8 @@ from minutebook.bot.formats.text import narrow
 _NOTHING = (
     r"none|nil|nothing|n/?a|tb[dca]|todo|x{2,}|pending|deferred|postponed|tabled|undecided|open|unknown|not yet|no|yes"
     r"|to be (?:decided|determined|confirmed|discussed|made)|on hold|not (?:made|taken|reached|decided)"
-    r"|无|無|暂无|没有|待定|未定|暂缓|待讨论|待确认|なし"
+    r"|无|無|暂无|没有|待定|未定|暂缓|待讨论|待确认|なし|保留|없음|보류"
+    r"|keine[rs]?|vertagt|offen|aucune?|néant|reportée?|ningun[oa]|pendiente|aplazad[oa]|nenhuma?|adiad[oa]|нет|отложено"
 )
 # Such a word alone, or with a remark after it. "None of the services may…" is a decision.
 _BLANK = re.compile(

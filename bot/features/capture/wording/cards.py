@@ -15,7 +15,7 @@ from minutebook.storage.records.pack import Pack
 
 # Ten of each, with their links, fit in the messages that one reply may take on Discord.
 _TEXT, _WHY, _QUOTATION = 200, 100, 120
-_OLD, _SHORTEST_OLD, _ALONE = 60, 30, 2000
+_OLD, _ALONE = 60, 2000
 _LABELS: dict[str, str] = {Sort.DECISION: "", Sort.QUESTION: "Question: ", Sort.WORK: "Work: "}
 
 
@@ -118,9 +118,11 @@ def _entry(capture: Capture, row: Listed, pack: Pack, limit: int | None = None) 
     if row.repeats and (same := pack.find(KINDS[row.sort], row.repeats)):
         lines.append(f"🔁 Repeats {same.id}: {gist(same.text, _OLD)}")
     olds = replaced_by(row, pack)
-    for old in olds:
+    for old in olds[: None if limit else 1]:
         later = ", which was decided later" if row.day and old.decided and row.day < old.decided else ""
-        lines.append(f"⚠️ Replaces {old.id}{later}: {gist(old.text, max(_OLD // len(olds), _SHORTEST_OLD))}")
+        lines.append(f"⚠️ Replaces {old.id}{later}: {gist(old.text, _OLD)}")
+    if olds[1:] and not limit:
+        lines[-1] += f" Also {', '.join(old.id for old in olds[1:])}."
     place = [row.file * (row.file != capture.name), day(row.day) if row.day else "", row.locator]
     where = plain(", ".join(filter(None, place)))
     credit = ", ".join(filter(None, (gist(row.speaker, 40), f"[{where}](<{row.link}>)" if row.link else where)))

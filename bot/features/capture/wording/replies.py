@@ -21,7 +21,7 @@ WITHOUT_A_MODEL = (
 _WAYS = bullets(
     [
         f"In a thread, say {typed('capture')}.",
-        f"Attach notes, minutes or a transcript, and say {typed('capture')}.",
+        f"Attach notes, minutes or a transcript, and say {typed('capture')} with the file or in a reply to it.",
         f"For this channel's talk, say {typed('capture since monday')}.",
         "For one message, react to it with 📌.",
     ]
@@ -176,6 +176,8 @@ def left_out(capture: Capture) -> str:
 
 
 def none_found(capture: Capture) -> Reply:
+    if capture.pinned and capture.known:
+        return Reply(f"What is in {plain(capture.name)} has been submitted already.")
     found = "Nothing new" if capture.known else "I found no decisions"
     head = f"{found} in {plain(capture.name)}. {left_out(capture)}".strip()
     return Reply(paragraphs(head, capture.notices, None if capture.with_model or capture.known else WITHOUT_A_MODEL))
