@@ -11,7 +11,7 @@ from minutebook.adapters.cli.settings import Settings
 from minutebook.bot.features.capture.actions import offline, settling
 from minutebook.bot.features.capture.reads import listed
 from minutebook.bot.features.capture.rules.candidates import Sort
-from minutebook.bot.features.capture.rules.checklist import KINDS, PAGE, replaced_by
+from minutebook.bot.features.capture.rules.checklist import KINDS, PAGE, held_a_credential, replaced_by
 from minutebook.bot.formats.credentials import has_credential
 from minutebook.bot.formats.text import clean, one_line
 from minutebook.bot.reply import Refused
@@ -150,6 +150,9 @@ class Checklist:
     def _submit(self, rows: Sequence[Listed]) -> None:
         if not rows:
             raise Problem("Nothing is ticked. Type numbers or `all`; `skip` leaves this list for later.")
+        for row in rows:
+            if held_a_credential(row, quoting=self._quoting):
+                raise Problem(f"Candidate {row.number} seems to have held a credential. Leave it out, or reword it.")
         try:
             proposal = self._store.write_now(offline.submit, self._settings, self.capture, rows, quoting=self._quoting)
         except Refused as refusal:

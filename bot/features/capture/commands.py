@@ -12,7 +12,7 @@ from minutebook.bot.features.capture import reads
 from minutebook.bot.features.capture.actions import beginning, cards, settling
 from minutebook.bot.features.capture.jobs import Carrier
 from minutebook.bot.features.capture.rules.candidates import Sort
-from minutebook.bot.features.capture.rules.checklist import on_page, pages_of
+from minutebook.bot.features.capture.rules.checklist import held_a_credential, on_page, pages_of
 from minutebook.bot.features.capture.wording import replies
 from minutebook.bot.features.capture.wording.cards import shows_all_of
 from minutebook.bot.formats.credentials import REMOVED, has_credential
@@ -235,8 +235,7 @@ def submit(call: Call, number: str | None, edition: str | None, which: str | Non
 def _require_sendable(call: Call, found: Capture, chosen: list[Listed]) -> None:
     """Review would refuse them all, without saying for which."""
     for row in chosen:
-        words = f"{row.text} {row.why} {row.quotation * found.quoting}"
-        if REMOVED in words or has_credential(words):
+        if held_a_credential(row, quoting=found.quoting):
             raise Refused(replies.holds_a_credential(found, row.number))
         if len(row.text) > call.options.item_characters:
             raise Refused(replies.too_long(found, row.number, call.options.item_characters))

@@ -102,3 +102,9 @@ def test_with_a_platform_set_up_an_import_is_not_set_aside_with_the_practice_dat
     write("notes.md", MINUTES)
     assert "Proposed as P1" in minutebook("import", "team", "notes.md", "--take", "all").out
     assert not (home / "trial.txt").exists()
+
+
+def test_a_candidate_that_held_a_credential_is_named(minutebook):
+    write("notes.md", "Decision: Use Go.\n\nDecision: Use AKIAQZ7R4MX2KP9WB3TD.\n")
+    assert "Candidate 2 seems" in minutebook("import", "team", "notes.md", "--capture", "--take", "all").err
+    assert "Proposed as P1" in minutebook("import", "team", "notes.md", "--capture", "--take", "1").out

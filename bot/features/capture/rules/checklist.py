@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import date, timedelta
 
 from minutebook.bot.features.capture.rules.candidates import Candidate, Sort
+from minutebook.bot.formats.credentials import REMOVED, has_credential
 from minutebook.bot.formats.documents.passages import Passage
 from minutebook.bot.formats.record_lines import LONGEST_SOURCE
 from minutebook.bot.formats.text import one_line, terms
@@ -114,6 +115,12 @@ def on_page(rows: Sequence[Listed], page: int) -> list[Listed]:
     pages = pages_of(rows)
     page = next((each for each in pages if each >= page), pages[0])
     return [row for row in rows if page_of(row.number) == page]
+
+
+def held_a_credential(row: Listed, *, quoting: bool) -> bool:
+    """In what submitting it would send."""
+    words = f"{row.text} {row.why} {row.quotation * quoting}"
+    return REMOVED in words or has_credential(words)
 
 
 def replaced_by(row: Listed, pack: Pack) -> list[Item]:
