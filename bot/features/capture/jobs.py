@@ -49,3 +49,12 @@ class ReadPiece(CaptureJob):
 @dataclass(frozen=True)
 class ExpireCapture(Job):
     capture_id: int
+
+
+@dataclass(frozen=True)
+class CheckAudience(Job):
+    capture_id: int
+
+    @property
+    def lane(self) -> str:
+        return lane_of(self.capture_id)

@@ -267,6 +267,20 @@ async def test_since_reads_only_that_span_and_only_what_this_audience_may(chat, 
     assert draft.deleted
 
 
+async def test_leaving_the_source_takes_the_checklist_back_even_while_a_list_of_members_is_in_doubt(chat, finder):
+    alice, bob = await chat.channel("secret", chat.alice, chat.bob, private=True)
+    await bob.says("We will buy Initech")
+    await alice.says("@Alex pack")
+    chat.replies()
+    await alice.dm.says("capture #secret since yesterday")
+    draft = chat.reply()
+    assert "Initech" in draft
+    await chat.app.store.write(lambda tx: tx.channels.update_where({"external_id": "dm-alice"}, checked_at=None))
+    await alice.leaves("secret")
+    assert draft.deleted
+    assert stored(chat) == (0, 0, 0)
+
+
 async def test_a_pin_gets_a_private_draft_that_one_press_proposes(chat, finder):
     said = await chat.bob.says("Fridays are for fixing bugs.")
     await chat.carol.reacts(said, "📌")

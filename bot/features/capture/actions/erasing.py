@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from minutebook.bot import hooks
 from minutebook.bot.actions.memory import source_of
+from minutebook.bot.actions.queues import queue
 from minutebook.bot.features.capture.actions.cards import drop_unsent, end, show
+from minutebook.bot.features.capture.jobs import CheckAudience
 from minutebook.bot.features.capture.reads import is_in_doubt, may_show
 from minutebook.bot.features.capture.wording import replies
 from minutebook.bot.origin import Origin
@@ -82,8 +84,18 @@ def stop(tx: Tx, channel: Channel) -> None:
 @hooks.people_changed
 def follow_audience(tx: Tx, project_id: int) -> None:
     for capture in tx.captures.where(project_id=project_id):
-        if capture.channel_id and not (may_show(tx, capture) or is_in_doubt(tx, capture)):
-            erase(tx, capture)
+        check_audience(tx, capture.id)
+
+
+def check_audience(tx: Tx, capture_id: int) -> None:
+    capture = tx.captures.find(id=capture_id)
+    if not (capture and capture.channel_id) or may_show(tx, capture):
+        return
+    if is_in_doubt(tx, capture):
+        # A list that is read again and found the same tells nobody.
+        queue(tx, CheckAudience(capture.id))
+    else:
+        erase(tx, capture)
 
 
 @hooks.restored

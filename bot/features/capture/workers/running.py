@@ -4,7 +4,7 @@ import structlog
 
 from minutebook.bot.commands.call import Linker
 from minutebook.bot.features.capture.actions import erasing, reading
-from minutebook.bot.features.capture.jobs import ExpireCapture, ReadPiece
+from minutebook.bot.features.capture.jobs import CheckAudience, ExpireCapture, ReadPiece
 from minutebook.bot.features.capture.workers.gathering import confirm_readers
 from minutebook.bot.features.capture.workers.stepping import step
 from minutebook.bot.hooks import handles
@@ -51,6 +51,13 @@ def _links(tx: Tx, job: ReadPiece, link: Linker) -> dict[int, str]:
             place = Place(channel.external_id, None if root in ("", message.external_id) else root)
             links[row.id] = link(channel.installation, place, message.external_id) or ""
     return links
+
+
+@handles(CheckAudience, persists=True)
+async def check_audience(work: Attempt, job: CheckAudience) -> None:
+    if capture := await work.services.store.read(lambda tx: tx.captures.find(id=job.capture_id)):
+        await confirm_readers(work, capture)
+        await work.finish(erasing.check_audience, job.capture_id)
 
 
 @handles(ExpireCapture)
