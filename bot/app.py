@@ -1,5 +1,6 @@
 """The running bot."""
 
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -14,6 +15,7 @@ from minutebook.bot.metering import Metered
 from minutebook.bot.options import Options
 from minutebook.bot.ports import Clock, Inbox, Model, Platform
 from minutebook.bot.ports.embedder import Embedder
+from minutebook.bot.ports.git_host import Watched
 from minutebook.bot.ports.platform import Unavailable
 from minutebook.bot.services import Services
 from minutebook.bot.watch import Watch
@@ -38,13 +40,14 @@ class App:
         model: Model | None = None,
         small_model: Model | None = None,
         embedder: Embedder | None = None,
+        watched: Sequence[Watched] = (),
     ) -> None:
         store.now, store.merge_index = clock.now, merge_soon
         self.store = store
         self.watch = Watch(store, clock, self._stands_by)
-        watched = self.watch.over(model, "model"), self.watch.over(small_model, "small model")
-        large, small = (Metered(each, store, options) if each else None for each in watched)
-        self.services = Services(store, options, clock, repos, large, small, embedder)
+        models = self.watch.over(model, "model"), self.watch.over(small_model, "small model")
+        large, small = (Metered(each, store, options) if each else None for each in models)
+        self.services = Services(store, options, clock, repos, large, small, embedder, watched=watched)
         self._lanes = self._choose_lanes()
         self._replica_lost = False
         # Of the platforms that this process listens to. Only these may say how far a platform has been heard.

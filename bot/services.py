@@ -1,5 +1,6 @@
 """The ports, as the workers get them."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 from minutebook.bot.options import Options
 from minutebook.bot.ports import Clock, Model, Platform
 from minutebook.bot.ports.embedder import Embedder
+from minutebook.bot.ports.git_host import Watched
 from minutebook.bot.ports.platform import Place, Unavailable
 from minutebook.bot.refusals import Refusals
 from minutebook.storage.bus import Bus
@@ -28,6 +30,8 @@ class Services:
     begun: dict[str, datetime] = field(default_factory=dict)
     bus: Bus = field(init=False)
     refusals: Refusals = field(default_factory=Refusals)
+    # The repositories whose pull requests hear of decisions.
+    watched: Sequence[Watched] = ()
 
     def __post_init__(self) -> None:
         self.bus = Bus(self.store)

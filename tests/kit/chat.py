@@ -165,6 +165,7 @@ class Chat:
         self.options = Options(turns_per_minute=0)
         self.platform = FakePlatform(self.clock)
         self.platforms = [self.platform]
+        self.watched = []
         self.app = self.store = None
         self.platform.rooms["general"] = Room("general", Visibility.PUBLIC)
         self.alice = self.person("Alice", Role.ADMIN)
@@ -193,7 +194,7 @@ class Chat:
 
     async def start(self):
         self.store = Store(self.url)
-        ports = {"clock": self.clock, "model": self.model, "small_model": self.small_model}
+        ports = {"clock": self.clock, "model": self.model, "small_model": self.small_model, "watched": self.watched}
         self.app = App(store=self.store, options=self.options, repos=self.home / "repos", **ports)
         await self.app.start()
         for platform in self.platforms:
