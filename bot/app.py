@@ -57,6 +57,9 @@ class App:
         """Take up whatever was left unfinished."""
         hooks.load()
         await self.store.write(run_start_actions)
+        for watched in self.services.watched:
+            for action in hooks.watching:
+                await self.store.write(action, watched.project, watched.host.url)
         await self._lanes.start()
 
     async def connect(self, platform: Platform) -> Inbox:

@@ -125,6 +125,9 @@ def handles(
 # An action that runs at each start, before any job does.
 at_start: Hook[Callable[[Tx], None]] = Hook()
 
+# The same, for each repository whose pull requests are watched. Given its project's slug and its URL.
+watching: Hook[Callable[[Tx, str, str], None]] = Hook()
+
 # A person has added or removed a reaction. True if it was this function's to deal with, and so is no vote.
 reacted: Hook[Callable[[Tx, Person, Channel, Reacted], bool]] = Hook()
 

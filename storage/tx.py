@@ -14,6 +14,7 @@ from minutebook.storage.queries.facts import Receipts, Shelves
 from minutebook.storage.queries.links import Links
 from minutebook.storage.queries.notices import Notices
 from minutebook.storage.queries.projects import Bookmarks, Digests, Projects, Revisions, Sides
+from minutebook.storage.queries.pulls import Pulls
 from minutebook.storage.queries.remainders import Remainders
 from minutebook.storage.queries.remarks import Cues, Remarks
 from minutebook.storage.queries.reminders import Reminders
@@ -121,6 +122,8 @@ class Tx:
 
     forks = _Bound(Forks)
     clones = _Bound(Clones)
+
+    pulls = _Bound(Pulls)
 
     usage = _Bound(Usage)
 
