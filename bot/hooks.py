@@ -170,6 +170,9 @@ holds_expiry: Hook[Callable[[Tx, Proposal], datetime | None]] = Hook()
 above_card: Hook[Callable[[Tx, Proposal, Card], str]] = Hook()
 below_card: Hook[Callable[[Tx, Proposal, Channel], str]] = Hook()
 
+# A line and its buttons for the end of a waiting proposal's card, or None.
+offers_on_card: Hook[Callable[[Tx, Proposal, Channel], Reply | None]] = Hook()
+
 # The proposals that a vote typed in a direct message may answer, whichever project that direct message is set to.
 asked_about: Hook[Callable[[Tx, Person], Sequence[Proposal]]] = Hook()
 

@@ -155,7 +155,9 @@ def card_text(tx: Tx, proposal: Proposal, card: Card, channel: Channel) -> Reply
         return naming(tx.projects.get(proposal.project_id), channel, reply)
     above = [text(tx, proposal, card) for text in hooks.above_card]
     below = [text(tx, proposal, channel) for text in hooks.below_card]
-    reply = replace(reply, text=paragraphs(*above, reply.text, *below))
+    offers = [found for offer in hooks.offers_on_card if (found := offer(tx, proposal, channel))]
+    whole = paragraphs(*above, reply.text, *below, *(offer.text for offer in offers))
+    reply = replace(reply, text=whole, buttons=(*reply.buttons, *(each for offer in offers for each in offer.buttons)))
     return naming(tx.projects.get(proposal.project_id), channel, reply)
 
 

@@ -130,7 +130,7 @@ def read_proposal(call: Call, ref: str, number: str | None) -> None:
 @command(
     "amend P4: TEXT",
     "Reword your proposal, which clears its votes",
-    r"(?=#?P\d|\S+\s*[:：])(?P<ref>#?P?\d{1,9})(?:\s*[:：]\s*|\s+(?:(?-i:to)(?:\s*[:：]\s*|\s+))?)(?P<text>[^\s:：].*)",
+    rf"(?=#?P\d|\S+\s*[:：])(?P<ref>{ID})(?:\s*[:：]\s*|\s+(?:(?-i:to)(?:\s*[:：]\s*|\s+))?)(?P<text>[^\s:：].*)",
     effect=CHANGES,
     everyday=True,
 )
