@@ -19,18 +19,15 @@ from minutebook.bot.features.work.rules.deciding import LONGEST_TEXT, decide
 from minutebook.bot.features.work.rules.hands import Hand
 from minutebook.bot.features.work.rules.requests import ClaimPaths, Outcome, Request
 from minutebook.bot.formats import layout
+from minutebook.bot.formats.decision_folder import decisions_after
 from minutebook.bot.formats.decoding import NotText, decode
 from minutebook.bot.formats.facts import read_facts
-from minutebook.bot.formats.pack import PackError, read_pack, write_changes
-from minutebook.bot.formats.record_edits import with_records
-from minutebook.bot.formats.revision import RevisionError, read_revision, rebuild
-from minutebook.bot.formats.wishes import read_wishes
-from minutebook.bot.rules.changes import between
+from minutebook.bot.formats.pack_files import LARGEST_BYTES, PackFiles, Unreadable, text_of
+from minutebook.bot.formats.wishes import Verb, read_wishes
+from minutebook.bot.reads.decisions import Found, find_in_pack
 from minutebook.storage.git.checkout import read_files, write_files
 from minutebook.storage.records.facts import Fact
-from minutebook.storage.records.pack import Pack, Revision, Who
-
-_PACK_BYTES = 50_000_000
+from minutebook.storage.records.pack import Former, Pack, Revision, Who
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +43,8 @@ class CheckoutDesk:
         try:
             with _turn(desk.real("")):
                 return tool.run(desk)
+        except Unreadable as error:
+            raise ToolError(str(error)) from None
         except OSError as error:
             raise ToolError(f"The files in {layout.folder(self.slug)} cannot be used: {error}") from None
 
@@ -70,6 +69,7 @@ class FileDesk:
     def __init__(self, clone: CheckoutDesk, now: datetime) -> None:
         self._clone, self._folder = clone, layout.folder(clone.slug)
         self.now, self.hand = now, Hand(Who(f"{clone.person}'s agent"), agent=True)
+        self.day = now.astimezone().date()
 
     def real(self, name: str) -> Path:
         path = self._clone.root / self._folder / name
@@ -79,13 +79,13 @@ class FileDesk:
 
     def _text(self, name: str) -> str:
         """Empty if there is no such file."""
-        path = self.real(name)
+        try:
+            path = self.real(name)
+        except ToolError as error:
+            raise Unreadable(str(error)) from None
         if not path.is_file():
             return ""
-        with suppress(NotText):
-            if path.stat().st_size <= _PACK_BYTES:
-                return decode(path.read_bytes())
-        raise ToolError(f"{self._folder}/{name} is too large, or is not text. Restore it from Git.")
+        return text_of(f"{self._folder}/{name}", path.read_bytes() if path.stat().st_size <= LARGEST_BYTES else None)
 
     def _write(self, files: Mapping[str, str]) -> None:
         write_files(self._clone.root, {f"{self._folder}/{path}": text for path, text in files.items()})
@@ -95,53 +95,44 @@ class FileDesk:
         return Board.of(read_files(self.real(FOLDER).parent, FOLDER, FILE_BYTES))
 
     @cached_property
-    def _revisions(self) -> list[Revision]:
-        names = (f"{layout.revisions_folder(self._clone.slug)}/{p.name}" for p in self.real("revisions").glob("r*.md"))
-        last = max([*layout.revision_numbers(self._clone.slug, names), self._written.revision if self._written else 0])
-        revisions = []
-        for number in range(1, last + 1):
-            try:
-                revisions.append(read_revision(self._text(f"revisions/r{number}.md"), 0))
-            except RevisionError as error:
-                raise ToolError(f"revisions/r{number}.md is missing, or {error}. Restore it from Git.") from None
-        return revisions
-
-    @cached_property
-    def _written(self) -> Pack | None:
-        """What `PACK.md` says, approved or not. None if it cannot be read."""
-        try:
-            return read_pack(self._text("PACK.md"), for_review=True)
-        except (PackError, ToolError):
-            return None
+    def _files(self) -> PackFiles:
+        slug = self._clone.slug
+        found = (self._clone.root / layout.revisions_folder(slug)).glob("r*.md")
+        return PackFiles(slug, self._text, [f"{layout.revisions_folder(slug)}/{path.name}" for path in found])
 
     def published(self) -> Published:
-        """The revisions say what was approved. Anyone may have typed in `PACK.md`."""
-        try:
-            pack = self.pack_at(len(self._revisions))
-        except ToolError as error:
-            if self._written is None:
-                raise
-            return Published(self._written, warning=f"Warning: this PACK.md may hold unapproved edits. {error}")
-        if self._written is None:
-            warning = f"Warning: {self._folder}/PACK.md is not as the bot writes it, so read that file too."
-            return Published(pack, warning=f"{warning} Only what follows, from the revisions, has been approved.")
-        if edits := between(pack, with_records(pack, self._written)):
-            warning = "Warning: PACK.md has these edits, which nobody has approved. They are left out below."
-            return Published(pack, warning=f"{warning}\n\n{write_changes(edits)}")
-        return Published(pack)
+        return self._published
+
+    @cached_property
+    def _published(self) -> Published:
+        pack, warning = self._files.approved()
+        return Published(pack, warning=warning)
 
     def pack_at(self, revision: int) -> Pack:
-        empty = Pack(self._written.title if self._written else self._clone.slug)
-        return rebuild(empty, self._revisions[:revision])
+        return self._files.pack_at(revision)
 
     def revisions_after(self, revision: int) -> Sequence[Revision]:
-        return self._revisions[revision:]
+        return self._files.revisions[revision:]
+
+    @cached_property
+    def _former(self) -> dict[int, Former]:
+        try:
+            return {n: each for n, each in decisions_after(self._files.revisions).items() if isinstance(each, Former)}
+        except Unreadable:
+            # `published` warns of the missing revisions.
+            return {}
+
+    def find(self, text: str, limit: int, *, by_meaning: bool = True) -> list[Found]:
+        return find_in_pack(self._published.pack, self._former, text, limit)
+
+    def is_close(self, found: Found) -> bool:
+        return False
 
     def facts(self) -> Sequence[Fact]:
         return read_facts(self._text("facts.md"))
 
     def today(self) -> today.Today:
-        return today.today(self.board, self.now.astimezone().date(), today.stale_items(self.board))
+        return today.today(self.board, self.day, today.stale_items(self.board))
 
     def person(self, name: str) -> Who:
         return Who(self._clone.person if name.casefold() == "me" else name)
@@ -169,3 +160,16 @@ class FileDesk:
             f"The draft is saved as {self._folder}/{name}. The pack is unchanged, and nobody has been told. "
             f"To propose it, your person says this in the team's chat:\n\n{command}"
         )
+
+    def drafted_questions(self) -> Sequence[str]:
+        files = read_files(self.real("drafts").parent, "drafts", FILE_BYTES)
+        asked = []
+        for name in sorted(files):
+            with suppress(NotText):
+                lines = decode(files[name] or b"").splitlines()
+                text = "\n".join(line[4:] for line in lines if line.startswith("    ")).removeprefix("/propose ")
+                asked += [wish.text for wish in read_wishes(text) if wish.verb is Verb.QUESTION]
+        return asked
+
+    def draft_question(self, text: str) -> str:
+        return self.draft(f"question: {text}")

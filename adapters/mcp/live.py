@@ -1,10 +1,10 @@
 """The tools in the running bot. A call is one transaction, which begins by checking the token and the project.
 
 An agent reads only what every reader of the pack can: no talk and no personal memory. So nothing that it writes
-back can carry words to a wider audience than they had.
+back can carry words to a wider audience than they had. It also sees the questions that other agents wrote for the team.
 """
 
-from collections.abc import Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from functools import cached_property
 from zoneinfo import ZoneInfo
 
@@ -23,22 +23,33 @@ from minutebook.bot.formats.pack import write_changes
 from minutebook.bot.options import Options
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.changes import Reader
+from minutebook.bot.reads.decisions import Found, find_decisions
 from minutebook.bot.reads.facts import branch_at, knowledge_of
 from minutebook.bot.reads.projects import visible_projects
 from minutebook.bot.reads.proposals import pending
+from minutebook.bot.reads.search import Meaning
 from minutebook.storage.records.facts import Fact
-from minutebook.storage.records.pack import Pack, Revision, Who
+from minutebook.storage.records.pack import ItemChange, Kind, Pack, Revision, Who
 from minutebook.storage.records.tokens import Use
 from minutebook.storage.store import Store, StoreUnavailable
 from minutebook.storage.tx import Tx
 
 
-async def run_for(store: Store, options: Options, secret: str, tool: Tool) -> Answer:
+async def run_for(
+    store: Store,
+    options: Options,
+    secret: str,
+    tool: Tool,
+    *,
+    embed: Callable[[str], Awaitable[Meaning | None]] | None = None,
+) -> Answer:
+    meaning = await embed(tool.subject()) if embed and tool.subject() else None
+
     def call(tx: Tx) -> Answer:
         bearer = access_bearer(tx, secret, Use.MCP)
         if bearer.token.project_id not in visible_projects(tx, bearer.agent.person.id):
             raise ToolError("Your person is no longer in this token's project. They must join one of its channels.")
-        return tool.run(BotDesk(tx, bearer, options))
+        return tool.run(BotDesk(tx, bearer, options, meaning))
 
     try:
         return await (store.write(call) if tool.writes else store.read(call))
@@ -49,10 +60,10 @@ async def run_for(store: Store, options: Options, secret: str, tool: Tool) -> An
 
 
 class BotDesk:
-    def __init__(self, tx: Tx, bearer: Bearer, options: Options) -> None:
-        self._tx, self._bearer, self._options = tx, bearer, options
+    def __init__(self, tx: Tx, bearer: Bearer, options: Options, meaning: Meaning | None = None) -> None:
+        self._tx, self._bearer, self._options, self._meaning = tx, bearer, options, meaning
         self._person, self._project = bearer.agent.person, tx.projects.get(bearer.token.project_id)
-        self.now, self._day = tx.now, tx.now.astimezone(ZoneInfo(self._person.zone)).date()
+        self.now, self.day = tx.now, tx.now.astimezone(ZoneInfo(self._person.zone)).date()
 
     @cached_property
     def hand(self) -> Hand:
@@ -67,9 +78,13 @@ class BotDesk:
     @cached_property
     def _reader(self) -> Reader:
         pack = self._tx.revisions.pack(self._project)
-        return Reader(self._tx, self._project, pack, self._person, self._bearer.channel, (), self._day)
+        return Reader(self._tx, self._project, pack, self._person, self._bearer.channel, (), self.day)
 
     def published(self) -> Published:
+        return self._published
+
+    @cached_property
+    def _published(self) -> Published:
         return Published(self._reader.pack, pending(self._tx, self._project))
 
     def pack_at(self, revision: int) -> Pack:
@@ -78,12 +93,18 @@ class BotDesk:
     def revisions_after(self, revision: int) -> Sequence[Revision]:
         return self._tx.revisions.after(self._project.id, revision)
 
+    def find(self, text: str, limit: int, *, by_meaning: bool = True) -> list[Found]:
+        return find_decisions(self._tx, self._project, text, self._meaning if by_meaning else None, limit, past=True)
+
+    def is_close(self, found: Found) -> bool:
+        return self._meaning is not None and found.cosine >= self._meaning.close_from
+
     def facts(self) -> Sequence[Fact]:
         branch = branch_at(self._tx, self._person, Origin(self._bearer.channel, self.now), self._project.id)
         return knowledge_of(self._tx, self._project.id, branch).facts
 
     def today(self) -> Today:
-        return reads.today(self._tx, self._project.id, self._day)
+        return reads.today(self._tx, self._project.id, self.day)
 
     def person(self, name: str) -> Who:
         if seats := reads.seats_of(self._tx, self._project.id, Who(name)):
@@ -103,3 +124,20 @@ class BotDesk:
             f"Draft {draft.id} is on its way to {self._person.name}'s direct message. It is not proposed until they "
             "submit it, and not agreed until read_pack shows it under Agreed.\n\n" + write_changes(draft.changes)
         )
+
+    def drafted_questions(self) -> Sequence[str]:
+        """Another person's only if written to be asked, and only where no privacy boundary parts the project."""
+        one_side = len(self._tx.sides.where(project_id=self._project.id)) == 1
+        return [
+            change.item.text
+            for draft in self._tx.drafts.where(project_id=self._project.id, by_model=True)
+            if (draft.asking and one_side)
+            or (draft.person_id, draft.channel_id, draft.message) == (self._person.id, self._bearer.channel.id, None)
+            for change in draft.changes
+            if isinstance(change, ItemChange) and change.before is None and change.item.kind is Kind.QUESTION
+        ]
+
+    def draft_question(self, text: str) -> str:
+        changes = [self._reader.question(text)]
+        draft = offer_draft(self._tx, self._bearer, self._project, changes, self._options, asking=True)
+        return f"Draft {draft.id} is on its way to {self._person.name}'s direct message. Ask them to submit it."

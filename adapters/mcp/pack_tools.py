@@ -1,6 +1,6 @@
 """Reading what is settled, and drafting a change to it."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Annotated, ClassVar
@@ -8,22 +8,25 @@ from typing import Annotated, ClassVar
 from pydantic import Field
 
 from minutebook.adapters.mcp.arguments import AS_REVISION
+from minutebook.adapters.mcp.decisions import near, turned_down, warning_line, with_successors
 from minutebook.adapters.mcp.desk import Desk, ToolError
 from minutebook.adapters.mcp.tool import Answer, Tool, Under, refuse_credentials, require
 from minutebook.bot.features.work.rules.permissions import Act
+from minutebook.bot.formats.credentials import has_credential
 from minutebook.bot.formats.decision_file import write_decision
 from minutebook.bot.formats.decision_folder import decisions_after
 from minutebook.bot.formats.pack import write_changes, write_pack
 from minutebook.bot.formats.pack_text import write_line
 from minutebook.bot.formats.record_lines import BadField, Label, Lines, Problem, read_record
 from minutebook.bot.formats.text import clean, terms
-from minutebook.bot.formats.wishes import Verb, read_wishes
-from minutebook.bot.rules.topics import item_terms
+from minutebook.bot.formats.wishes import Verb, Wish, read_wishes
+from minutebook.bot.rules.topics import ids_in, item_terms
 from minutebook.bot.wording.record import cause
 from minutebook.storage.records.facts import Fact
 from minutebook.storage.records.pack import Item, Kind, Pack, Record, Revision
 
 _LATEST_REVISIONS, _MOST_REVISIONS = 10, 50
+_MOST_COMPARED, _MOST_NEAR = 20, 3
 
 
 def _require_revision(number: int, latest: int) -> None:
@@ -110,7 +113,7 @@ def _revision(revision: Revision) -> str:
 
 
 class SearchFacts(Tool):
-    """Search the project's facts, each with its source. A fact is not a decision: those are in read_pack."""
+    """Search the project's facts, each with its source. A fact is not a decision: search_decisions finds those."""
 
     writes: ClassVar[bool] = False
     query: str = Field("", max_length=2000, description="Words, or an id such as F3. Leave it out to list the newest.")
@@ -145,7 +148,10 @@ def _check_lines(lines: Lines, ids: Container[str]) -> None:
 
 
 class DraftProposal(Tool):
-    """Draft a change to the pack. It decides nothing: your person must submit it, and people must approve it."""
+    """Draft a change to the pack. It decides nothing: your person must submit it, and people must approve it.
+
+    You are told of the decisions that bear on it.
+    """
 
     text: str = Field(
         max_length=40_000,
@@ -155,6 +161,9 @@ class DraftProposal(Tool):
         "'paths: src/**, a.yml', 'replaces: D3', 'until: DATE', 'review: DATE', 'date: DATE', 'source: LINK'.",
     )
     under: Under = ""
+
+    def subject(self) -> str:
+        return "" if has_credential(self.text) else clean(self.text)
 
     def run(self, desk: Desk) -> Answer:
         require(desk, self.under, Act.PROPOSE)
@@ -173,4 +182,19 @@ class DraftProposal(Tool):
             _check_lines(wish.lines, ids)
             if not (wish.text or (wish.target and (wish.lines or wish.verb is Verb.REMOVE))):
                 raise ToolError(f"The line '{wish.verb}' lacks its id or its text. Write, say, 'change D3: TEXT'.")
-        return desk.draft(text)
+        return "\n\n".join(filter(None, [desk.draft(text), _bearing(desk, wishes)]))
+
+
+def _bearing(desk: Desk, wishes: Sequence[Wish]) -> str:
+    """Apart from what the draft changes outright, unless it brings back what that decision rejected."""
+    lines: dict[str, str] = {}
+    for wish in [each for each in wishes if each.text][:_MOST_COMPARED]:
+        named = {wish.target, *ids_in(" ".join(value for label, value in wish.lines if label is Label.REPLACES))}
+        for found in with_successors(desk, near(desk, wish.text)[:_MOST_NEAR]):
+            if found.id not in named or turned_down(found.item, wish.text):
+                line = warning_line(found, wish.text, desk.day)
+                lines[found.id] = max(line, lines.get(found.id, ""), key=len)
+    if not lines:
+        return ""
+    step = "If the draft goes against one that stands, tell your person, and draft it again with a 'replaces:' line."
+    return "\n".join(["These decisions may bear on the draft:", *lines.values(), step])

@@ -48,6 +48,10 @@ class Tool(Arguments):
                 f"{'; '.join(causes)}. {cls.name()} takes: {', '.join(cls.model_fields) or 'nothing'}."
             ) from None
 
+    def subject(self) -> str:
+        """What it will search for. The bot embeds that before the call's transaction begins."""
+        return ""
+
     @abstractmethod
     def run(self, desk: Desk) -> Answer: ...
 

@@ -17,6 +17,7 @@ from minutebook.storage.tx import Tx
 _LONGEST_QUERY, _PROJECTS_KEPT = 4000, 64
 # Exact cosines are worked out for this many: of the best by words, and of the nearest by bits.
 _BY_WORDS, _BY_BITS = 20, 60
+_NO_PROJECT = -1
 
 
 @dataclass(frozen=True, slots=True)
@@ -73,9 +74,25 @@ def find_decisions(
     One shared word is enough, so the last may have little to do with the text.
     """
     shelves = _shelves_of(tx, project, past)
-    words = by_words(sought(without_ids(text[:_LONGEST_QUERY])), [shelf.catalogue for shelf in shelves])
+    words = _by_words(shelves, text)
     closeness = _by_meaning(tx, project, shelves, meaning, words) if meaning else {}
     scores = fused(words, closeness, meaning.close_from if meaning else 1)
+    return _best(shelves, text, scores, closeness, limit)
+
+
+def find_in_pack(pack: Pack, former: dict[int, Former], text: str, limit: int = 10) -> list[Found]:
+    """The same search with no database, and so by words alone."""
+    shelves = [_shelf((_NO_PROJECT, "standing"), pack), _shelf((_NO_PROJECT, "former"), former)]
+    return _best(shelves, text, _by_words(shelves, text), {}, limit)
+
+
+def _by_words(shelves: Sequence[_Shelf], text: str) -> dict[str, float]:
+    return by_words(sought(without_ids(text[:_LONGEST_QUERY])), [shelf.catalogue for shelf in shelves])
+
+
+def _best(
+    shelves: Sequence[_Shelf], text: str, scores: Mapping[str, float], closeness: Mapping[str, float], limit: int
+) -> list[Found]:
     named = ids_in(text)
     found = {name: shelf.entries[name] for shelf in shelves for name in (*scores, *named) if name in shelf.entries}
 

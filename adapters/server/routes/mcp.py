@@ -18,6 +18,7 @@ from minutebook.adapters.mcp.live import run_for
 from minutebook.adapters.server.site import Site, bearer_secret
 from minutebook.bot.features.agents.reads import BadToken, access_bearer
 from minutebook.bot.formats.addresses import server_url
+from minutebook.bot.workers.recalling import meaning_of
 from minutebook.storage.records.tokens import Use
 from minutebook.storage.store import StoreUnavailable
 
@@ -41,7 +42,9 @@ class _Endpoint:
             return
         # The package is slow to load, so it waits for its first user, and chat does not wait for it.
         server = await asyncio.to_thread(importlib.import_module, "minutebook.adapters.mcp.server")
-        run = partial(run_for, self._services.store, self._services.options, bearer_secret(request))
+        services = self._services
+        embed = partial(meaning_of, services)
+        run = partial(run_for, services.store, services.options, bearer_secret(request), embed=embed)
         await server.serve_request(run, scope, receive, send)
 
     async def _refusal(self, request: Request) -> Response | None:

@@ -109,7 +109,9 @@ def revoke_again(tx: Tx, event: Logged) -> None:
         revoke(tx, System(), token)
 
 
-def offer_draft(tx: Tx, bearer: Bearer, project: Project, changes: Sequence[Change], options: Options) -> Draft:
+def offer_draft(
+    tx: Tx, bearer: Bearer, project: Project, changes: Sequence[Change], options: Options, *, asking: bool = False
+) -> Draft:
     """An agent may repeat a call, or be stuck in a loop. Neither floods its person."""
     check_changes(tx, project, changes, options)
     person, origin = bearer.agent.person, Origin(bearer.channel, tx.now)
@@ -122,7 +124,7 @@ def offer_draft(tx: Tx, bearer: Bearer, project: Project, changes: Sequence[Chan
         return same[0]
     if len(waiting) >= MOST_DRAFTS:
         raise Refused(wording.too_many_drafts(person.name, MOST_DRAFTS))
-    draft = add_draft(tx, person.id, project, changes, origin, by_model=True)
+    draft = add_draft(tx, person.id, project, changes, origin, by_model=True, asking=asking)
     log(tx, bearer.agent, "DraftOffered", project.id, draft=draft.id, token=bearer.token.id)
     say(tx, origin, wording.agent_drafted(bearer.token))
     ask_first(tx, person, draft, origin, readers)

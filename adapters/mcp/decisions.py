@@ -1,0 +1,105 @@
+"""Decisions as the tools give them back, and which of them bear on a text."""
+
+import re
+from collections.abc import Sequence
+from datetime import date
+from typing import Any
+
+from minutebook.adapters.mcp.desk import Desk
+from minutebook.bot.formats.text import one_line
+from minutebook.bot.reads.decisions import Found
+from minutebook.bot.rules.relevance import is_close, ranked
+from minutebook.storage.records.pack import Item
+from minutebook.storage.search.words import sought
+
+STANDS = "stands"
+_NEAREST = 20
+# What follows an alternative's name is the reason against it.
+_REASON = re.compile(r"[(（:：]|\s[-–—]\s")
+_NAME = re.compile(r"(?<=[^\s.!?:] )[A-Z][A-Za-z0-9]+")
+
+
+def status_of(found: Found, today: date) -> str:
+    if found.declined:
+        return "declined"
+    if found.former and found.former.successors:
+        return "replaced"
+    if found.item.has_ended(today):
+        return "ended"
+    return "removed" if found.former else STANDS
+
+
+def decision_view(found: Found, today: date) -> dict[str, Any]:
+    """Without empty fields, since an agent's room is scarce."""
+    record = found.item.record
+    view = {
+        "id": found.id,
+        "status": status_of(found, today),
+        "text": found.item.text,
+        "why": record.why,
+        "instead_of": [*record.instead_of],
+        "replaces": [f"D{number}" for number in record.replaces],
+        "replaced_by": [f"D{number}" for number in found.former.successors] if found.former else [],
+        "topic": record.topic,
+        "paths": [*record.paths],
+        "decided": "" if found.declined else str(found.item.decided or ""),
+        "until": str(record.until or ""),
+        "source": record.source,
+    }
+    return {key: value for key, value in view.items() if value}
+
+
+def about_pack(desk: Desk) -> dict[str, Any]:
+    published = desk.published()
+    return {"revision": published.pack.revision} | ({"warning": published.warning} if published.warning else {})
+
+
+def with_successors(desk: Desk, found: Sequence[Found]) -> list[Found]:
+    """Each replaced decision is followed by what took its place, which may share no word with it."""
+    listed: dict[str, Found] = {}
+    waiting = [*reversed(found)]
+    while waiting:
+        each = waiting.pop()
+        if each.id not in listed:
+            listed[each.id] = each
+            numbers = each.former.successors if each.former else ()
+            waiting += [new for number in reversed(numbers) for new in desk.find(f"D{number}", 1, by_meaning=False)]
+    return [*listed.values()]
+
+
+def turned_down(item: Item, text: str) -> list[str]:
+    """The decision's alternatives that the text names, in full or by a name such as Redis."""
+    said, names, chosen = set(sought(text)), _names(text), set(sought(item.text))
+
+    def is_named(option: str) -> bool:
+        name = _REASON.split(option)[0]
+        own = set(sought(name)) - chosen
+        return bool(own and (own <= said or own & names))
+
+    return [*filter(is_named, item.record.instead_of)]
+
+
+def _names(text: str) -> set[str]:
+    return set(sought(" ".join(_NAME.findall(text))))
+
+
+def near(desk: Desk, text: str) -> list[Found]:
+    """Those that more than a chance word ties to the text. First come any that turned down what it names."""
+    found = desk.find(text, _NEAREST)
+    matched = {match.position for match in ranked(text, [each.item.text for each in found])}
+    kept = [
+        each
+        for at, each in enumerate(found)
+        if at in matched or is_close(text, each.item.text) or turned_down(each.item, text) or desk.is_close(each)
+    ]
+    return sorted(kept, key=lambda each: not turned_down(each.item, text))
+
+
+def warning_line(found: Found, text: str, today: date) -> str:
+    status, record = status_of(found, today), found.item.record
+    line = f"- {found.id} ({status}): {one_line(found.item.text, 500)}"
+    if record.why:
+        line += f" Why: {one_line(record.why, 500)}"
+    if status == STANDS and (options := turned_down(found.item, text)):
+        line += f"\n  Warning: {found.id} rejected what your draft names: {one_line('; '.join(options), 500)}"
+    return line
