@@ -13,6 +13,7 @@ FEATURES: dict[str, tuple[str, ...]] = {
     "reminders": (),
     "chasing": (),
     "choices": (),
+    "inspection": (),
 }
 
 

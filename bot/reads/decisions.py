@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from hashlib import blake2b
 
 from minutebook.bot.reads.search import Meaning
-from minutebook.bot.rules.catalogue import Catalogue, by_words, fused
+from minutebook.bot.rules.catalogue import Catalogue, by_words, fused, searched_text
 from minutebook.bot.rules.topics import ids_in, without_ids
 from minutebook.storage.records.pack import Former, Item, ItemChange, Kind, Pack
 from minutebook.storage.records.projects import Project
@@ -154,12 +154,6 @@ def behind_in_embedding(tx: Tx, model: str) -> list[Project]:
 
 def fingerprint(*texts: str) -> str:
     return blake2b("\0".join(texts).encode(errors="replace"), digest_size=12).hexdigest()
-
-
-def searched_text(item: Item) -> str:
-    record = item.record
-    parts = (item.text, record.title, record.topic, record.why, *record.instead_of, record.context, *record.paths)
-    return "\n".join(filter(None, parts))
 
 
 def _shelves_of(tx: Tx, project: Project, past: bool) -> list[_Shelf]:

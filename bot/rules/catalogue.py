@@ -5,9 +5,16 @@ from collections.abc import Iterable, Mapping, Sequence
 from itertools import islice
 
 from minutebook.bot.rules.ranking import bm25, rarity, scaled
+from minutebook.storage.records.pack import Item
 from minutebook.storage.search.words import indexed
 
 _CANDIDATES, _MOST_WORDS = 60, 40
+
+
+def searched_text(item: Item) -> str:
+    record = item.record
+    parts = (item.text, record.title, record.topic, record.why, *record.instead_of, record.context, *record.paths)
+    return "\n".join(filter(None, parts))
 
 
 class Catalogue:

@@ -1,0 +1,1 @@
+"""Pure rules: from a change to the decisions that bear on it."""
