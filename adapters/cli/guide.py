@@ -11,9 +11,10 @@ from typing import Any
 
 from typer import echo
 
-from minutebook.adapters.cli import dotenv_file, flags, signposts
+from minutebook.adapters.cli import dotenv_file, editors, flags, signposts
 from minutebook.adapters.cli.build import build_model, start_logs
 from minutebook.adapters.cli.fields import is_secret
+from minutebook.adapters.cli.init import Editor
 from minutebook.adapters.cli.logs import set_up_logs
 from minutebook.adapters.cli.model_checks import try_answer
 from minutebook.adapters.cli.platforms import Step, declared
@@ -64,9 +65,11 @@ def guide() -> None:
             failed.append(step.name)
     if not _offer_pointers():
         failed.append("Coding agents")
-    # It comes last, so that answers piped in for the steps above still meet their questions.
+    # These come last, so that answers piped in for the steps above still meet their questions.
     if "Model" not in failed:
         _offer_listener(gather(flags.given), name)
+    if not _offer_editors():
+        failed.append("Claude Code and Cursor")
     if failed:
         raise Problem(
             f"\nNot set up: {', '.join(failed)}. Mend what is named above, and run `{as_typed('init')}` again."
@@ -113,6 +116,21 @@ def _offer_pointers() -> bool:
     problems = [problem for name in lacking if (problem := signposts.add_pointer(root, name))]
     echo("\n".join(problems) or "Added. Commit the change. The file that it names comes with the bot's first push.")
     return not problems
+
+
+def _offer_editors() -> bool:
+    root = signposts.checkout_root(Path.cwd())
+    if not root or signposts.is_our_source(root) or not (lacking := editors.lacking(root)):
+        return True
+    echo(
+        "\n== Claude Code and Cursor ==\nAn MCP entry lets them search the decisions and ask the team. "
+        "A hook shows them the decisions\nfor a file that they open. It never blocks or permits an edit.\n"
+    )
+    answer = _ask(f"Add these to {', '.join(lacking)}? [y/N, or claude, or cursor]").lower()
+    if not (wanted := [each for each in Editor if answer.startswith(("y", each))]):
+        echo(f"Skipped. `{as_typed('init')} --agents` does it later, in any clone.")
+        return True
+    return editors.set_up(root, wanted, echo)
 
 
 def _offer_listener(given: Mapping[str, Given], name: str) -> None:

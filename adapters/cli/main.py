@@ -13,6 +13,7 @@ from minutebook.adapters.cli import (
     daemon,
     doctor,
     flags,
+    hook,
     importing,
     init,
     mcp,
@@ -69,6 +70,7 @@ app.command()(backups.restore)
 app.command()(backups.audit)
 app.command()(daemon.daemon)
 app.command()(mcp.mcp)
+app.command()(hook.hook)
 app.add_typer(project.app, name="project")
 
 

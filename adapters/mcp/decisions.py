@@ -6,10 +6,13 @@ from datetime import date
 from typing import Any
 
 from minutebook.adapters.mcp.desk import Desk
+from minutebook.bot.features.inspection.formats.diffs import as_diff
+from minutebook.bot.features.inspection.rules.findings import files_under
+from minutebook.bot.features.work.rules.permissions import covers, overlap
 from minutebook.bot.formats.text import one_line
 from minutebook.bot.reads.decisions import Found
 from minutebook.bot.rules.relevance import is_close, ranked
-from minutebook.storage.records.pack import Item
+from minutebook.storage.records.pack import Item, Kind
 from minutebook.storage.search.words import sought
 
 STANDS = "stands"
@@ -35,6 +38,7 @@ def decision_view(found: Found, today: date) -> dict[str, Any]:
     view = {
         "id": found.id,
         "status": status_of(found, today),
+        "title": record.title,
         "text": found.item.text,
         "why": record.why,
         "instead_of": [*record.instead_of],
@@ -93,6 +97,28 @@ def near(desk: Desk, text: str) -> list[Found]:
         if at in matched or is_close(text, each.item.text) or turned_down(each.item, text) or desk.is_close(each)
     ]
     return sorted(kept, key=lambda each: not turned_down(each.item, text))
+
+
+def governing(desk: Desk, paths: Sequence[str]) -> dict[str, tuple[Found, list[str]]]:
+    """By id: the standing decisions whose paths meet these, and which they meet. Each may be a folder or a pattern."""
+
+    named = as_diff(paths=[*paths, *(f"{path}/" for path in paths)])
+
+    def met_by(item: Item) -> list[str]:
+        under = {name.removesuffix("/") for name in files_under(item, named)}
+        own = [each.strip("/") for each in item.record.paths if not each.startswith("!")]
+        return [path for path in paths if path in under or any(_reaches(path, each) for each in own)]
+
+    return {
+        item.id: (Found(item), met)
+        for item in desk.published().pack.section(Kind.DECISION)
+        if item.record.paths and not item.has_ended(desk.day)
+        if (met := met_by(item))
+    }
+
+
+def _reaches(path: str, pattern: str) -> bool:
+    return overlap(path, pattern) if "*" in path or "?" in path else covers(path, pattern)
 
 
 def warning_line(found: Found, text: str, today: date) -> str:

@@ -27,6 +27,7 @@ _ALL: tuple[type[Tool], ...] = (
     pack_tools.ReadPack,
     pack_tools.ReadChanges,
     decision_tools.SearchDecisions,
+    decision_tools.CheckChange,
     asking.AskTeam,
     pack_tools.SearchFacts,
     pack_tools.DraftProposal,

@@ -8,6 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, field_validator
 
 from minutebook.adapters.mcp.arguments import AS_CARD, AS_ITEM, Arguments, is_structure
+from minutebook.adapters.mcp.decisions import decision_view, governing
 from minutebook.adapters.mcp.desk import Desk
 from minutebook.adapters.mcp.tool import Answer, Tool, Under, binding_cards, card_for, card_named, refuse_credentials
 from minutebook.adapters.mcp.views import card_view, claim_view, item_view, key_of
@@ -19,6 +20,7 @@ from minutebook.bot.features.work.formats.permissions import Permissions, read_p
 from minutebook.bot.features.work.rules import claims, requests
 from minutebook.bot.features.work.rules.deciding import access_item, words_in
 from minutebook.bot.features.work.rules.hands import access_card, is_agent
+from minutebook.bot.formats.pack_files import Unreadable
 from minutebook.bot.formats.pack_text import write_who
 from minutebook.bot.formats.text import clean, one_line
 
@@ -150,7 +152,10 @@ class UpdateWork(_Status):
 
 
 class ClaimPaths(Tool):
-    """Claim paths before you work on them. If someone holds one, you are told who. Claiming again renews."""
+    """Claim paths before you work on them. If someone holds one, you are told who. Claiming again renews.
+
+    You are told of the decisions that hold for those paths.
+    """
 
     paths: list[str] = Field(min_length=1, description=_PATHS)
     minutes: int = Field(
@@ -160,7 +165,14 @@ class ClaimPaths(Tool):
 
     def run(self, desk: Desk) -> Answer:
         request = requests.ClaimPaths(tuple(self.paths), self.minutes * _MINUTE)
-        return {"claimed": [*_perform(desk, request, card_for(desk, self.under)).paths], "claims": _claims(desk)}
+        claimed = [*_perform(desk, request, card_for(desk, self.under)).paths]
+        answer: dict[str, Any] = {"claimed": claimed, "claims": _claims(desk)}
+        try:
+            found = governing(desk, claimed).values()
+        except Unreadable as error:
+            # The claim has been made.
+            return answer | {"decisions": [], "warning": f"The decisions cannot be read: {error}"}
+        return answer | {"decisions": [decision_view(each, desk.day) | {"files": met} for each, met in found]}
 
 
 class ReleasePaths(Tool):

@@ -51,6 +51,29 @@ async def test_decisions_are_found_and_a_draft_against_one_is_warned_in_both_mod
     await heard(chat)
 
 
+async def test_a_plan_paths_a_diff_and_a_claim_meet_their_decisions_in_both_modes(chat, pull):
+    await chat.agree(QUEUE)
+    await chat.agree("We deploy on Tuesdays.")
+    for agent in (await agent_of(chat, chat.carol), pull()):
+        [found] = (await agent("check_change", plan="Send the emails through Redis."))["decisions"]
+        assert (found["id"], found["plan_names_rejected"]) == ("D1", ["Redis streams"])
+        diff = "--- a/{0}\n+++ b/{0}\n@@ -0,0 +1 @@\n+import redis\n"
+        [found] = (await agent("check_change", diff=diff.format("src/queue/run.py")))["decisions"]
+        assert (found["files"], found["why"]) == (["src/queue/run.py"], "one less system to run")
+        elsewhere = await agent("check_change", diff=diff.format("web/cache.py"))
+        assert (ids(elsewhere), [each["id"] for each in elsewhere["nearby"]]) == ([], ["D1"])
+        for path in ("src", "src/queue", "./src/queue/run.py", "deploy/*.yml"):
+            assert ids(await agent("check_change", paths=path)) == ["D1"], path
+            assert ids(await agent("claim_paths", paths=path)) == ["D1"], path
+        for path in ("src/web", "src/queue.md", "docs/*.md"):
+            assert ids(await agent("claim_paths", paths=path)) == [], path
+        assert ids(await agent("check_change", plan="Fix a typo in the footer.")) == []
+        assert "nothing to check" in await agent.refused("check_change")
+        assert "not a unified diff" in await agent.refused("check_change", diff="use Redis")
+        assert "from the root" in await agent.refused("check_change", paths="/home/kim/src/queue")
+    await heard(chat)
+
+
 async def test_the_team_is_asked_once_and_only_an_approved_answer_is_given(chat, pull):
     await chat.agree("We keep meetings short.")
     first, second = await agent_of(chat, chat.carol), await agent_of(chat, chat.bob)

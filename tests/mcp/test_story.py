@@ -46,6 +46,30 @@ async def token_of(team, user):
     return secret
 
 
+async def test_an_agent_asks_people_answer_and_approve_and_a_second_agent_asks_nobody(team):
+    slack, asked = team.slack, {"question": "How long do we keep audit logs?"}
+    secrets = [await token_of(team, user) for user in (team.alice, team.carol)]
+    async with (
+        listening(team.app, Settings(listen="0")) as address,
+        over_http(f"http://{address}/mcp", secrets[0]) as first,
+        over_http(f"http://{address}/mcp", secrets[1]) as second,
+    ):
+        assert answer(await first.call_tool("ask_team", asked))["status"] == "drafted"
+        await team.settle()
+        slack.press(slack.direct(team.alice), slack.posts(slack.direct(team.alice))[-1], team.alice, "Submit")
+        await team.settle()
+        await team.command(team.alice, "/propose answer Q1: They are deleted after 400 days.")
+        assert answer(await second.call_tool("ask_team", asked))["status"] == "open"
+
+        slack.press(team.general, team.posts()[-1], team.bob, "Approve")
+        await team.settle()
+        before = team.texts(), len(slack.posts(slack.direct(team.carol)))
+        [decision] = answer(await second.call_tool("ask_team", asked))["answer"]
+        await team.settle()
+        assert decision["text"] == "They are deleted after 400 days."
+        assert (team.texts(), len(slack.posts(slack.direct(team.carol)))) == before
+
+
 async def test_an_agent_drafts_a_person_approves_and_the_agent_sees_the_revision(team, tmp_path):
     slack = team.slack
     secret = await token_of(team, team.alice)
