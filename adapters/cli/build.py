@@ -27,6 +27,7 @@ from minutebook.bot.ports import Clock
 
 if TYPE_CHECKING:
     from minutebook.bot.app import App
+    from minutebook.bot.ports.git_host import Watched
     from minutebook.storage.store import Store
 
 
@@ -127,6 +128,34 @@ def build_embedder(settings: Settings) -> LocalEmbedder | RemoteEmbedder | None:
 
 
 @asynccontextmanager
+async def open_watched(settings: Settings) -> AsyncIterator[list["Watched"]]:
+    if not settings.watch:
+        yield []
+        return
+    from minutebook.adapters.git_hosts.naming import choose_tokens, read_tokens, read_watched
+    from minutebook.adapters.git_hosts.opening import open_hosts
+    from minutebook.bot.ports.git_host import Watched
+
+    projects = read_watched(settings.watch)
+    # A host's limits run in real time, even when the terminal chat skips ahead.
+    hosts = open_hosts(choose_tokens(list(projects), read_tokens(settings.watch_token)), SystemClock())
+    try:
+        yield [
+            Watched(
+                host,
+                projects[host.repository],
+                strict=settings.watch_strict,
+                every=settings.watch_every,
+                disclose=host.repository.key in settings.disclosed,
+            )
+            for host in hosts
+        ]
+    finally:
+        for host in hosts:
+            await host.close()
+
+
+@asynccontextmanager
 async def open_app(
     settings: Settings, store: "Store", clock: Clock | None = None, model: ChatModel | None = None
 ) -> AsyncIterator["App"]:
@@ -135,19 +164,21 @@ async def open_app(
 
     model, small_model = model or build_model(settings), build_model(settings, "small_model")
     embedder = build_embedder(settings)
-    app = App(
-        store=store,
-        options=settings,
-        clock=clock or SystemClock(),
-        repos=repos_of(settings),
-        model=model,
-        small_model=small_model,
-        embedder=embedder,
-    )
-    try:
-        yield app
-    finally:
-        await app.stop()
-        for each in (model, small_model, embedder):
-            if each:
-                await each.close()
+    async with open_watched(settings) as watched:
+        app = App(
+            store=store,
+            options=settings,
+            clock=clock or SystemClock(),
+            repos=repos_of(settings),
+            model=model,
+            small_model=small_model,
+            embedder=embedder,
+            watched=watched,
+        )
+        try:
+            yield app
+        finally:
+            await app.stop()
+            for each in (model, small_model, embedder):
+                if each:
+                    await each.close()

@@ -85,6 +85,11 @@ async def _results(settings: Settings) -> AsyncIterator[Result]:
         yield f"Commits of {project.slug}", [*damaged, *troubles]
         if project.repository and not no_git:
             yield f"Push rights of {project.slug}", await _push_rights(project)
+    if settings.watch:
+        from minutebook.adapters.cli.watching import try_watched
+
+        async for result in try_watched(settings, [project for project, _ in records.projects]):
+            yield result
     for slug, note in records.notes:
         echo("\n        ".join([f"{'note':8}Branch of {slug}", *note.splitlines()]))
 

@@ -57,10 +57,11 @@ def _chain(error: BaseException, seen: set[int]) -> list[str]:
 
 def _safe_text(error: BaseException) -> str:
     """Most errors quote the value at fault, and a database's its parameters. Either may be someone's message."""
+    from minutebook.bot.ports.git_host import HostError
     from minutebook.bot.ports.model import ModelFailed
     from minutebook.bot.ports.platform import PlatformError
 
-    if isinstance(error, PlatformError | ModelFailed | ImportError | NameError):
+    if isinstance(error, PlatformError | HostError | ModelFailed | ImportError | NameError):
         return str(error)
     if isinstance(error, OSError) and isinstance(error.strerror, str):
         return error.strerror

@@ -67,6 +67,10 @@ async def _serve(settings: Settings, builders: Mapping[str, Builder]) -> None:
                 ticking(app.watch.check, _WATCH_SECONDS),
                 asyncio.TaskGroup() as group,
             ):
+                if settings.watch:
+                    from minutebook.adapters.cli.watching import announce
+
+                    closing.callback(asyncio.create_task(announce(app)).cancel)
                 tasks = [group.create_task(serve_one(name, build)) for name, build in builders.items()]
     raise Problem("\n".join(task.result() for task in tasks))
 

@@ -11,6 +11,7 @@ from pydantic import AfterValidator, BeforeValidator, ConfigDict, Field, model_v
 
 from minutebook.adapters.cli.fields import Secret, Url, is_secret
 from minutebook.adapters.cli.platforms import PlatformSettings, declared
+from minutebook.adapters.git_hosts.naming import choose_tokens, entries, key_of, read_tokens, read_watched
 from minutebook.bot.options import Duration, Options
 from minutebook.bot.ports.platform import Platform
 
@@ -41,6 +42,26 @@ def _positive(value: timedelta) -> timedelta:
     return value
 
 
+def _second_or_more(value: timedelta) -> timedelta:
+    if value < timedelta(seconds=1):
+        raise ValueError("it must be 1s or longer")
+    return value
+
+
+def _listed(value: object) -> str:
+    """With commas between, also for a list in `minutebook.toml`."""
+    return ",".join(entries(",".join(map(str, value)) if isinstance(value, list) else str(value)))
+
+
+def _readable_by(read: Callable[[str], object]) -> AfterValidator:
+    def check(text: str) -> str:
+        read(text)
+        return text
+
+    return AfterValidator(check)
+
+
+_LISTED = BeforeValidator(_listed)
 Wait = Annotated[Duration, AfterValidator(_positive)]
 _LOWER = BeforeValidator(lambda value: str(value).lower())
 
@@ -104,6 +125,25 @@ class Settings(_OfPlatforms, Options):
         default="chat", description="The API to try first: `chat` (Chat Completions) or `responses`."
     )
 
+    watch: Annotated[str, _LISTED, _readable_by(read_watched)] = Field(
+        default="",
+        repr=False,
+        description="The repositories whose [pull requests](code.md#watching-a-repository) are checked, each after "
+        "its project: `team=https://github.com/acme/shop`. Put commas between several.",
+    )
+    watch_token: Annotated[Secret, _LISTED, _readable_by(read_tokens)] = Field(
+        default="", description="The Git host's token, or `HOST=TOKEN` for each of several hosts."
+    )
+    watch_strict: bool = Field(default=False, description="`on` makes a conflict fail the pull request's status.")
+    watch_every: Annotated[Duration, AfterValidator(_second_or_more)] = Field(
+        default=timedelta(minutes=1), description="How often each repository is asked for its pull requests."
+    )
+    watch_disclose: Annotated[str, _LISTED] = Field(
+        default="",
+        repr=False,
+        description="The addresses of watched repositories that may quote a pack which is less public.",
+    )
+
     home: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] = Field(
         default_factory=lambda: user_data_path("minutebook", appauthor=False),
         description="The folder for `minutebook.db` and `repos/`. By default, the user's data folder.",
@@ -159,11 +199,26 @@ class Settings(_OfPlatforms, Options):
             )
         return self
 
+    @model_validator(mode="after")
+    def _watched_whole(self) -> Self:
+        repositories = list(read_watched(self.watch))
+        choose_tokens(repositories, read_tokens(self.watch_token))
+        if repositories and self.disclosed - {each.key for each in repositories}:
+            raise ValueError(
+                "MINUTEBOOK_WATCH_DISCLOSE holds something that MINUTEBOOK_WATCH does not name. "
+                f"Write whole addresses, such as {repositories[0].url}."
+            )
+        return self
+
+    @property
+    def disclosed(self) -> set[str]:
+        return {key_of(each) for each in entries(self.watch_disclose)}
+
     @property
     def secrets(self) -> list[str]:
         values = [getattr(self, name) for name, field in type(self).model_fields.items() if is_secret(field)]
         password = self.database_url.partition("://")[2].rpartition("@")[0].partition(":")[2]
-        return [value for value in (*values, password) if value]
+        return [value for value in (*values, password, *read_tokens(self.watch_token).values()) if value]
 
 
 def configured(settings: Settings) -> dict[str, Builder]:

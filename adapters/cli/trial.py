@@ -11,7 +11,7 @@ from rich.console import Console
 from minutebook.adapters.cli import home
 from minutebook.adapters.cli.build import open_app, open_store, repos_of
 from minutebook.adapters.cli.problem import Problem
-from minutebook.adapters.cli.settings import Settings
+from minutebook.adapters.cli.settings import Settings, configured
 from minutebook.adapters.cli.signals import until_signal
 from minutebook.adapters.scheduler.ticker import ticking
 from minutebook.adapters.server.optional import server_of
@@ -38,7 +38,10 @@ def open_chat(settings: Settings) -> None:
 
 @contextmanager
 def _claim(settings: Settings) -> Iterator[Settings]:
-    """Settings that point at the chat's own folder, which is locked."""
+    """Settings that point at the chat's own folder, which is locked.
+
+    Beside a real installation it watches no repository, where a trial's decisions would overwrite the team's.
+    """
     home.make_private(settings.home)
     home.finish_move(settings.home)
     if not settings.database_url and not (settings.home / home.TRIAL).exists() and not _installed(settings):
@@ -46,10 +49,10 @@ def _claim(settings: Settings) -> Iterator[Settings]:
             # A `run` may have started between the look and the lock.
             if not (settings.home / home.TRIAL).exists():
                 home.mark_trial(settings.home)
-                yield settings
+                yield settings.model_copy(update={"watch": ""}) if configured(settings) else settings
                 return
     home.claim_for_platforms(settings.home)
-    own = settings.model_copy(update={"home": settings.home / home.TRIAL, "database_url": ""})
+    own = settings.model_copy(update={"home": settings.home / home.TRIAL, "database_url": "", "watch": ""})
     with home.alone_on(own.home / home.DATABASE):
         yield own
 
@@ -71,6 +74,10 @@ async def _chat(settings: Settings, store: Store, workspace: Workspace) -> None:
         behind = Behind(store, repos_of(settings))
         chat = Chat(app, platform, behind, console, has_model=bool(settings.model))
         await app.start()
+        if settings.watch:
+            from minutebook.adapters.cli.watching import announce
+
+            await announce(app)
         listening = asyncio.create_task(platform.listen(await app.connect(platform)))
         try:
             async with server_of(app, settings), ticking(chat.tick):

@@ -43,17 +43,25 @@ def redacted(text: str, address: str) -> str:
     return re.sub(r"://[^/\s]*@", "://", text)
 
 
+def host_and_path(address: str) -> tuple[str, str]:
+    """Of the repository's website, as far as the address shows them. Both are empty for a local one."""
+    found = _URL.fullmatch(address) or _SHORT_SSH.fullmatch(address)
+    if not found or is_local(address):
+        return "", ""
+    host, path = found["host"].lower(), quote(found["path"].strip("/").removesuffix(".git"), safe="/%")
+    if not address.startswith("http"):
+        host = host.partition(":")[0].removeprefix("ssh.").removeprefix("altssh.")
+    return host, path
+
+
 def pull_request_link(address: str, source: str, target: str, title: str = "", body: str = "") -> str:
     """The page that opens a pull request, or nothing for a repository with no website.
 
     Bitbucket and Azure DevOps document no way to fill in a title or a body.
     """
-    found = _URL.fullmatch(address) or _SHORT_SSH.fullmatch(address)
-    if not found or is_local(address):
+    host, path = host_and_path(address)
+    if not host:
         return ""
-    host, path = found["host"].lower(), quote(found["path"].strip("/").removesuffix(".git"), safe="/%")
-    if not address.startswith("http"):
-        host = host.partition(":")[0].removeprefix("ssh.").removeprefix("altssh.")
     if host == "dev.azure.com" and path.startswith("v3/"):
         path = "/_git/".join(path.removeprefix("v3/").rsplit("/", 1))
     site = f"{'http' if address.startswith('http:') else 'https'}://{host}/{path}"

@@ -36,9 +36,9 @@ class FakeGitHost:
         self.calls = []
         self._ids, self._failures = count(1), defaultdict(list)
 
-    def open(self, diff, title="A change", base="main", draft=False):
+    def open(self, diff, title="A change", base="main", draft=False, branch="change"):
         number = len(self.pulls) + 1
-        self.pulls[number] = PullRequest(number, title, f"{self.url}/pull/{number}", "", base, draft)
+        self.pulls[number] = PullRequest(number, title, f"{self.url}/pull/{number}", "", base, draft, branch)
         self.push(number, diff)
         return number
 

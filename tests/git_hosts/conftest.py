@@ -1,0 +1,45 @@
+import os
+
+import pytest
+from yarl import URL
+
+from minutebook.adapters.git_hosts.opening import open_host
+from tests.git_hosts.gitea import RealGitea
+from tests.kit.git_hosts.github import GitHubStandIn
+from tests.kit.git_hosts.gitlab import GitLabStandIn
+from tests.kit.git_hosts.server import HurriedClock
+
+
+@pytest.fixture
+def clock():
+    return HurriedClock()
+
+
+@pytest.fixture
+async def site(request, clock):
+    if request.param != "gitea":
+        made = {"github": GitHubStandIn, "gitlab": GitLabStandIn}[request.param](clock)
+    elif admin := os.environ.get("TEST_GITEA_URL"):
+        made = RealGitea(URL(admin))
+    else:
+        pytest.skip("TEST_GITEA_URL is not set; see .ci/gitea")
+    async with made:
+        yield made
+
+
+@pytest.fixture
+async def connect(site, clock):
+    opened = []
+
+    def connect(url=site.url, token=site.token):
+        opened.append(open_host(site.kind, url, token, clock))
+        return opened[-1]
+
+    yield connect
+    for host in opened:
+        await host.close()
+
+
+@pytest.fixture
+def host(connect):
+    return connect()
