@@ -87,10 +87,8 @@ async def _conflicts(model: Model, decisions: Sequence[Item], diff: Diff, size: 
         async with turns:
             request = Request((Line("system", _JUDGE), Line("user", shown)), _ANSWER_TOKENS, schema=_SCHEMA)
             claims: list[Any] = usable.fields(await model.complete(request), conflicts=list)["conflicts"]
-        if not all(
-            isinstance(c, dict) and all(isinstance(c.get(k), str) for k in ("decision", "line")) for c in claims
-        ):
-            raise ModelFailed(Failure.UNUSABLE, "The model's answer was not in the form asked for. Try a larger model.")
+        if not all(isinstance(each, dict) and isinstance(each.get("decision"), str) for each in claims):
+            raise usable.misshapen()
         return claims
 
     tasks = [asyncio.create_task(ask(group, part)) for group in groups for part in parts]
@@ -102,7 +100,7 @@ async def _conflicts(model: Model, decisions: Sequence[Item], diff: Diff, size: 
         await asyncio.gather(*tasks, return_exceptions=True)
     proven: dict[str, Evidence] = {}
     for claim in (claim for answer in answers for claim in answer):
-        if evidence := evidence_in(diff, str(claim.get("file") or ""), claim["line"]):
+        if evidence := evidence_in(diff, str(claim.get("file") or ""), str(claim.get("line") or "")):
             note = one_line(redact(str(claim.get("why") or "")), _NOTE)
             proven.setdefault(claim["decision"].strip().upper(), replace(evidence, note=note))
     return proven

@@ -57,14 +57,16 @@ def candidates(pack: Pack, diff: Diff, today: date, title: str = "") -> list[Fin
     """What is worth showing to a model: all that are found by path, and then the best by search, in its order."""
     standing = [item for item in pack.section(Kind.DECISION) if not item.has_ended(today)]
     found = {item.id: Finding(item, files) for item in standing if (files := files_under(item, diff))}
-    strong = 0
+    strong = echoed = 0
     for place, match in enumerate(each for each in matches(standing, diff, title) if each.decision.id not in found):
         # A decision with paths has said where it holds, so words alone do not bring it up elsewhere in the code.
         elsewhere = match.decision.record.paths and all(file.path for file in diff.files)
         if match.strong and not elsewhere and strong < _MOST_TOLD:
             found[match.decision.id], strong = Finding(match.decision, match.files, basis=Basis.WORDS), strong + 1
-        elif place < _BEST_FEW:
+        # In a long change the order follows the bulk, so one that a single line echoes gets a place too.
+        elif place < _BEST_FEW or (match.files and echoed < _BEST_FEW):
             found[match.decision.id] = Finding(match.decision, match.files, basis=Basis.NEAR)
+            echoed += place >= _BEST_FEW
     return list(found.values())
 
 

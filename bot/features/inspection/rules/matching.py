@@ -1,68 +1,131 @@
-"""The search for decisions, with a change as the query."""
+"""The search for decisions, with a change as the query.
+
+BM25 puts them in order. But something always comes first, so whether a match is strong is a question of its own:
+does one place in the change speak of what the decision chose or rejected?
+"""
 
 import re
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
 
-from minutebook.bot.features.inspection.formats.diffs import Diff, File
+from minutebook.bot.features.inspection.formats.diffs import Diff
+from minutebook.bot.features.inspection.rules.places import SENTENCE_END, Place, Sort, parted, places, words_of
 from minutebook.bot.rules.catalogue import Catalogue, searched_text
 from minutebook.bot.rules.ranking import bm25, rarity
 from minutebook.storage.records.pack import Item
-from minutebook.storage.search.words import sought
 
-_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
-# What a word counts for, by where it stands. Its repeats count for less and less.
-_WEIGHTS, _IN_NAME, _SATURATION = {"+": 1.0, "-": 1.0, " ": 0.5}, 2.0, 1.2
-_MOST_FILES = 5
+# Code marks set a name off, and so does a capital that does not begin a sentence.
+_NAME = re.compile(r"(?<=`)[\w.-]+(?=`)|(?<=[\w,] )[A-Z][A-Za-z\d]+|(?<![A-Za-z])[A-Za-z][a-z]*[A-Z][A-Za-z\d]*")
+_LATIN = re.compile(r"[A-Za-z][A-Za-z\d]+")
+_BEFORE_REASON = re.compile(r"[:：(（]|, | [-–—] ")
+# What a word counts for, if not 1, by where it stands. Its repeats count for less and less.
+_WEIGHTS, _SATURATION = {Sort.STATEMENT: 2.0, Sort.FILE_NAME: 2.0, Sort.UNCHANGED: 0.5}, 1.2
+# How many of a subject's words, and what share of them, a place needs to echo it; and to restate it.
+_ECHO, _RESTATEMENT = (2, 0.4), (3, 0.6)
+# Any long change has a line that echoes a decision by chance, so one in this many must.
+_ONE_IN = 20
+_MOST_FILES, _MOST_SENTENCES = 5, 3
 
 
 @dataclass(frozen=True, slots=True)
 class Match:
     decision: Item
+    # Those that echo it most.
     files: tuple[str, ...]
     strong: bool
+
+
+@dataclass(frozen=True, slots=True)
+class _Subject:
+    """A sentence of a decision, or one option that it rejected."""
+
+    words: frozenset[str]
+    # As written, since Stripe is not `strip`.
+    names: tuple[str, ...]
+    rejected: bool = False
 
 
 def matches(decisions: Sequence[Item], diff: Diff, title: str = "") -> list[Match]:
     """Every decision that shares a word with the change, the best first."""
     if not (decisions and diff.files):
         return []
-    catalogue = Catalogue({item.id: searched_text(item) for item in decisions})
-    said = dict.fromkeys(words_of(title), _IN_NAME)
-    for file in diff.files:
-        said |= dict.fromkeys(words_of(" ".join(file.paths)), _IN_NAME)
-    weights = {word: said.get(word, 0.0) for word in catalogue.holding}
-    for file in diff.files:
-        for line in file.lines:
-            for word in words_of(line.text) & weights.keys():
-                weights[word] += _WEIGHTS[line.sign]
+    catalogue = Catalogue({item.id: parted(searched_text(item)) for item in decisions})
+    weights: dict[str, float] = defaultdict(float)
+    holding: dict[str, list[Place]] = defaultdict(list)
+    size = 0
+    for place in places(diff, title):
+        size += place.sort is not Sort.UNCHANGED
+        for word in filter(catalogue.holding.__contains__, place.words):
+            weights[word] += _WEIGHTS.get(place.sort, 1)
+            if place.sort not in (Sort.UNCHANGED, Sort.SAMPLE):
+                holding[word].append(place)
     # A question's rarest words are its subject, but a change's are chance. So all of them are scored.
     rarities = {
         word: rarity(len(catalogue.holding[word]), len(decisions)) * weight / (weight + _SATURATION)
         for word, weight in weights.items()
-        if weight
     }
     usual = catalogue.length / len(decisions) or 1
-    scores = {name: bm25(count, rarities, usual) for name, count in catalogue.counts.items()}
+    scores = {
+        name: bm25(count, {word: rarities[word] for word in count if word in rarities}, usual)
+        for name, count in catalogue.counts.items()
+    }
     ranked = sorted((item for item in decisions if scores[item.id]), key=lambda item: (-scores[item.id], -item.number))
-    found = []
-    for item in ranked:
-        files = [file.path for file in diff.files if _is_strong(item, file)]
-        found.append(Match(item, tuple(filter(None, files))[:_MOST_FILES], bool(files)))
-    return found
+    return [_match(item, holding, size) for item in ranked]
 
 
-def _is_strong(item: Item, file: File) -> bool:
-    for text in (item.text, *item.record.instead_of):
-        own = words_of(text)
-        if any(len(own & words_of(line.text)) >= max(2, len(own) / 2) for line in file.changed):
-            return True
-    return False
+def _match(item: Item, holding: Mapping[str, list[Place]], size: int) -> Match:
+    echoes: dict[Place, None] = {}
+    certain = False
+    for subject in _subjects(item):
+        for place in dict.fromkeys(place for word in sorted(subject.words) for place in holding.get(word, ())):
+            enough = _is_enough(subject, place)
+            if enough or _shares(subject, place, *_ECHO) or (subject.rejected and _names(subject, place)):
+                echoes[place], certain = None, certain or enough
+    files = Counter(place.path for place in echoes if place.path)
+    strong = certain or len(echoes) * _ONE_IN >= size
+    return Match(item, tuple(path for path, _ in files.most_common(_MOST_FILES)), strong)
 
 
-@lru_cache(maxsize=50_000)
-def words_of(text: str) -> frozenset[str]:
-    """`RedisClient` is read whole and in its parts."""
-    parted = _HUMP.sub(" ", text)
-    return frozenset(sought(text if parted == text else f"{text} {parted}"))
+def _is_enough(subject: _Subject, place: Place) -> bool:
+    """In a change of any size, as `import redis` is."""
+    if place.sort is Sort.DEPENDENCY or (place.sort is Sort.STATEMENT and subject.rejected):
+        return _names(subject, place) or _shares(subject, place, *_ECHO if subject.rejected else _RESTATEMENT)
+    if place.sort is Sort.STATEMENT and _names(subject, place, as_written=True):
+        return True
+    return _shares(subject, place, *_RESTATEMENT)
+
+
+def _shares(subject: _Subject, place: Place, count: int, share: float) -> bool:
+    shared = sum(word in place.words or word in place.under for word in subject.words)
+    return shared >= max(count, share * len(subject.words))
+
+
+def _names(subject: _Subject, place: Place, *, as_written: bool = False) -> bool:
+    flags = 0 if as_written else re.IGNORECASE
+    return any(
+        re.search(rf"(?<![A-Za-z]){re.escape(name)}(?![A-Za-z])", parted(place.text), flags) for name in subject.names
+    )
+
+
+def _subjects(item: Item) -> Iterator[_Subject]:
+    # A record's title says what its pages are about.
+    for sentence in SENTENCE_END.split(item.record.title or item.text)[:_MOST_SENTENCES]:
+        # API and SQL are seldom what was decided.
+        yield _Subject(words_of(sentence), tuple(name for name in _names_in(sentence) if not name.isupper()))
+    for options in item.record.instead_of:
+        for option in map(str.strip, _BEFORE_REASON.split(options)[0].split(";")):
+            # An option is no sentence, so its first word may be a name, and a single word is one.
+            names = _names_in(f"or {option}") if " " in option or not option.isascii() else (option,)
+            yield _Subject(words_of(option), names, rejected=True)
+
+
+def _names_in(text: str) -> tuple[str, ...]:
+    """Of a name in several words, no one word is the name."""
+    found = list(_NAME.finditer(text))
+    starts, ends = {each.start() for each in found}, {each.end() for each in found}
+    names = [each[0] for each in found if each.end() + 1 not in starts and each.start() - 1 not in ends]
+    # Amid another script, Latin letters set a name off.
+    if sum(sign.isalpha() and sign > "\u036f" for sign in text) > 1:
+        names += _LATIN.findall(text)
+    return tuple(name for name in names if len(name) > 2)

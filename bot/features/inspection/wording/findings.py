@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from minutebook.bot.features.inspection.formats.diffs import MOST_CHARACTERS
 from minutebook.bot.features.inspection.rules.findings import Evidence, Finding, Verdict
-from minutebook.bot.formats.text import one_line
+from minutebook.bot.formats.text import clean, one_line
 from minutebook.bot.wording.text import bullets, counted, listed, paragraphs, plain
 
 # A host acts on these even when they are escaped: mentions, references, links, emoji and mathematics.
@@ -17,12 +17,12 @@ _LONGEST, _TEXT, _LINE = 50_000, 600, 240
 
 def inert(text: str, limit: int = _TEXT) -> str:
     """On one line, showing as it was typed."""
-    return plain(_LIVE.sub(rf"\g<0>{_BREAK}", one_line(text, limit)))
+    return plain(_LIVE.sub(rf"\g<0>{_BREAK}", one_line(clean(text), limit)))
 
 
 def code(text: str, limit: int = _LINE) -> str:
     # A runner obeys `##[…]` anywhere in a line of its log, and the bot knows its own comment by an HTML comment.
-    text = one_line(text, limit).replace("##[", f"##{_BREAK}[").replace("<!--", f"<{_BREAK}!--")
+    text = one_line(clean(text), limit).replace("##[", f"##{_BREAK}[").replace("<!--", f"<{_BREAK}!--")
     fence = "`" * (max(map(len, re.findall("`+", text)), default=0) + 1)
     return f"{fence} {text} {fence}" if "`" in text or not text else f"`{text}`"
 
