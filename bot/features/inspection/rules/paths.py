@@ -1,0 +1,88 @@
+"""Which paths a decision might be given, and which of those it has still lead somewhere. By files' names alone."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from functools import lru_cache
+from pathlib import PurePosixPath
+
+from minutebook.bot.formats import layout
+from minutebook.storage.records.pack import Item
+from minutebook.storage.search.words import words
+
+# The shallowest are kept, since a decision is seldom about one deep file.
+MOST_PLACES = 5000
+# A name that more places have, such as `models`, says nothing of which is meant.
+_MOST_SUGGESTED = 3
+# What is the same as a pattern, in a command and in Markdown's code.
+_PLAIN = re.compile(r"[\w./-]+")
+_HUMP = re.compile(r"(?<=[a-z])(?=[A-Z])")
+
+
+def team_files(paths: Iterable[str]) -> list[str]:
+    return [path for path in paths if not path.startswith(f"{layout.ROOT}/")]
+
+
+def places_in(files: Iterable[str]) -> list[str]:
+    """The folders, each ending in a slash, and then the files."""
+    usable = [path for path in files if _PLAIN.fullmatch(path)]
+    folders = {path[: slash.end()] for path in usable for slash in re.finditer("/", path)}
+    return sorted([*folders, *usable], key=lambda path: (path[-1] != "/", path.count("/"), path))[:MOST_PLACES]
+
+
+def suggested(decision: Item, places: tuple[str, ...]) -> list[str]:
+    """Patterns for the places that the decision names best. Its reasons are left out: they name what was not chosen.
+
+    Best is a path or a file's name that it spells out. Otherwise it must have every word of a folder's name. One
+    word is too little for a file, unless its folder is named too.
+    """
+    text = " ".join((decision.text, decision.record.title, decision.record.topic))
+    said = frozenset(words(f"{text} {_HUMP.sub(' ', text)}"))
+    # Not a word such as "run", which a script may also be called.
+    tokens = (token.removeprefix("./").rstrip(".") for token in _PLAIN.findall(text))
+    spelled = {token.rstrip("/") for token in tokens if not (token.isalpha() and token.islower())}
+    best = [place for place, name, own, _ in _read(places) if own and _is_spelled(place, name, spelled)]
+    if not best:
+        scores = {
+            place: len(along & said)
+            for place, _, own, along in _read(places)
+            if own and own <= said and (place.endswith("/") or len(along & said) > 1)
+        }
+        # A folder that fits stands for its files.
+        scores = {place: score for place, score in scores.items() if place.endswith("/") or _in(place) not in scores}
+        most = max(scores.values(), default=0)
+        best = [place for place, score in scores.items() if score == most]
+    best = [place for place in best if _in(place) not in best]
+    return [f"{place}**" if place.endswith("/") else place for place in best] if len(best) <= _MOST_SUGGESTED else []
+
+
+def _is_spelled(place: str, name: str, spelled: Collection[str]) -> bool:
+    return place.rstrip("/") in spelled or (not place.endswith("/") and name in spelled)
+
+
+def _in(place: str) -> str:
+    return f"{PurePosixPath(place).parent}/"
+
+
+# Every card is compared with the same places.
+@lru_cache(maxsize=4)
+def _read(places: tuple[str, ...]) -> list[tuple[str, str, frozenset[str], frozenset[str]]]:
+    """Each with its name, the words of that, and the words of its whole path."""
+    along: dict[str, frozenset[str]] = {}
+    found = []
+    for place in places:
+        path = PurePosixPath(place)
+        own = frozenset(words(_HUMP.sub(" ", path.name if place.endswith("/") else path.stem)))
+        along[place] = own | along.get(_in(place), frozenset())
+        found.append((place, path.name, frozenset() if all(map(str.isdigit, own)) else own, along[place]))
+    return found
+
+
+def matches_any(patterns: Sequence[str], files: Collection[str]) -> bool:
+    from pathspec import GitIgnoreSpec  # Most decisions name no paths.
+
+    return any(map(GitIgnoreSpec.from_lines(patterns).match_file, files))
+
+
+def key_of(decision: Item) -> str:
+    """What has been learned of a decision's paths holds only while they stay the same."""
+    return "\n".join((decision.id, *decision.record.paths))
