@@ -16,6 +16,7 @@ from minutebook.adapters.cli import (
     hook,
     importing,
     init,
+    inspecting,
     mcp,
     pack,
     project,
@@ -62,6 +63,7 @@ app.command()(chat.chat)
 app.command()(init.init)
 app.command()(pack.pack)
 app.command("import")(importing.import_)
+app.command()(inspecting.inspect)
 app.command()(report.report)
 app.command()(check.check)
 app.command()(doctor.doctor)

@@ -48,10 +48,11 @@ def validated(given: Mapping[str, Given]) -> Settings:
         raise Problem("\n".join(_explain(detail, given) for detail in error.errors())) from None
 
 
-def gather(flags: Mapping[str, object]) -> dict[str, Given]:
+def gather(flags: Mapping[str, object], *, files: bool = True) -> dict[str, Given]:
     """What has been set, by variable. An empty value counts as not set."""
-    shared = [*_dotenv(), *(Given(name, value, _ENVIRONMENT) for name, value in os.environ.items())]
-    named = [(_variable_for(entry.name), entry) for entry in _toml()]
+    shared = [*(_dotenv() if files else ())]
+    shared += [Given(name, value, _ENVIRONMENT) for name, value in os.environ.items()]
+    named = [(_variable_for(entry.name), entry) for entry in (_toml() if files else ())]
     # The environment and `.env` are shared with other programs, whose names are none of our business.
     named += [(entry.name.upper(), entry) for entry in shared if entry.name.upper() in _FIELDS]
     named += [(_variable_for(name), Given(name, value, "a flag")) for name, value in flags.items()]

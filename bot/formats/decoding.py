@@ -11,8 +11,8 @@ class NotText(ValueError):
         super().__init__("this is not a text file; save it as plain text in UTF-8")
 
 
-def decode(data: bytes) -> str:
-    """The text, without a byte order mark and with \\n line ends."""
+def decode(data: bytes, *, keep_returns: bool = False) -> str:
+    """The text, without a byte order mark and with \\n line ends. In a diff, a lone \\r ends no line."""
     import chardet  # Slow to load, and many commands read no file.
 
     plain = re.sub(_COLOUR.encode(), b"", data)
@@ -23,4 +23,5 @@ def decode(data: bytes) -> str:
     if encoding is None:
         raise NotText
     text = re.sub(_COLOUR, "", data.decode(encoding, "replace"))
-    return text.lstrip("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    text = text.lstrip("\ufeff").replace("\r\n", "\n")
+    return text if keep_returns else text.replace("\r", "\n")

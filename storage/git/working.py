@@ -160,7 +160,7 @@ class WorkingClone:
                     stand_in = run("hash-object", "-w", "--stdin", feed=b"\0").decode().strip()
                     run("update-index", "-z", "--index-info", feed=_feed(f"100644 {stand_in}\t{p}" for p in large))
             trees = start or run("mktree").decode().strip(), run("write-tree").decode().strip()
-            paths = _fields(run("diff-tree", "-rz", "--name-only", *trees))
+            paths = _fields(run("diff-tree", "-r", "-z", "--name-only", *trees))
             unread = "".join(f"{_pattern(path)} -diff\n" for path in self.unread(base, paths))
             (scratch / "attributes").write_text(unread)
             # With no work tree and no index, the change's own .gitattributes cannot hide its lines.
