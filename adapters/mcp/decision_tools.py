@@ -7,6 +7,7 @@ from pydantic import Field
 from minutebook.adapters.mcp.decisions import (
     STANDS,
     about_pack,
+    bounded,
     decision_view,
     governing,
     near,
@@ -82,9 +83,10 @@ class CheckChange(Tool):
             named = {"plan_names_rejected": options} if (options := turned_down(found.item, plan)) else {}
             return decision_view(found, desk.day) | {"files": files, "verdict": Verdict.APPLIES.value} | named
 
+        listed = sorted(bearing.values(), key=lambda each: not turned_down(each[0].item, plan))
         return {
             **about_pack(desk),
-            "decisions": [view(*each) for each in bearing.values()],
+            **bounded([view(*each) for each in listed]),
             "nearby": [decision_view(Found(f.decision), desk.day) for f in findings if f.decision.id not in bearing],
             **({"not_read_to_the_end": [*diff.unread]} if diff.unread else {}),
         }

@@ -11,12 +11,12 @@ from minutebook.bot.features.inspection.rules.findings import files_under
 from minutebook.bot.features.work.rules.permissions import covers, overlap
 from minutebook.bot.formats.text import one_line
 from minutebook.bot.reads.decisions import Found
-from minutebook.bot.rules.relevance import is_close, ranked
+from minutebook.bot.rules.relevance import ranked
 from minutebook.storage.records.pack import Item, Kind
 from minutebook.storage.search.words import sought
 
 STANDS = "stands"
-_NEAREST = 20
+_NEAREST, _MOST_IN_FULL = 20, 30
 # What follows an alternative's name is the reason against it.
 _REASON = re.compile(r"[(（:：]|\s[-–—]\s")
 _NAME = re.compile(r"(?<=[^\s.!?:] )[A-Z][A-Za-z0-9]+")
@@ -53,6 +53,12 @@ def decision_view(found: Found, today: date) -> dict[str, Any]:
     return {key: value for key, value in view.items() if value}
 
 
+def bounded(views: Sequence[dict[str, Any]]) -> dict[str, Any]:
+    """A whole repository may have hundreds. Of the rest, only the ids."""
+    more = [view["id"] for view in views[_MOST_IN_FULL:]]
+    return {"decisions": [*views[:_MOST_IN_FULL]]} | ({"more": more} if more else {})
+
+
 def about_pack(desk: Desk) -> dict[str, Any]:
     published = desk.published()
     return {"revision": published.pack.revision} | ({"warning": published.warning} if published.warning else {})
@@ -87,6 +93,13 @@ def _names(text: str) -> set[str]:
     return set(sought(" ".join(_NAME.findall(text))))
 
 
+def _may_name(item: Item, text: str) -> bool:
+    """In "use redis" and "Redis is our broker", no capital shows that it is a name."""
+    options = " ".join(_REASON.split(option)[0] for option in item.record.instead_of)
+    capitalised = " ".join(word for word in options.split() if not word.islower())
+    return not set(sought(capitalised)).isdisjoint(sought(text))
+
+
 def near(desk: Desk, text: str) -> list[Found]:
     """Those that more than a chance word ties to the text. First come any that turned down what it names."""
     found = desk.find(text, _NEAREST)
@@ -94,7 +107,7 @@ def near(desk: Desk, text: str) -> list[Found]:
     kept = [
         each
         for at, each in enumerate(found)
-        if at in matched or is_close(text, each.item.text) or turned_down(each.item, text) or desk.is_close(each)
+        if at in matched or desk.is_close(each) or turned_down(each.item, text) or _may_name(each.item, text)
     ]
     return sorted(kept, key=lambda each: not turned_down(each.item, text))
 
@@ -128,4 +141,6 @@ def warning_line(found: Found, text: str, today: date) -> str:
         line += f" Why: {one_line(record.why, 500)}"
     if status == STANDS and (options := turned_down(found.item, text)):
         line += f"\n  Warning: {found.id} rejected what your draft names: {one_line('; '.join(options), 500)}"
+    elif record.instead_of:
+        line += f"\n  Instead of: {one_line('; '.join(record.instead_of), 500)}"
     return line

@@ -186,12 +186,12 @@ class DraftProposal(Tool):
 
 
 def _bearing(desk: Desk, wishes: Sequence[Wish]) -> str:
-    """Apart from what the draft changes outright, unless it brings back what that decision rejected."""
+    """Apart from what the draft replaces, and what it rewords without bringing back a rejected alternative."""
     lines: dict[str, str] = {}
     for wish in [each for each in wishes if each.text][:_MOST_COMPARED]:
-        named = {wish.target, *ids_in(" ".join(value for label, value in wish.lines if label is Label.REPLACES))}
+        replaced = ids_in(" ".join(value for label, value in wish.lines if label is Label.REPLACES))
         for found in with_successors(desk, near(desk, wish.text)[:_MOST_NEAR]):
-            if found.id not in named or turned_down(found.item, wish.text):
+            if found.id not in replaced and (found.id != wish.target or turned_down(found.item, wish.text)):
                 line = warning_line(found, wish.text, desk.day)
                 lines[found.id] = max(line, lines.get(found.id, ""), key=len)
     if not lines:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal
 from pydantic import Field, field_validator
 
 from minutebook.adapters.mcp.arguments import AS_CARD, AS_ITEM, Arguments, is_structure
-from minutebook.adapters.mcp.decisions import decision_view, governing
+from minutebook.adapters.mcp.decisions import bounded, decision_view, governing
 from minutebook.adapters.mcp.desk import Desk
 from minutebook.adapters.mcp.tool import Answer, Tool, Under, binding_cards, card_for, card_named, refuse_credentials
 from minutebook.adapters.mcp.views import card_view, claim_view, item_view, key_of
@@ -168,11 +168,12 @@ class ClaimPaths(Tool):
         claimed = [*_perform(desk, request, card_for(desk, self.under)).paths]
         answer: dict[str, Any] = {"claimed": claimed, "claims": _claims(desk)}
         try:
-            found = governing(desk, claimed).values()
+            found = [*governing(desk, claimed).values()]
         except Unreadable as error:
             # The claim has been made.
             return answer | {"decisions": [], "warning": f"The decisions cannot be read: {error}"}
-        return answer | {"decisions": [decision_view(each, desk.day) | {"files": met} for each, met in found]}
+        views = [decision_view(each, desk.day) | {"files": met} for each, met in found]
+        return answer | bounded(views)
 
 
 class ReleasePaths(Tool):

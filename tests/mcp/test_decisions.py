@@ -46,6 +46,8 @@ async def test_decisions_are_found_and_a_draft_against_one_is_warned_in_both_mod
 
         for text in ("use Redis streams", "Background work goes through Redis."):
             assert "D1 rejected what your draft names: Redis streams" in await agent("draft_proposal", text=text)
+        assert "Instead of: SQS (lock-in); Redis streams" in await agent("draft_proposal", text="redis is our broker")
+        assert "bear on" not in await agent("draft_proposal", text="Use Redis streams.\nreplaces: D1")
         for text in ("We lock the office at night.", "Logs are written as streams of JSON."):
             assert "D1" not in await agent("draft_proposal", text=text)
     await heard(chat)
