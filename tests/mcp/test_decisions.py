@@ -1,10 +1,17 @@
 """An agent meets the team's decisions, and asks it once. The clone holds what a real bot committed."""
 
+from functools import partial
+
 import pytest
 
+from minutebook.adapters.mcp.live import run_for
 from minutebook.adapters.mcp.start import clone_around
+from minutebook.bot.workers.recalling import meaning_of
+from tests.conversations.test_sides import join
+from tests.features.agents.test_tokens import secret_for
 from tests.mcp.agent import Agent
 from tests.mcp.test_rights import agent_of, heard
+from tests.search.test_decisions import Topics, embed_with
 
 QUEUE = """We use Postgres for the job queue.
 why: one less system to run
@@ -136,4 +143,32 @@ async def test_a_persons_other_drafts_stay_private(chat):
     await first("draft_proposal", text="question: Should Bob leave?")
     assert "Bob leave" in str(await first("ask_team", question="Who goes?"))
     assert "Bob leave" not in str(await second("ask_team", question="Who goes?"))
+    await heard(chat)
+
+
+async def test_an_unsent_question_does_not_cross_to_another_side(chat):
+    alice, bob = await chat.channel("agency", chat.alice, chat.bob, private=True)
+    cleo, dan = await chat.channel("client", *(chat.person(n, channel=None) for n in ("Cleo", "Dan")), private=True)
+    await chat.agree("We deploy on Tuesdays.", alice, bob)
+    await chat.agree("We pay monthly.", cleo, dan)
+    await join(chat, cleo, alice)
+    for person in (alice, cleo):
+        await person.types("/pack")
+    chat.replies()
+    ours, theirs = await agent_of(chat, alice), await agent_of(chat, cleo)
+    assert "Tuesdays" in await theirs("read_pack")
+    await ours("ask_team", question="Is our margin still 40%?")
+    assert "margin" in str(await ours("ask_team", question="Who goes?"))
+    assert "margin" not in str(await theirs("ask_team", question="Who goes?"))
+    await heard(chat)
+
+
+async def test_through_the_bot_meaning_finds_what_shares_no_word(chat):
+    await chat.agree("We deploy on Tuesdays.")
+    await embed_with(chat, Topics())
+    run = partial(run_for, chat.store, chat.options, await secret_for(chat, chat.bob))
+    agent = Agent(partial(run, embed=partial(meaning_of, chat.app.services)))
+    assert ids(await Agent(run)("search_decisions", query="shipping")) == []
+    assert ids(await agent("search_decisions", query="shipping")) == ["D1"]
+    assert "D1 (stands)" in await agent("draft_proposal", text="Ship daily.")
     await heard(chat)
