@@ -14,6 +14,7 @@ FEATURES: dict[str, tuple[str, ...]] = {
     "chasing": (),
     "choices": (),
     "inspection": (),
+    "pulls": ("inspection",),
 }
 
 

@@ -11,6 +11,11 @@ class Verdict:
     decision: int
     # Of the decision as it then read.
     seal: str
+    files: tuple[str, ...] = ()
+    # False until a model has held the change against it.
+    judged: bool = False
+    # It was only a weak match, which nobody hears of unless it is a conflict.
+    near: bool = False
     conflict: bool = False
     # The evidence for a conflict.
     file: str = ""
@@ -37,7 +42,7 @@ class Pull:
     trouble: str = ""
     failures: int = 0
     retry_at: datetime | None = None
-    # Seals of what the host shows. Empty if it has been sent nothing.
+    # Seals of what the host shows. Empty while that is not known.
     comment: str = ""
     status: str = ""
     # The decisions whose conflicts the team has heard of, and the post that told it, with a seal of its text.

@@ -1,0 +1,1 @@
+"""Pull requests hear of decisions, and the team hears of those that break one."""

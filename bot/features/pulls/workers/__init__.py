@@ -1,0 +1,1 @@
+"""Polling, inspecting and drafting."""
