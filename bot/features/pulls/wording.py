@@ -141,9 +141,7 @@ def in_digest(found: Conflicting, faults: Sequence[Fault], unchecked: int) -> st
 
 
 def no_such_conflict(number: int, decision: int) -> Reply:
-    return Reply(
-        f"I know of no open pull request {number} that breaks D{decision}. {typed('pulls')} lists any."
-    )
+    return Reply(f"I know of no open pull request {number} that breaks D{decision}. {typed('pulls')} lists any.")
 
 
 def which_repository(pulls: Sequence[Pull], decision: int) -> Reply:

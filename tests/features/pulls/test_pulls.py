@@ -267,11 +267,13 @@ async def test_with_no_model_it_lists_what_applies(chat):
     chat.watched = [Watched(host := FakeGitHost(), "team", strict=True)]
     number = host.open(BREAKS)
     await chat.restart()
+    await chat.wait("2s")
     assert (host.status(number), described(host, number)) == (State.SUCCESS, "For a reviewer to check: D1")
     assert "queued in PostgreSQL" in comment(host, number)
 
     chat.model, model.default = model, reads
     await chat.restart()
+    await chat.wait("2s")
     assert "seems to break D1" in chat.reply()
 
 
