@@ -18,14 +18,14 @@ from minutebook.storage.records.pack import Item
 # Code marks set a name off, and so does a capital that does not begin a sentence.
 _NAME = re.compile(r"(?<=`)[\w.-]+(?=`)|(?<=[\w,] )[A-Z][A-Za-z\d]+|(?<![A-Za-z])[A-Za-z][a-z]*[A-Z][A-Za-z\d]*")
 _LATIN = re.compile(r"[A-Za-z][A-Za-z\d]+")
-_BEFORE_REASON = re.compile(r"[:：(（]|, | [-–—] ")
+_BEFORE_REASON = re.compile(r"[:：(（]|[,.] | [-–—] |\n")
 # What a word counts for, if not 1, by where it stands. Its repeats count for less and less.
 _WEIGHTS, _SATURATION = {Sort.STATEMENT: 2.0, Sort.FILE_NAME: 2.0, Sort.UNCHANGED: 0.5}, 1.2
 # How many of a subject's words, and what share of them, a place needs to echo it; and to restate it.
 _ECHO, _RESTATEMENT = (2, 0.4), (3, 0.6)
 # Any long change has a line that echoes a decision by chance, so one in this many must.
 _ONE_IN = 20
-_MOST_FILES, _MOST_SENTENCES = 5, 3
+_MOST_FILES, _MOST_SENTENCES, _SHORT_OPTION = 5, 3, 3
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,7 +43,10 @@ class _Subject:
     words: frozenset[str]
     # As written, since Stripe is not `strip`.
     names: tuple[str, ...]
+    # An option of a few words, as a product's name is. A longer one reads like any sentence.
     rejected: bool = False
+    # The first word of a short option, whose capital proves nothing: "Redis streams", "Local passwords".
+    maybe_names: tuple[str, ...] = ()
 
 
 def matches(decisions: Sequence[Item], diff: Diff, title: str = "") -> list[Match]:
@@ -80,7 +83,7 @@ def _match(item: Item, holding: Mapping[str, list[Place]], size: int) -> Match:
     for subject in _subjects(item):
         for place in dict.fromkeys(place for word in sorted(subject.words) for place in holding.get(word, ())):
             enough = _is_enough(subject, place)
-            if enough or _shares(subject, place, *_ECHO) or (subject.rejected and _names(subject, place)):
+            if enough or _shares(subject, place, *_ECHO) or (subject.rejected and _holds(place.text, subject.names)):
                 echoes[place], certain = None, certain or enough
     files = Counter(place.path for place in echoes if place.path)
     strong = certain or len(echoes) * _ONE_IN >= size
@@ -89,10 +92,14 @@ def _match(item: Item, holding: Mapping[str, list[Place]], size: int) -> Match:
 
 def _is_enough(subject: _Subject, place: Place) -> bool:
     """In a change of any size, as `import redis` is."""
-    if place.sort is Sort.DEPENDENCY or (place.sort is Sort.STATEMENT and subject.rejected):
-        return _names(subject, place) or _shares(subject, place, *_ECHO if subject.rejected else _RESTATEMENT)
-    if place.sort is Sort.STATEMENT and _names(subject, place, as_written=True):
+    names = (*subject.names, *subject.maybe_names)
+    if place.sort is Sort.DEPENDENCY and _holds(place.package, names):
         return True
+    if place.sort is Sort.STATEMENT:
+        if {*names} & {*_names_in(place.text)}:
+            return True
+        if subject.rejected and (_holds(place.text, subject.names) or _shares(subject, place, 2, 1)):
+            return True
     return _shares(subject, place, *_RESTATEMENT)
 
 
@@ -101,11 +108,8 @@ def _shares(subject: _Subject, place: Place, count: int, share: float) -> bool:
     return shared >= max(count, share * len(subject.words))
 
 
-def _names(subject: _Subject, place: Place, *, as_written: bool = False) -> bool:
-    flags = 0 if as_written else re.IGNORECASE
-    return any(
-        re.search(rf"(?<![A-Za-z]){re.escape(name)}(?![A-Za-z])", parted(place.text), flags) for name in subject.names
-    )
+def _holds(text: str, names: Sequence[str]) -> bool:
+    return any(re.search(rf"(?<![a-z]){re.escape(name)}(?![a-z])", parted(text), re.IGNORECASE) for name in names)
 
 
 def _subjects(item: Item) -> Iterator[_Subject]:
@@ -115,9 +119,10 @@ def _subjects(item: Item) -> Iterator[_Subject]:
         yield _Subject(words_of(sentence), tuple(name for name in _names_in(sentence) if not name.isupper()))
     for options in item.record.instead_of:
         for option in map(str.strip, _BEFORE_REASON.split(options)[0].split(";")):
-            # An option is no sentence, so its first word may be a name, and a single word is one.
-            names = _names_in(f"or {option}") if " " in option or not option.isascii() else (option,)
-            yield _Subject(words_of(option), names, rejected=True)
+            parts = option.split()
+            names = (option,) if len(parts) == 1 and option.isascii() else _names_in(option)
+            first = (parts[0],) if len(parts) == 2 and parts[1].islower() else ()
+            yield _Subject(words_of(option), names, len(parts) <= _SHORT_OPTION, first)
 
 
 def _names_in(text: str) -> tuple[str, ...]:

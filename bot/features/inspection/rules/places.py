@@ -15,6 +15,10 @@ _IMPORT = re.compile(
     r"\s*(?:import\b|from \S+ import\b|(?:use|using) [\w:.\\]+.?[;{]|#include\b|require\b|FROM \S+(?: AS \S+)?$"
     r"|(?:- )?(?:image|uses):|(?:const|let|var) .{1,100}= require\()"
 )
+# The package in an import: Python's first name, which Java spends on a domain, or what is quoted.
+_PACKAGE = re.compile(
+    r"""(?:from|import) (?!(?:com|org|io|net)\.)(\w*)[\w.]*(?: import .*| as \w+)?|.*?["']([^"']*)["'].{0,9}"""
+)
 _MANIFEST = re.compile(
     r"(?:^|/)(?:package\.json|requirements[^/]*\.(?:txt|in)|pyproject\.toml|Pipfile|go\.mod|Cargo\.toml|Gemfile|Podfile"
     r"|pom\.xml|build\.gradle(?:\.kts)?|composer\.json|pubspec\.yaml|mix\.exs|[^/]+\.csproj|Dockerfile)$"
@@ -42,6 +46,13 @@ class Place:
     words: frozenset[str]
     # The words of its file's name.
     under: frozenset[str] = frozenset()
+
+    @property
+    def package(self) -> str:
+        """What a dependency brings in, without the names that it takes from there. Nothing, if it is a file nearby."""
+        found = _PACKAGE.fullmatch(self.text) if _IMPORT.match(self.text) else None
+        package = found[1] or found[2] or "" if found else self.text
+        return "" if package.startswith(".") else package
 
 
 def places(diff: Diff, title: str) -> Iterator[Place]:
