@@ -1,6 +1,7 @@
 """Gitea and Forgejo, whose API follows GitHub's."""
 
 from contextlib import suppress
+from functools import partial
 from typing import Any
 
 from minutebook.adapters.git_hosts.api import Declined
@@ -30,9 +31,9 @@ class Gitea(GitHub):
         # A token cannot list its scopes. They are checked first, though, so an edit of number 0, which nothing has,
         # is refused for the scope or else finds nothing.
         trials = {
-            "write:repository": lambda: self.api.write("PATCH", f"{self.path}/pulls/0"),
-            "write:issue": lambda: self.api.write("PATCH", f"{self.path}/issues/0"),
-            "read:user": lambda: self.api.get("user"),
+            "write:repository": partial(self.api.write, "PATCH", f"{self.path}/pulls/0"),
+            "write:issue": partial(self.api.write, "PATCH", f"{self.path}/issues/0"),
+            "read:user": partial(self.api.get, "user"),
         }
         lacking = []
         for scope, trial in trials.items():

@@ -7,7 +7,7 @@ from functools import wraps
 from typing import Any, ClassVar, Concatenate, ParamSpec, TypeVar
 from urllib.parse import urlsplit
 
-from minutebook.adapters.git_hosts.api import Api
+from minutebook.adapters.git_hosts.api import Api, Declined
 from minutebook.adapters.git_hosts.naming import Repository, key_of, read_repository
 from minutebook.bot.ports.git_host import (
     MAX_COMMENT_CHARACTERS,
@@ -15,6 +15,7 @@ from minutebook.bot.ports.git_host import (
     Audience,
     Comment,
     HostRefused,
+    Missing,
     PullRequest,
     State,
 )
@@ -22,7 +23,8 @@ from minutebook.storage.git.address import host_and_path
 
 STATUS_NAME = "minutebook"
 MARKER = "<!-- minutebook -->"
-_P, _T = ParamSpec("_P"), TypeVar("_T")
+_P = ParamSpec("_P")
+_T = TypeVar("_T")
 
 
 @dataclass(slots=True)
@@ -121,6 +123,15 @@ class Host(ABC):
     @_parsing
     async def check(self) -> Checked:
         """Tries the token, and changes nothing."""
+        try:
+            await self.api.get("user")
+        except Missing:
+            # Each kind of host has this, so the site is of another kind.
+            raise self.api.strange() from None
+        except Declined as error:
+            # For a 403 the host's own check can name the scope.
+            if error.status != 403:
+                raise
         checked = await self._check()
         if not checked.problems:
             await self._own_account()

@@ -127,9 +127,9 @@ class Watched:
         of_pack = await self.host.audience_of(pack_remote) if pack_remote else None
         if of_pack is not None and audience <= of_pack:
             return ""
-        pack = "is not known to be" if of_pack is None else f"is {of_pack.name.lower()}"
+        pack = "may be private" if of_pack is None else f"is {of_pack.name.lower()}"
         return (
-            f"{self.host.url} is {audience.name.lower()}, and the pack of {self.project} {pack}. "
+            f"{self.host.url} is {audience.name.lower()}, but the pack of {self.project} {pack}. "
             "A comment there would quote the team's decisions and their reasons, so the bot writes nothing there. "
             f"To allow it, add {self.host.url} to MINUTEBOOK_WATCH_DISCLOSE."
         )

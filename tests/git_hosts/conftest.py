@@ -31,8 +31,8 @@ async def site(request, clock):
 async def connect(site, clock):
     opened = []
 
-    def connect(url=site.url, token=site.token):
-        opened.append(open_host(site.kind, url, token, clock))
+    def connect(url=site.url, token=site.token, kind=site.kind):
+        opened.append(open_host(kind, url, token, clock))
         return opened[-1]
 
     yield connect

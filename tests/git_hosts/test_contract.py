@@ -3,7 +3,15 @@
 import pytest
 
 from minutebook.adapters.git_hosts.host import MARKER
-from minutebook.bot.ports.git_host import MAX_COMMENT_CHARACTERS, Audience, HostRefused, Missing, State, Watched
+from minutebook.bot.ports.git_host import (
+    MAX_COMMENT_CHARACTERS,
+    Audience,
+    HostRefused,
+    HostUnavailable,
+    Missing,
+    State,
+    Watched,
+)
 
 pytestmark = pytest.mark.parametrize("site", ["github", "gitlab", "gitea"], indirect=True)
 
@@ -70,7 +78,7 @@ async def test_a_repository_more_public_than_the_pack_needs_leave(site, host):
     assert await host.audience() is Audience.PRIVATE
     assert not await watched.too_public("")
     await site.publish()
-    assert "is public, and the pack of team is private" in await watched.too_public(closed)
+    assert "is public, but the pack of team is private" in await watched.too_public(closed)
     for unknown in ("", "/srv/pack.git", elsewhere, f"{site.url}-gone.git"):
         assert "MINUTEBOOK_WATCH_DISCLOSE" in await watched.too_public(unknown)
     for as_public in (open_, f"{site.url}.git".replace("://", "://me:pw@"), f"git@127.0.0.1:{site.name}.git"):
@@ -85,3 +93,5 @@ async def test_a_token_is_tried(site, host, connect):
         await connect(token="0" * 40).check()
     with pytest.raises(Missing, match="cannot see it"):
         await connect(url=f"{site.url}-typo").check()
+    with pytest.raises(HostUnavailable, match="the kind of host"):
+        await connect(kind="gitlab" if site.kind == "github" else "github").check()
