@@ -25,13 +25,14 @@ _SETTINGS = (
     "diff.suppressBlankEmpty=false",
 )
 _PATCH = ("-r", "-p", "-M", "-l1000", "--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none")
-# In a hook these may be relative to the folder that Git started it in.
+# Git sets these for a hook. They are of the clone that it runs in, and may be relative to the folder it starts in.
 _PLACES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
 _UNREAD = {("linguist-generated", "set"), ("linguist-generated", "true"), ("diff", "unset")}
 
 
 def _git(folder: Path, *arguments: str, feed: bytes = b"", allow: int = 0, **variables: str) -> bytes:
-    environment = {name: value for name, value in os.environ.items() if name != "GIT_DIFF_OPTS"}
+    dropped = ("GIT_DIFF_OPTS", *(() if Path.cwd().is_relative_to(folder.resolve()) else _PLACES))
+    environment = {name: value for name, value in os.environ.items() if name not in dropped}
     environment |= {name: os.path.abspath(environment[name]) for name in _PLACES if environment.get(name)}
     environment |= {"LC_ALL": "C", "GIT_OPTIONAL_LOCKS": "0", "GIT_TERMINAL_PROMPT": "0", **variables}
     command = ["git", "-C", str(folder), *(word for setting in _SETTINGS for word in ("-c", setting)), *arguments]

@@ -153,6 +153,8 @@ def test_a_pack_elsewhere_with_several_projects(team, inspect, tmp_path, monkeyp
     write(tmp_path / "code", {"queue/first.py": "1\n"})
     monkeypatch.chdir(tmp_path / "code")
     assert (inspect().code, "--pack" in inspect().err) == (2, True)
+    # As in a hook.
+    monkeypatch.setenv("GIT_DIR", str(tmp_path / "code/.git"))
     for place in (team.work, team.origin, team.origin.as_uri()):
         out = inspect("--pack", str(place)).out
         assert ("ops/D1 applies" in out, "team/D1 applies" in out) == (True, True)
