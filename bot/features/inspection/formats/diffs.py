@@ -20,11 +20,11 @@ _GENERATED = """
 Package.resolved pylock.toml *.min.js *.min.css *.js.map *.css.map *.snap *.ambr *_pb2.py *_pb2.pyi *_pb2_grpc.py
 *.pb.go *.pb.cc *.pb.h *.g.dart *.designer.cs *.generated.* node_modules/ __generated__/
 """
-_HUNK = re.compile(r"@@ -(\d{1,12})(?:,(\d{1,12}))? \+(\d{1,12})(?:,(\d{1,12}))? @@")
+_HUNK = re.compile(r"@@(?!@)(?: -(\d{1,12})(?:,(\d{1,12}))? \+(\d{1,12})(?:,(\d{1,12}))? @@)?")
 _MOVED = re.compile(r"(rename|copy) (from|to) (.+)")
 _QUOTED = r'"(?:[^"\\]|\\.)*"'
-_QUOTED_PAIR = re.compile(rf'({_QUOTED}|[^"]+) ({_QUOTED}|[^"]+)')
-_BINARY = re.compile(r"Binary files (.+) and (.+) differ")
+_QUOTED_PAIR = re.compile(rf'({_QUOTED}|[^"]+(?= ")) ({_QUOTED}|[^"]+)')
+_BINARY = re.compile(r"Binary files (?=.+ differ$)(.+) and (.+) differ")
 _COLOUR = re.compile(r"\x1b\[[\d;]*m")
 _GIT, _NOWHERE = "diff --git ", "/dev/null"
 
@@ -135,7 +135,7 @@ def _sections(rows: list[str]) -> Iterator[_Section]:
             # A merge's hunks have another form.
             name = _name(row.split(" ", 2)[2])
             section = _Section(row, name, name, cut=True)
-        elif row.startswith("--- ") and at < len(rows) and rows[at].startswith("+++ "):
+        elif _names_file(rows, at - 1):
             old, new = _name(row[4:]), _name(rows[at][4:])
             if not section or section.named_twice or section.binary:
                 section = _Section(rows[at], old, new)
@@ -162,9 +162,9 @@ def _sections(rows: list[str]) -> Iterator[_Section]:
 
 def _read_hunk(section: _Section, head: re.Match[str], rows: list[str], at: int) -> int:
     """By its counts, so that no line of a file can pass for a header. Returns where the hunk ends."""
-    old, new = int(head[1]), int(head[3])
-    old_end, new_end = old + int(head[2] or 1), new + int(head[4] or 1)
-    while (old < old_end or new < new_end) and at < len(rows):
+    old, new = int(head[1] or 1), int(head[3] or 1)
+    old_end, new_end = (old + int(head[2] or 1), new + int(head[4] or 1)) if head[1] else (old, new)
+    while at < len(rows) and (old < old_end or new < new_end or _runs_on(rows, at)):
         # Editors and mail strip the space from an empty line.
         sign, text = rows[at][:1] or " ", rows[at][1:]
         if sign == "-":
@@ -176,6 +176,15 @@ def _read_hunk(section: _Section, head: re.Match[str], rows: list[str], at: int)
         old, new, at = old + (sign in "- "), new + (sign in "+ "), at + 1
     section.cut |= old < old_end or new < new_end
     return at
+
+
+def _runs_on(rows: list[str], at: int) -> bool:
+    """A diff that was written by hand, or by a model, often counts too few. A mailed one ends with "-- "."""
+    return rows[at].startswith(("+", "-", " ")) and rows[at] not in ("-- ", "--") and not _names_file(rows, at)
+
+
+def _names_file(rows: list[str], at: int) -> bool:
+    return rows[at].startswith("--- ") and at + 1 < len(rows) and rows[at + 1].startswith("+++ ")
 
 
 def _pair(names: str) -> tuple[str, str]:
