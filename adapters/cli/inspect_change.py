@@ -16,7 +16,7 @@ from minutebook.adapters.cli.inspect_packs import Found, packs_for
 from minutebook.adapters.cli.problem import Problem
 from minutebook.bot.features.inspection.formats.diffs import Diff, DiffError, read_diff
 from minutebook.bot.features.inspection.rules.findings import Finding, bearing_on
-from minutebook.bot.formats import layout
+from minutebook.bot.features.inspection.rules.paths import is_the_packs
 from minutebook.bot.formats.decoding import NotText, decode
 from minutebook.storage.git.process import GitError
 from minutebook.storage.git.working import WorkingClone
@@ -120,8 +120,7 @@ def _change(clone: WorkingClone | None, asked: Asked) -> Diff:
         tuple(
             replace(file, lines=(), generated=True, cut=False) if file.path in unread else file
             for file in files
-            # The pack's own files repeat every decision.
-            if not all(layout.is_inside(layout.ROOT, path) and path.endswith(".md") for path in file.paths)
+            if not is_the_packs(file.paths)
         )
     )
 

@@ -1,13 +1,12 @@
 """What is said of a pull request: at its host, and in chat."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from urllib.parse import quote, urlsplit
 
 from minutebook.bot.features.pulls import rules
 from minutebook.bot.features.pulls.rules import Trouble
 from minutebook.bot.formats.text import clean
-from minutebook.bot.reads.failures import Fault
 from minutebook.bot.reply import Button, Reply
 from minutebook.bot.wording.changes import item_line
 from minutebook.bot.wording.text import bullets, counted, fenced, formatted, gist, listed, paragraphs, plain, typed
@@ -132,11 +131,12 @@ def none_known() -> Reply:
     return Reply("I know of no open pull request that breaks a decision. I look only where my operator has told me to.")
 
 
-def in_digest(found: Conflicting, faults: Sequence[Fault], unchecked: int) -> str:
+def in_digest(found: Conflicting, faults: Mapping[str, str], unchecked: int) -> str:
+    """`faults` are causes, by what has failed."""
     return paragraphs(
         f"**Pull requests that seem to break a decision**\n{_lines(found, _MOST_IN_A_DIGEST)}" if found else "",
         f"⚠️ {counted(unchecked, 'pull request')} could not be checked against the decisions." if unchecked else "",
-        *(f"⚠️ I have trouble {plain(each.subject)}: {gist(each.cause, 500)}" for each in faults),
+        *(f"⚠️ I have trouble {plain(subject)}: {gist(cause, 500)}" for subject, cause in faults.items()),
     )
 
 

@@ -7,6 +7,7 @@ import pytest
 from minutebook.bot.ports.git_host import Audience, HostRefused, HostUnavailable, RateLimited, State, Watched
 from minutebook.bot.ports.model import Failure, ModelFailed
 from minutebook.bot.reads.failures import recorded_failures
+from tests.conversations.test_sides import join
 from tests.features.pulls.story import BREAKS, DECISION, ELSEWHERE, KEEPS, adding, reads, replace_in_chat, watching
 from tests.kit.git_host import FakeGitHost
 
@@ -86,7 +87,8 @@ async def test_a_conflict_is_told_once_and_follows_the_pull_request(chat):
 
 async def test_it_is_quiet_where_nothing_applies_and_repeats_no_work(chat):
     host = await watching(chat)
-    quiet, applies, own = host.open(ELSEWHERE), host.open(KEEPS), host.open(BREAKS)
+    pack = adding("Jobs are queued in PostgreSQL.", ".minutebook/team/PACK.md")
+    quiet, applies, own = host.open(ELSEWHERE + pack), host.open(KEEPS), host.open(BREAKS)
     host.change(own, branch="minutebook/main")
     await chat.wait("1m")
     assert [host.status(each) for each in (quiet, applies, own)] == [State.SUCCESS] * 3
@@ -227,6 +229,19 @@ async def test_guests_get_the_link_and_no_code(chat):
     chat.private(chat.bob)
     await chat.gus.types("/minutebook submit 1")
     assert "no such draft" in chat.private(chat.gus)
+
+
+async def test_another_side_hears_nothing(chat):
+    host = await watching(chat)
+    (partner,) = await chat.channel("partner", chat.person("Pat", channel=None), private=True)
+    await join(chat, partner, chat.alice, "team")
+    host.open(BREAKS)
+    await chat.wait("1m")
+    assert chat.reply().place.channel == "general"
+    for command in ("pulls", "digest", "pulls draft 1 D1"):
+        await partner.says(f"@Alex {command}")
+        assert "acme" not in chat.reply()
+    assert not chat.read(lambda tx: tx.drafts.where())
 
 
 async def test_a_decision_that_crosses_a_boundary_is_named_and_not_quoted(chat):

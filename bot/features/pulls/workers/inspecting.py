@@ -11,6 +11,7 @@ from minutebook.bot.features.inspection import persona
 from minutebook.bot.features.inspection.formats.diffs import Diff, DiffError, read_diff
 from minutebook.bot.features.inspection.rules import findings
 from minutebook.bot.features.inspection.rules.findings import Basis, Evidence, Finding
+from minutebook.bot.features.inspection.rules.paths import is_the_packs
 from minutebook.bot.features.inspection.wording.findings import markdown
 from minutebook.bot.features.pulls import actions, rules, wording
 from minutebook.bot.features.pulls.jobs import PollPulls
@@ -43,7 +44,7 @@ class Shortfall:
 
 @dataclass(frozen=True, slots=True)
 class Inspector:
-    """Only `RateLimited` gets out of it, so that one pull request's trouble holds up no other."""
+    """Of a host's errors only `RateLimited` gets out, so that one pull request's trouble holds up no other."""
 
     work: Attempt
     job: PollPulls
@@ -114,6 +115,10 @@ class Inspector:
             diff, found = await asyncio.to_thread(self._candidates, text, title)
         except DiffError as error:
             return list(known), Shortfall(Trouble.UNREADABLE, str(error))
+        except Exception as error:
+            # Anyone can write a diff, and a fault that one brings out must not stop the check of the others.
+            logger.exception("a diff could not be searched")
+            return list(known), Shortfall(Trouble.UNREADABLE, f"{type(error).__name__}; the log has the traceback")
         if diff and diff.unread:
             short = Shortfall(Trouble.TOO_LARGE, "its diff is cut short, or too large to be read to the end.")
         judged = {each.decision for each in known if each.judged}
@@ -131,7 +136,7 @@ class Inspector:
     def _candidates(self, text: str, title: str) -> tuple[Diff | None, list[Finding]]:
         if not text:
             return None, []
-        diff = read_diff(text)
+        diff = Diff(tuple(file for file in read_diff(text).files if not is_the_packs(file.paths)))
         return diff, findings.candidates(self.pack, diff, self._today, title)
 
     async def _quotable(self, pull: Pull) -> tuple[list[Finding], Shortfall | None]:
@@ -201,7 +206,7 @@ def _verdict(finding: Finding, *, judged: bool) -> Verdict:
         return verdict
     line = one_line(clean(evidence.text), _LONGEST_LINE)
     verdict = replace(verdict, file=evidence.file, line_number=evidence.line, removed=evidence.removed)
-    return replace(verdict, conflict=True, line=line, note=evidence.note)
+    return replace(verdict, conflict=True, line=line, note=clean(evidence.note))
 
 
 def _finding(decision: Item, verdict: Verdict) -> Finding:

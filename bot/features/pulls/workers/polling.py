@@ -112,7 +112,8 @@ def pull_requests(tx: Tx, edition: Edition) -> str:
     project = edition.project
     if not reads.hears_of_code(tx, project.id, edition.channel):
         return ""
-    faults = [each for each in recorded_failures(tx) if each.subject.startswith(checking_for(project.slug))]
+    ours = checking_for(project.slug)
+    faults = {each.subject: each.cause for each in recorded_failures(tx) if each.subject.startswith(ours)}
     unchecked = sum(map(rules.has_lasted, tx.pulls.where(project_id=project.id, closed_at=None)))
     # Each has been told of once, so only a full digest lists them.
     return wording.in_digest([] if edition.since else reads.conflicting(tx, project.id), faults, unchecked)
