@@ -150,7 +150,7 @@ def _given(name: str) -> str:
     try:
         with sys.stdin.buffer if name == "-" else open(name, "rb") as source:
             data = _within_limit(source.read(LARGEST_BYTES + 1))
-        return decode(data, keep_returns=True) if data else ""
+        return decode(data, diff=True) if data else ""
     except OSError as error:
         raise Problem(f"{name} cannot be read: {error.strerror}. Check --diff.") from None
     except NotText as error:

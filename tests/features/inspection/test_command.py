@@ -125,7 +125,7 @@ def test_a_conflict_shows_the_decision_its_reason_and_the_line(team, inspect, mo
     assert result.out.startswith("::warning file=queue/a.py,line=2,title=D1::")
     assert "TABLE" not in json.dumps(model.requests)
     assert inspect("--strict").code == 1
-    diff = git(team.work, "diff-files", "-p", "--text").replace("\n::error", "\r::error")
+    diff = git(team.work, "diff-files", "-p", "--text").replace("\n::error", "\r::error" + "\x07" * 20)
     assert inspect("--strict", "--diff", "-", lines=[diff]).code == 1
 
 
