@@ -113,6 +113,7 @@ async def pairs(arguments: argparse.Namespace) -> None:
         if findings is not None:
             broken = {each.decision.id for each in findings if each.evidence}
             results |= {"a conflict with its decision": own in broken, "a conflict with another": bool(broken - {own})}
+            results["any conflict"] = bool(broken)
         counts[row["expected_contradicts"]].update({name: int(result) for name, result in results.items()})
     print(f"{len(items)} decisions")
     for name in counts[True]:
