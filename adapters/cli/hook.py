@@ -6,7 +6,7 @@ import typer
 
 
 def hook() -> None:
-    """Give Claude Code or Cursor the decisions for a file that it reads or edits.
+    """Give Claude Code or Cursor the decisions for a file.
 
     The editor runs this, with its event on standard input. `minutebook init --agents` sets that up.
     """

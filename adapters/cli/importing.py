@@ -62,7 +62,7 @@ def import_(
     ] = None,
     since: Annotated[str, typer.Option(metavar="DATE", help="Capture the export's talk from this day on.")] = "",
 ) -> None:
-    """Import notes, transcripts, a pack file, decision records or a Slack export.
+    """Import notes, a pack file, decision records or a Slack export.
 
     Notes, minutes and transcripts give a checklist to choose from. A pack file or decision records become a proposal.
     A Slack export fills the history, and with --capture gives a checklist too.

@@ -14,9 +14,8 @@ from minutebook.adapters.cli import flags
 from minutebook.adapters.cli.inspect_output import WRITERS, Report, printable
 from minutebook.adapters.cli.inspect_packs import Found, packs_for
 from minutebook.adapters.cli.problem import Problem
-from minutebook.bot.features.inspection.formats.diffs import Diff, DiffError, read_diff
+from minutebook.bot.features.inspection.formats.diffs import Diff, DiffError, is_generated, read_diff, size_to_read
 from minutebook.bot.features.inspection.rules.findings import Finding, bearing_on
-from minutebook.bot.features.inspection.rules.paths import is_the_packs
 from minutebook.bot.formats.decoding import NotText, decode
 from minutebook.storage.git.process import GitError
 from minutebook.storage.git.working import WorkingClone
@@ -24,7 +23,8 @@ from minutebook.storage.git.working import WorkingClone
 if TYPE_CHECKING:
     from minutebook.adapters.model.client import ChatModel
 
-LARGEST_BYTES = 5_000_000
+# Without lock files and their like, and with them.
+LARGEST_BYTES, _LARGEST_IN_ALL = 5_000_000, 50_000_000
 CONFLICT, COULD_NOT_LOOK = 1, 2
 _DEEPEN = (
     "This clone is shallow: run `git fetch --unshallow`. In GitHub Actions, check out with `fetch-depth: 0`; "
@@ -105,23 +105,19 @@ def _change(clone: WorkingClone | None, asked: Asked) -> Diff:
     base = _base(clone, asked.base) if clone else ""
     if clone and not asked.diff:
         start = _start(clone, base, asked.base)
+        data = clone.changes(start, base, staged=asked.staged, largest=LARGEST_BYTES, generated=is_generated)
         # Each file has its own encoding, so there is no one to detect.
-        text = _within_limit(clone.changes(start, base, staged=asked.staged, largest=LARGEST_BYTES)).decode(
-            errors="replace"
-        )
+        text = data.decode(errors="replace")
     else:
         text = _given(asked.diff)
+    _hold_to(LARGEST_BYTES, size_to_read(text))
     try:
         files = read_diff(text).files
     except DiffError as error:
         raise Problem(str(error)) from None
     unread = clone.unread(base, [file.path for file in files if _is_inside(file.path)]) if clone and asked.diff else ()
     return Diff(
-        tuple(
-            replace(file, lines=(), generated=True, cut=False) if file.path in unread else file
-            for file in files
-            if not is_the_packs(file.paths)
-        )
+        tuple(replace(file, lines=(), generated=True, cut=False) if file.path in unread else file for file in files)
     )
 
 
@@ -149,7 +145,8 @@ def _start(clone: WorkingClone, base: str, ref: str) -> str:
 def _given(name: str) -> str:
     try:
         with sys.stdin.buffer if name == "-" else open(name, "rb") as source:
-            data = _within_limit(source.read(LARGEST_BYTES + 1))
+            data = source.read(_LARGEST_IN_ALL + 1)
+        _hold_to(_LARGEST_IN_ALL, len(data))
         return decode(data, diff=True) if data else ""
     except OSError as error:
         raise Problem(f"{name} cannot be read: {error.strerror}. Check --diff.") from None
@@ -157,13 +154,12 @@ def _given(name: str) -> str:
         raise Problem(f"The diff cannot be read: {error}.") from None
 
 
-def _within_limit(data: bytes) -> bytes:
-    if len(data) > LARGEST_BYTES:
+def _hold_to(limit: int, size: int) -> None:
+    if size > limit:
         raise Problem(
-            f"The diff is over the limit of {LARGEST_BYTES // 1_000_000} MB. Inspect a smaller change, ignore files "
+            f"The diff is over the limit of {limit // 1_000_000} MB. Inspect a smaller change, ignore files "
             "that are not part of it, or mark generated ones `linguist-generated` in the base's .gitattributes."
         )
-    return data
 
 
 def _model() -> "ChatModel | None":

@@ -30,7 +30,7 @@ def inspect(
     model: flags.Model = None,
     pairs: flags.Set = None,
 ) -> None:
-    """Say which decisions bear on a change, and which it seems to break.
+    """Say which decisions bear on a change, and which it may break.
 
     It needs only a clone, and by default compares the working tree with HEAD. Finding conflicts takes a model, set by
     flags or the environment. Exits 0; 1 with --strict and a conflict; 2 if it could not look.

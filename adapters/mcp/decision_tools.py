@@ -68,7 +68,7 @@ class CheckChange(Tool):
             diff = Diff((*as_diff(plan, paths).files, *read_diff(self.diff).files))
         except DiffError as error:
             raise ToolError(f"{error} Words go in `plan`.") from None
-        if not diff.files:
+        if not (diff.files or self.diff.strip()):
             raise ToolError("There is nothing to check. Give a plan, paths or a diff.")
         findings = candidates(desk.published().pack, diff, desk.day)
         bearing = {f.decision.id: (Found(f.decision), [*f.files]) for f in findings if f.basis is not Basis.NEAR}

@@ -8,7 +8,7 @@ import os
 import re
 import shutil
 import subprocess
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -130,10 +130,10 @@ class WorkingClone:
             found = _fields(_git(self.root, "-c", own, *command, feed=_feed(paths), allow=0, **index))
         return {found[at] for at in range(0, len(found), 3) if (found[at + 1], found[at + 2]) in _UNREAD}
 
-    def changes(self, start: str, base: str, *, staged: bool, largest: int) -> bytes:
+    def changes(self, start: str, base: str, *, staged: bool, largest: int, generated: Callable[[str], bool]) -> bytes:
         """The diff from `start`, or from nothing, to the index or to the work tree with its untracked files.
 
-        What `base` calls generated, and untracked files of over `largest` bytes, are shown as binary files are.
+        Shown as binary are: what `base` or `generated` calls generated, and untracked files of over `largest` bytes.
         """
         places = ("--absolute-git-dir", "--git-path", "index", "--git-path", "objects")
         folder, index, objects = self._line("rev-parse", "--path-format=absolute", *places).split("\n")
@@ -162,8 +162,8 @@ class WorkingClone:
                     run("update-index", "-z", "--index-info", feed=_feed(f"100644 {stand_in}\t{p}" for p in large))
             trees = start or run("mktree").decode().strip(), run("write-tree").decode().strip()
             paths = _fields(run("diff-tree", "-r", "-z", "--name-only", *trees))
-            unread = "".join(f"{_pattern(path)} -diff\n" for path in self.unread(base, paths))
-            (scratch / "attributes").write_text(unread)
+            unread = self.unread(base, paths).union(filter(generated, paths))
+            (scratch / "attributes").write_text("".join(f"{_pattern(path)} -diff\n" for path in unread))
             # With no work tree and no index, the change's own .gitattributes cannot hide its lines.
             own |= {"GIT_DIR": folder, "GIT_WORK_TREE": f"{name}/empty", "GIT_INDEX_FILE": f"{name}/none"}
             own["GIT_ATTR_NOSYSTEM"] = "1"

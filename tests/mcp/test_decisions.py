@@ -69,6 +69,8 @@ async def test_a_plan_paths_a_diff_and_a_claim_meet_their_decisions_in_both_mode
         diff = "--- a/{0}\n+++ b/{0}\n@@ -0,0 +1 @@\n+import redis\n"
         [found] = (await agent("check_change", diff=diff.format("src/queue/run.py")))["decisions"]
         assert (found["files"], found["why"]) == (["src/queue/run.py"], "one less system to run")
+        own = await agent("check_change", diff=diff.format(".minutebook/team/PACK.md"))
+        assert (ids(own), own["nearby"]) == ([], [])
         elsewhere = await agent("check_change", diff=diff.format("web/cache.py"))
         assert (ids(elsewhere), [each["id"] for each in elsewhere["nearby"]]) == ([], ["D1"])
         for path in ("src", "src/queue", "./src/queue/run.py", "deploy/*.yml"):

@@ -84,6 +84,14 @@ def test_moving_or_deleting_a_file_is_a_change_to_its_paths(team, found):
     assert found() == {"D1": ["queue/a.py"]}
 
 
+def test_a_lock_file_does_not_count_towards_the_limit(team, inspect, found):
+    write(team.work, {"queue/my app/yarn.lock": f"{'x' * 999}\n" * 5100})
+    git(team.work, "add", "-A")
+    diff = git(team.work, "diff", "--cached")
+    assert found() == found("--diff", "-", lines=[diff]) == {"D1": ["queue/my app/yarn.lock"]}
+    assert "5 MB" in inspect("--diff", "-", lines=[diff.replace("yarn.lock", "yarn.txt")]).err
+
+
 def test_a_change_cannot_excuse_itself_but_the_team_can(team, found):
     git(team.work, "switch", "-c", "topic")
     write(team.work, {**pack(ADDED, REMOVED), "queue/a.py": "import redis\n"})

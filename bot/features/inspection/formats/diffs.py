@@ -12,6 +12,8 @@ from typing import Literal
 
 from pathspec import GitIgnoreSpec
 
+from minutebook.bot.formats import layout
+
 # Of the files' lines, in all. Names are read however long the diff is.
 MOST_CHARACTERS = 1_000_000
 # Known by name alone. A mark inside the file would let a change hide itself.
@@ -79,7 +81,7 @@ class Diff:
 
 
 def read_diff(text: str) -> Diff:
-    """Raises `DiffError` for a text that is neither empty nor a diff."""
+    """Without the pack's own files. Raises `DiffError` for a text that is neither empty nor a diff."""
     text = text.removeprefix("\ufeff")
     if text.startswith("\x1b["):
         text = _COLOUR.sub("", text)
@@ -88,7 +90,18 @@ def read_diff(text: str) -> Diff:
     files = [section.file() for section in _sections(rows)]
     if text.strip() and not files:
         raise DiffError("This is not a unified diff. Make one with `git diff` or `diff -u`.")
-    return Diff(_within_limit(files))
+    return Diff(_within_limit([file for file in files if not _is_the_packs(file)]))
+
+
+def is_generated(path: str) -> bool:
+    return _generated().match_file(path)
+
+
+def size_to_read(text: str) -> int:
+    """In bytes, without the files that Git's headers show to be generated. It is quick, since it reads no hunk."""
+    first, *parts = f"\n{text}".split(f"\n{_GIT}")
+    read = (part for part in parts if not is_generated(_pair(part.partition("\n")[0].removesuffix("\r"))[1]))
+    return sum(len(part.encode(errors="replace")) for part in (first[1:], *read))
 
 
 def as_diff(plan: str = "", paths: Iterable[str] = ()) -> Diff:
@@ -119,7 +132,7 @@ class _Section:
         old, new = _without_prefixes(self.old, self.new)
         old = "" if self.added or old == _NOWHERE else self.moved.get("from", old)
         new = "" if self.deleted or new == _NOWHERE else self.moved.get("to", new)
-        generated = _generated().match_file(new or old)
+        generated = is_generated(new or old)
         lines = () if generated else tuple(self.lines)
         return File(old, new, lines, self.binary, generated, self.cut and not generated, self.header)
 
@@ -215,6 +228,11 @@ def _without_prefixes(old: str, new: str) -> tuple[str, str]:
     if old_top != new_top and old_rest and new_rest and (old_rest == new_rest or len(old_top + new_top) == 2):
         return old_rest, new_rest
     return old.removeprefix("./"), new.removeprefix("./")
+
+
+def _is_the_packs(file: File) -> bool:
+    """Those repeat every decision. A file that is moved in or out, or is no Markdown, is read as any other."""
+    return bool(file.paths) and all(layout.is_inside(layout.ROOT, path) and path.endswith(".md") for path in file.paths)
 
 
 @cache

@@ -22,11 +22,6 @@ def team_files(paths: Iterable[str]) -> list[str]:
     return [path for path in paths if not path.startswith(f"{layout.ROOT}/")]
 
 
-def is_the_packs(paths: Iterable[str]) -> bool:
-    """Given a changed file's names. The pack's own files repeat every decision, so no change is searched by them."""
-    return all(layout.is_inside(layout.ROOT, path) and path.endswith(".md") for path in paths)
-
-
 def places_in(files: Iterable[str]) -> list[str]:
     """The folders, each ending in a slash, and then the files."""
     usable = [path for path in files if _PLAIN.fullmatch(path)]

@@ -11,7 +11,6 @@ from minutebook.bot.features.inspection import persona
 from minutebook.bot.features.inspection.formats.diffs import Diff, DiffError, read_diff
 from minutebook.bot.features.inspection.rules import findings
 from minutebook.bot.features.inspection.rules.findings import Basis, Evidence, Finding
-from minutebook.bot.features.inspection.rules.paths import is_the_packs
 from minutebook.bot.features.inspection.wording.findings import markdown
 from minutebook.bot.features.pulls import actions, rules, wording
 from minutebook.bot.features.pulls.jobs import PollPulls
@@ -136,7 +135,7 @@ class Inspector:
     def _candidates(self, text: str, title: str) -> tuple[Diff | None, list[Finding]]:
         if not text:
             return None, []
-        diff = Diff(tuple(file for file in read_diff(text).files if not is_the_packs(file.paths)))
+        diff = read_diff(text)
         return diff, findings.candidates(self.pack, diff, self._today, title)
 
     async def _quotable(self, pull: Pull) -> tuple[list[Finding], Shortfall | None]:
