@@ -15,7 +15,6 @@ from minutebook.bot.features.inspection.wording.findings import markdown
 from minutebook.bot.features.pulls import actions, rules, wording
 from minutebook.bot.features.pulls.jobs import PollPulls
 from minutebook.bot.features.pulls.rules import Trouble
-from minutebook.bot.formats.layout import bot_branch
 from minutebook.bot.formats.text import clean, one_line
 from minutebook.bot.persona.drafting import broken_boundaries
 from minutebook.bot.ports.git_host import DiffTooLarge, HostError, Missing, PullRequest, RateLimited, Watched
@@ -60,7 +59,7 @@ class Inspector:
 
     async def fetch(self, listed: PullRequest) -> str | Shortfall:
         """The diff, or "" if there is no need of it."""
-        if listed.branch == bot_branch(listed.base) or not rules.in_force(self.pack, self._today):
+        if not rules.in_force(self.pack, self._today):
             return ""
         try:
             return await self.watched.host.diff(listed.number)
