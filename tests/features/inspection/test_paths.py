@@ -10,7 +10,8 @@ from tests.repository.team import Team
 
 FILES = (
     "Dockerfile README.md bin/run src/queue/worker.py src/queue/retry.py src/billing/invoice.py src/start.py "
-    "src/rate_limit.py web/CheckoutForm/index.tsx a/models/x.py b/models/x.py c/models/x.py d/models/x.py 2024/x.md"
+    "src/rate_limit.py web/CheckoutForm/index.tsx a/models/x.py b/models/x.py c/models/x.py d/models/x.py 2024/x.md "
+    "src/queue/jobs.py src/work/items.py"
 )
 
 
@@ -23,6 +24,10 @@ FILES = (
         ("The Dockerfile pins its base image.", ["Dockerfile"]),
         ("Rate limits are per account.", ["src/rate_limit.py"]),
         ("The checkout form has one page.", ["web/CheckoutForm/**"]),
+        ("Nothing in billing/ uses floats.", ["src/billing/**"]),
+        ("Nobody works on Fridays.", []),
+        ("We work from home.", []),
+        ("Billing questions go to Kim.", []),
         ("Meetings start at ten.", []),
         ("We run the retro on Fridays.", []),
         ("Models are frozen.", []),
@@ -34,10 +39,15 @@ def test_what_is_suggested(text, expected):
     assert suggested(decision, tuple(places_in(FILES.split()))) == expected
 
 
+def test_a_topic_is_enough():
+    decision = Item(Kind.DECISION, 0, "Money is in cents.", record=Record(topic="billing"))
+    assert suggested(decision, tuple(places_in(FILES.split()))) == ["src/billing/**"]
+
+
 @pytest.fixture
 async def team(chat, tmp_path):
     team = Team(tmp_path)
-    team.commit({"src/queue/worker.py": "1", "README.md": "Shop"})
+    team.commit({"src/queue/jobs.py": "1", "README.md": "Shop"})
     await connect(chat.store, chat.options, chat.home / "repos", "team", str(team.origin))
     await chat.gus.leaves("general")
     await chat.tick()
@@ -65,7 +75,7 @@ async def test_no_name_is_shown_where_an_outsider_reads(chat, team, role):
     assert "src/" in before.text
     await chat.person("Olga", role).joins("general")
     await chat.tick()
-    await chat.alice.says("@Alex propose: The queue is drained nightly.")
+    await chat.alice.says("@Alex propose: The job queue is drained nightly.")
     assert "src/" not in chat.card().text + before.text
 
 
@@ -81,6 +91,6 @@ async def test_the_digest_notes_once_the_paths_that_used_to_match(chat, team):
         return [each.text for each in chat.replies() if "no longer" in each.text]
 
     assert not await notes_of_a_day()
-    team.commit({"src/queue/worker.py": None, "src/jobs/worker.py": "1"})
+    team.commit({"src/queue/jobs.py": None, "src/tasks/jobs.py": "1"})
     (note,) = await notes_of_a_day() + await notes_of_a_day()
     assert "The paths of D1 no longer match" in note

@@ -32,31 +32,28 @@ def places_in(files: Iterable[str]) -> list[str]:
 def suggested(decision: Item, places: tuple[str, ...]) -> list[str]:
     """Patterns for the places that the decision names best. Its reasons are left out: they name what was not chosen.
 
-    Best is a path or a file's name that it spells out. Otherwise it must have every word of a folder's name. One
-    word is too little for a file, unless its folder is named too.
+    Best is a path or a file's name that it spells out. Otherwise it must have every word of a place's name. One word,
+    such as "work", is often chance, so it takes a second: from the path, or from the name of something in the folder.
     """
     text = " ".join((decision.text, decision.record.title, decision.record.topic))
-    said = frozenset(words(f"{text} {_HUMP.sub(' ', text)}"))
+    said, topic = frozenset(words(f"{text} {_HUMP.sub(' ', text)}")), frozenset(words(decision.record.topic))
     # Not a word such as "run", which a script may also be called.
     tokens = (token.removeprefix("./").rstrip(".") for token in _PLAIN.findall(text))
-    spelled = {token.rstrip("/") for token in tokens if not (token.isalpha() and token.islower())}
+    spelled = {token for token in tokens if not (token.isalpha() and token.islower())}
     best = [place for place, name, own, _ in _read(places) if own and _is_spelled(place, name, spelled)]
     if not best:
-        scores = {
-            place: len(along & said)
-            for place, _, own, along in _read(places)
-            if own and own <= said and (place.endswith("/") or len(along & said) > 1)
-        }
+        named = {place: (own, along & said) for place, _, own, along in _read(places) if own and own <= said}
+        strong = {place for place, (own, met) in named.items() if len(met) > 1 or own == topic}
         # A folder that fits stands for its files.
-        scores = {place: score for place, score in scores.items() if place.endswith("/") or _in(place) not in scores}
-        most = max(scores.values(), default=0)
-        best = [place for place, score in scores.items() if score == most]
+        chosen = {_in(place) if place[-1] != "/" and _in(place) in named else place for place in strong}
+        most = max((len(named[place][1]) for place in chosen), default=0)
+        best = sorted(place for place in chosen if len(named[place][1]) == most)
     best = [place for place in best if _in(place) not in best]
     return [f"{place}**" if place.endswith("/") else place for place in best] if len(best) <= _MOST_SUGGESTED else []
 
 
 def _is_spelled(place: str, name: str, spelled: Collection[str]) -> bool:
-    return place.rstrip("/") in spelled or (not place.endswith("/") and name in spelled)
+    return place in spelled or place.rstrip("/") in spelled or name + "/" * place.endswith("/") in spelled
 
 
 def _in(place: str) -> str:
