@@ -77,6 +77,8 @@ _INLINE = re.compile(
 )
 _ENDING = re.compile(r" until (?P<day>[^\n]{0,30}\d[^\n]{0,30}?)[.。]?\Z", re.IGNORECASE)
 _BULLET = re.compile(r"\s*(?:[-*+•]|\d{1,2}[.)]) +")
+# It ends the sentence. As part of a pattern, it would leave that matching nothing.
+_FULL_STOP = re.compile(r"(?<=[^\s.,])[.。]\s*\Z")
 _NONE = re.compile(r"none|never|n/a|-|无|無", re.IGNORECASE)
 
 
@@ -176,7 +178,7 @@ def _options(value: str, today: date) -> tuple[str, ...]:
 
 
 def _patterns(value: str, today: date) -> tuple[str, ...]:
-    lines = (re.sub(r"\A\s*[-•] ", "", line) for line in value.split("\n"))
+    lines = (_FULL_STOP.sub("", re.sub(r"\A\s*[-•] ", "", line)) for line in value.split("\n"))
     patterns = _distinct(
         each.strip().strip("`").removeprefix("./") for line in lines for each in re.split("[,，、;]", line)
     )

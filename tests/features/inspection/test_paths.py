@@ -68,6 +68,12 @@ async def test_only_the_proposer_takes_the_paths_with_one_press(chat, team):
     assert chat.pack.items[0].record == Record(why="one thing to run", paths=("src/queue/**",))
 
 
+async def test_a_full_stop_is_no_part_of_a_path(chat):
+    await chat.agree("Jobs wait in Postgres. paths: queue.yml, `src/queue/**`. why: One thing to run.")
+    await chat.agree("Money is in cents. paths: src/billing/.")
+    assert [each.record.paths for each in chat.pack.items] == [("queue.yml", "src/queue/**"), ("src/billing/",)]
+
+
 @pytest.mark.parametrize("role", [Role.GUEST, Role.MEMBER])
 async def test_no_name_is_shown_where_an_outsider_reads(chat, team, role):
     await chat.alice.says("@Alex propose: The job queue stays on Postgres.")
