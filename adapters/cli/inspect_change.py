@@ -14,7 +14,13 @@ from minutebook.adapters.cli import flags
 from minutebook.adapters.cli.inspect_output import WRITERS, Report, printable
 from minutebook.adapters.cli.inspect_packs import Found, packs_for
 from minutebook.adapters.cli.problem import Problem
-from minutebook.bot.features.inspection.formats.diffs import Diff, DiffError, is_generated, read_diff, size_to_read
+from minutebook.bot.features.inspection.formats.diffs import (
+    Diff,
+    DiffError,
+    is_generated,
+    read_diff,
+    without_generated_hunks,
+)
 from minutebook.bot.features.inspection.rules.findings import Finding, bearing_on
 from minutebook.bot.formats.decoding import NotText, decode
 from minutebook.storage.git.process import GitError
@@ -110,7 +116,9 @@ def _change(clone: WorkingClone | None, asked: Asked) -> Diff:
         text = data.decode(errors="replace")
     else:
         text = _given(asked.diff)
-    _hold_to(LARGEST_BYTES, size_to_read(text))
+    if len(text.encode(errors="replace")) > LARGEST_BYTES:
+        text = without_generated_hunks(text)
+        _hold_to(LARGEST_BYTES, len(text.encode(errors="replace")))
     try:
         files = read_diff(text).files
     except DiffError as error:
@@ -128,6 +136,9 @@ def _is_inside(path: str) -> bool:
 def _base(clone: WorkingClone, ref: str) -> str:
     if (commit := clone.commit(ref or "HEAD")) or not ref:
         return commit
+    start, is_range, _ = ref.partition("..")
+    if start and is_range:
+        raise Problem(f"--base takes one branch or commit, not a range. Did you mean --base {start}?")
     if clone.commit(f"origin/{ref}"):
         raise Problem(f"This clone has no branch {ref}. Did you mean --base origin/{ref}?")
     remedy = "Check the name, and fetch it."

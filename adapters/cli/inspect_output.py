@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import asdict, dataclass
 
 from minutebook.adapters.cli.inspect_packs import Found
-from minutebook.bot.features.inspection.rules.findings import Evidence, Finding
-from minutebook.bot.features.inspection.wording.findings import left_unread, markdown
+from minutebook.bot.features.inspection.rules.findings import Finding
+from minutebook.bot.features.inspection.wording.findings import left_unread, markdown, place
 from minutebook.bot.formats.text import one_line
 from minutebook.bot.wording.text import listed, paragraphs
 
@@ -37,11 +37,6 @@ def printable(text: str) -> str:
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text).replace("##[", "## [")
 
 
-def _place(evidence: Evidence) -> str:
-    where = one_line(evidence.file) + (f":{evidence.line}" if evidence.line else "")
-    return f"Removed from {where}" if evidence.removed else f"In {where}"
-
-
 def _lines(name: str, finding: Finding) -> list[str]:
     item, evidence = finding.decision, finding.evidence
     lines = [f"{name} {'seems to be in conflict' if evidence else 'applies'}: {one_line(item.text, _TEXT)}"]
@@ -50,7 +45,7 @@ def _lines(name: str, finding: Finding) -> list[str]:
     if evidence:
         if item.record.instead_of:
             lines.append(f"Instead of: {one_line('; '.join(item.record.instead_of), _TEXT)}")
-        lines.append(f"{_place(evidence)}: {one_line(evidence.text, _LINE)}")
+        lines.append(f"{place(evidence, one_line)}: {one_line(evidence.text, _LINE)}")
         if evidence.note:
             lines.append(f"The model's reading: {one_line(evidence.note)}")
     elif finding.files:

@@ -83,7 +83,9 @@ class WorkingClone:
 
     def commit(self, ref: str) -> str:
         """Empty if the name leads to none, as `HEAD` does before the first commit."""
-        return self._line("rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{commit}}", allow=1)
+        found = self._line("rev-parse", "--quiet", "--verify", "--end-of-options", f"{ref}^{{commit}}", allow=1)
+        # For a range, Git prints both ends.
+        return found if found.isalnum() else ""
 
     def full_name(self, ref: str) -> str:
         """Such as `refs/remotes/origin/main`. Empty for what is no branch."""

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from minutebook.bot import hooks
 from minutebook.bot.features.inspection.actions import record_sighting
 from minutebook.bot.features.inspection.reads import Sighting, sighting_of
-from minutebook.bot.features.inspection.rules.paths import key_of, matches_any, places_in, team_files
+from minutebook.bot.features.inspection.rules.paths import key_of, matcher, places_in, team_files
 from minutebook.bot.workers.repository_parts import Repository
 from minutebook.storage.git.address import shown
 from minutebook.storage.git.remote import Remote
@@ -26,6 +26,6 @@ async def list_files(repository: Repository, heads: Mapping[str, str], teams: st
     def look() -> tuple[Sighting, dict[str, bool]]:
         decisions = [each for each in pack.section(Kind.DECISION) if each.record.paths]
         seen = Sighting(shown(project.repository), tip, pack.revision, tuple(places_in(files)))
-        return seen, {key_of(each): matches_any(each.record.paths, files) for each in decisions}
+        return seen, {key_of(each): any(map(matcher(each.record.paths), files)) for each in decisions}
 
     await store.write(record_sighting, project, *await asyncio.to_thread(look))

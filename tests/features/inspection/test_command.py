@@ -181,6 +181,8 @@ def test_what_cannot_be_looked_at_has_a_remedy(team, inspect, tmp_path, monkeypa
         (("--base", "main"), "--base origin/main"),
         (("--base=--output=x",), "no branch or commit"),
         (("--base", ""), "empty"),
+        (("--base", "origin/main..HEAD"), "Did you mean --base origin/main?"),
+        (("--base", "origin/main...HEAD"), "Did you mean --base origin/main?"),
         (("--diff", "../notes"), "git diff"),
         (("--diff", "../huge"), "5 MB"),
         (("--diff", "../none"), "Check --diff"),

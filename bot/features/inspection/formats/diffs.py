@@ -97,11 +97,11 @@ def is_generated(path: str) -> bool:
     return _generated().match_file(path)
 
 
-def size_to_read(text: str) -> int:
-    """In bytes, without the files that Git's headers show to be generated. It is quick, since it reads no hunk."""
+def without_generated_hunks(text: str) -> str:
+    """Of a diff with Git's headers. It is quick, since it reads no line."""
     first, *parts = f"\n{text}".split(f"\n{_GIT}")
-    read = (part for part in parts if not is_generated(_pair(part.partition("\n")[0].removesuffix("\r"))[1]))
-    return sum(len(part.encode(errors="replace")) for part in (first[1:], *read))
+    kept = (part.partition("\n@@")[0] if is_generated(_pair(part.partition("\n")[0])[1]) else part for part in parts)
+    return f"\n{_GIT}".join((first, *kept))[1:]
 
 
 def as_diff(plan: str = "", paths: Iterable[str] = ()) -> Diff:

@@ -5,10 +5,9 @@ from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 
-from pathspec import GitIgnoreSpec
-
 from minutebook.bot.features.inspection.formats.diffs import Diff, as_diff
 from minutebook.bot.features.inspection.rules.matching import matches
+from minutebook.bot.features.inspection.rules.paths import matcher
 from minutebook.storage.records.pack import Item, Kind, Pack
 
 # Of those found by search: how many a model is shown besides the strong matches, and how many a person is told.
@@ -93,14 +92,5 @@ def files_under(decision: Item, diff: Diff) -> tuple[str, ...]:
     """Either name of a moved file counts: moving it out of a decision's paths is a change to them."""
     if not decision.record.paths:
         return ()
-    spec = GitIgnoreSpec.from_lines(filter(_is_pattern, decision.record.paths))
-    return tuple(dict.fromkeys(path for file in diff.files for path in file.paths if spec.match_file(path)))
-
-
-def _is_pattern(text: str) -> bool:
-    """Git passes over a broken one too."""
-    try:
-        GitIgnoreSpec.from_lines([text])
-    except ValueError:
-        return False
-    return True
+    under = matcher(decision.record.paths)
+    return tuple(dict.fromkeys(path for file in diff.files for path in file.paths if under(path)))

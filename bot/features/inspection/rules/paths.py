@@ -1,7 +1,8 @@
 """Which paths a decision might be given, and which of those it has still lead somewhere. By files' names alone."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import PurePosixPath
 
@@ -74,10 +75,15 @@ def _read(places: tuple[str, ...]) -> list[tuple[str, str, frozenset[str], froze
     return found
 
 
-def matches_any(patterns: Sequence[str], files: Collection[str]) -> bool:
+def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
+    """Whether a path is under these patterns. As in Git, a broken one is passed over."""
     from pathspec import GitIgnoreSpec  # Most decisions name no paths.
 
-    return any(map(GitIgnoreSpec.from_lines(patterns).match_file, files))
+    spec = GitIgnoreSpec([])
+    for pattern in patterns:
+        with suppress(ValueError):
+            spec += GitIgnoreSpec.from_lines([pattern])
+    return spec.match_file
 
 
 def key_of(decision: Item) -> str:

@@ -1,7 +1,7 @@
 """Findings as Markdown for a Git host. Nothing from a diff, a model or a decision begins a line or takes effect."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from minutebook.bot.features.inspection.formats.diffs import MOST_CHARACTERS
 from minutebook.bot.features.inspection.rules.findings import Evidence, Finding, Verdict
@@ -66,7 +66,7 @@ def _block(finding: Finding) -> str:
     if evidence := finding.evidence:
         if record.instead_of:
             rows.append("Instead of: " + inert("; ".join(record.instead_of)))
-        rows.append(f"{_place(evidence)}: {code(evidence.text)}")
+        rows.append(f"{place(evidence, code)}: {code(evidence.text)}")
         if evidence.note:
             rows.append(f"The model's reading: {code(evidence.note, _TEXT)}")
     elif finding.files:
@@ -75,8 +75,8 @@ def _block(finding: Finding) -> str:
     return paragraphs(f"{label} {inert(item.text)}", bullets(rows))
 
 
-def _place(evidence: Evidence) -> str:
+def place(evidence: Evidence, quoted: Callable[[str], str]) -> str:
     if not evidence.file:
         return "In the plan"
-    where = code(f"{evidence.file}:{evidence.line}" if evidence.line else evidence.file)
+    where = quoted(f"{evidence.file}:{evidence.line}" if evidence.line else evidence.file)
     return f"Removed from {where}" if evidence.removed else f"In {where}"
