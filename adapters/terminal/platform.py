@@ -9,8 +9,10 @@ from datetime import datetime
 from minutebook.adapters.terminal.workspace import Message, Workspace
 from minutebook.bot.events import REACTIONS, Attachment, Event, Said
 from minutebook.bot.ports.platform import (
+    CannotAttach,
     Capabilities,
     ChannelInfo,
+    File,
     Gone,
     Inbox,
     Member,
@@ -20,6 +22,7 @@ from minutebook.bot.ports.platform import (
     Unavailable,
 )
 from minutebook.bot.reply import Reply
+from minutebook.bot.wording.text import plain
 from minutebook.storage.records.places import Visibility
 
 INSTALLATION = "terminal"
@@ -70,6 +73,22 @@ class TerminalPlatform:
 
     async def find(self, place: Place, key: str, since: datetime) -> str | None:
         return next((message.id for message in self.workspace.within(place) if message.key == key), None)
+
+    async def attach(self, place: Place, file: File, key: str) -> None:
+        path = self.workspace.files / file.name
+
+        def save() -> None:
+            path.parent.mkdir(0o700, exist_ok=True)
+            path.write_bytes(file.content)
+
+        try:
+            await asyncio.to_thread(save)
+        except OSError as error:
+            raise CannotAttach(f"{path} cannot be written: {error.strerror}.") from None
+        self._write(place, Reply(f"📎 {plain(str(path))}"), key=key)
+
+    async def has_attached(self, place: Place, name: str, key: str, since: datetime) -> bool:
+        return await self.find(place, key, since) is not None
 
     async def posted_at(self, place: Place, message: str) -> datetime | None:
         found = self.workspace.messages.get(message)

@@ -71,6 +71,8 @@ class Workspace:
     def __init__(self, file: Path) -> None:
         if not file.exists():
             file.touch(0o600)
+        # Where the files that the bot attaches are saved.
+        self.files = file.absolute().parent / "files"
         self._db = sqlite3.connect(file, isolation_level=None)
         self._db.execute("PRAGMA secure_delete=ON")
         self._db.execute("CREATE TABLE IF NOT EXISTS rows (kind, id, json, PRIMARY KEY (kind, id))")

@@ -1,7 +1,7 @@
 """A chat platform. SDK types and errors stop at the adapter, and every id here is the platform's own."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from enum import IntEnum
 from typing import Protocol, runtime_checkable
@@ -189,6 +189,32 @@ class OpensDirect(Protocol):
 
         It is safe to repeat. `Rejected`, here or from `post`, means that they cannot be written to.
         """
+
+
+@dataclass(frozen=True, slots=True)
+class File:
+    # Letters, digits and `._-`, with an extension.
+    name: str
+    media_type: str
+    content: bytes = field(repr=False)
+
+
+class CannotAttach(Rejected):
+    """Unlike other errors, its text is also for the person who asked: why no file can go here, and who can mend it."""
+
+
+@runtime_checkable
+class AttachesFiles(Protocol):
+    """What a platform adds so that the bot can hand over a file. Without it, people are told how else to get one."""
+
+    async def attach(self, place: Place, file: File, key: str) -> None:
+        """Post a file, with no text, for the place's readers only. `key` is as for `post`.
+
+        `CannotAttach` if a permission is missing or the file is too large.
+        """
+
+    async def has_attached(self, place: Place, name: str, key: str, since: datetime) -> bool:
+        """Whether that file arrived. It was first tried at `since`. Where a file can carry no key, its name decides."""
 
 
 class Need(IntEnum):

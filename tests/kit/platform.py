@@ -9,11 +9,12 @@ from datetime import timedelta
 from minutebook.bot.events import REACTIONS, Said
 from minutebook.bot.formats import split
 from minutebook.bot.formats.commonmark import parser
-from minutebook.bot.ports.platform import Capabilities, ChannelInfo, Gone, Member, Place, Rejected
+from minutebook.bot.ports.platform import CannotAttach, Capabilities, ChannelInfo, Gone, Member, Place, Rejected
 from minutebook.bot.reply import Reply
 from minutebook.storage.records.places import Visibility
 
 LIMIT = 4000
+FILE_LIMIT = 10 * 2**20
 
 
 def as_read(markdown):
@@ -81,6 +82,8 @@ class FakePlatform:
         self.closed = set()
         self.reacted = defaultdict(set)
         self.files = {}
+        # The place, file and key of each that the bot has attached.
+        self.attached = []
         self.homes = {}
         self.faults = defaultdict(deque)
         self.changed = asyncio.Event()
@@ -148,6 +151,20 @@ class FakePlatform:
         self._send(Sent(message, place, part, key))
         self._trip("post", after=True)
         return message
+
+    async def attach(self, place, file, key):
+        self._trip("attach")
+        self._room(place.channel)
+        assert re.fullmatch(r"[\w.-]+\.\w+", file.name)
+        assert re.fullmatch(r"[\w.:-]{1,64}", key)
+        if len(file.content) > FILE_LIMIT:
+            raise CannotAttach("The file is larger than the 10 MB that this platform takes.")
+        self.attached.append((place, file, key))
+        self._trip("attach", after=True)
+
+    async def has_attached(self, place, name, key, since):
+        self._trip("has_attached")
+        return any((at, file.name, marked) == (place, name, key) for at, file, marked in self.attached)
 
     async def direct(self, account, beside):
         self._trip("direct")
