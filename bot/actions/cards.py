@@ -1,7 +1,7 @@
 """Putting a proposal's cards up, and keeping them true."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from minutebook.bot import hooks
 from minutebook.bot.actions.lockout import watch_policy
@@ -19,8 +19,8 @@ from minutebook.bot.reads.repository import refusal_line
 from minutebook.bot.reply import Reply
 from minutebook.bot.search_jobs import Compare
 from minutebook.bot.wording import cards as wording
+from minutebook.bot.wording.blocks import around, small
 from minutebook.bot.wording.projects import naming
-from minutebook.bot.wording.text import paragraphs
 from minutebook.storage.records.pack import ItemChange
 from minutebook.storage.records.places import Channel
 from minutebook.storage.records.review import Card, Hint, Proposal, Relation, State
@@ -156,8 +156,9 @@ def card_text(tx: Tx, proposal: Proposal, card: Card, channel: Channel) -> Reply
     above = [text(tx, proposal, card) for text in hooks.above_card]
     below = [text(tx, proposal, channel) for text in hooks.below_card]
     offers = [found for offer in hooks.offers_on_card if (found := offer(tx, proposal, channel))]
-    whole = paragraphs(*above, reply.text, *below, *(offer.text for offer in offers))
-    reply = replace(reply, text=whole, buttons=(*reply.buttons, *(each for offer in offers for each in offer.buttons)))
+    reply = around(reply, above=above, below=map(small, below))
+    for each in offers:
+        reply = around(reply, below=each.drawn(buttons=False), buttons=each.foot)
     return naming(tx.projects.get(proposal.project_id), channel, reply)
 
 

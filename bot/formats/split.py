@@ -34,8 +34,13 @@ _CHARACTERS = re.compile(r"\\?.(?:[\u0300-\u036f\ufe0f\U0001f3fb-\U0001f3ff]|\u2
 
 
 def parts(reply: Reply, fits: Fits) -> list[Reply]:
-    """`Platform.parts` for a platform whose messages hold whatever `fits`. The last has the buttons."""
+    """`Platform.parts` for a platform whose messages hold whatever `fits`. The last has the buttons.
+
+    A reply that must be cut goes as text, without its blocks.
+    """
     *first, last = split(reply.text, fits)
+    if reply.blocks and not first:
+        return [reply]
     return [*(replace(reply, text=text, buttons=(), reactions=()) for text in first), replace(reply, text=last)]
 
 

@@ -4,12 +4,13 @@ from collections.abc import Collection, Container, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from minutebook.bot.reply import Button, Reply, Style
+from minutebook.bot.reply import Block, Button, Reply, Role, Style
 from minutebook.bot.rules.parts import changes_in, is_divisible, parts_of
 from minutebook.bot.rules.review import Tally, seal
 from minutebook.bot.rules.topics import only_new_decision
 from minutebook.bot.wording import lockout
-from minutebook.bot.wording.changes import PAGE, in_brief, in_full, item_line, numbered, on_a_card
+from minutebook.bot.wording.blocks import how, small
+from minutebook.bot.wording.changes import PAGE, featured, in_brief, in_full, item_line, numbered, on_a_card
 from minutebook.bot.wording.projects import Readership, everyone_in
 from minutebook.bot.wording.text import bullets, counted, day, gist, listed, paragraphs, plain, typed
 from minutebook.storage.records.facts import Approved
@@ -49,6 +50,11 @@ def under_review(proposal: Proposal) -> str:
     return on_a_card(proposal.changes, proposal.number, parts_of(proposal) if is_divisible(proposal) else None)
 
 
+def featured_under_review(proposal: Proposal) -> list[Block]:
+    whole = under_review(proposal)
+    return [Block(Role.BODY, whole)] if is_divisible(proposal) else featured(proposal.changes, whole)
+
+
 def object_button(project: Project, proposal: Proposal, label: str = "Object to one…", page: int = 1) -> list[Button]:
     """It only lists the changes as they then stand, so it names no version."""
     command = f"object in {project.slug}/P{proposal.number}" + f" page {page}" * (page > 1)
@@ -64,25 +70,32 @@ def waiting(standing: Standing, reasons_from: Container[int]) -> Reply:
     proposal, tally = standing.proposal, standing.tally
     name, exact = f"P{proposal.number}", exact_id(standing.project, proposal)
     related = bullets(item_line(item, 100) for item in standing.related[:_MOST_HINTS])
-    status = [*votes(tally, reasons_from), needs(proposal, tally, standing.pack), _how(standing)]
+    status = "\n".join([*votes(tally, reasons_from), needs(proposal, tally, standing.pack)])
+    ways = [_how(standing)]
     buttons = [Button("Approve", f"approve {exact}", Style.PRIMARY), Button("Reject", f"reject {exact}", Style.DANGER)]
     if is_divisible(proposal):
         buttons += object_button(standing.project, proposal)
         command = typed(f"object to {max(parts_of(proposal))} in {name}: REASON")
-        status.append(f"To object to one change only, give its number, as in {command}.")
+        ways.append(f"To object to one change only, give its number, as in {command}.")
     if proposal.bare:
         buttons.append(Button("I was only asking", f"asking {exact}"))
-        status[-1] += f" Only asking? Say {typed(f'asking {name}')}."
+        ways[-1] += f" Only asking? Say {typed(f'asking {name}')}."
     offers = _replaceable(standing)
     buttons += [Button(f"Replace {item.id}", f"replace {item.id} with {exact}") for item in offers]
-    blocks = (
-        _heading(standing),
-        under_review(proposal),
+    if offers:
+        ways.append(f"{plain(proposal.proposer_name)} can say {typed(f'replace {offers[0].id} with {name}')}.")
+    return Reply.of(
+        small(f"**{name} · proposed by {plain(proposal.proposer_name)}**"),
+        _news(standing),
+        *featured_under_review(proposal),
         standing.remarks,
-        _hints(standing, offers),
-        related and f"May affect or repeat:\n{related}",
+        _hints(standing),
+        small(related and f"May affect or repeat:\n{related}"),
+        status if tally.objections or tally.lockout else small(status),
+        how("\n".join(ways)),
+        buttons=buttons,
+        card=True,
     )
-    return Reply(paragraphs(*blocks, "\n".join(status)), tuple(buttons), card=True)
 
 
 def _replaceable(standing: Standing) -> list[Item]:
@@ -92,17 +105,13 @@ def _replaceable(standing: Standing) -> list[Item]:
     return [item for item, _ in standing.flagged[:_MOST_OFFERS]] if able else []
 
 
-def _hints(standing: Standing, offers: Sequence[Item]) -> str:
-    proposal = standing.proposal
+def _hints(standing: Standing) -> str:
     lines = [
         f"{'May conflict with' if relation is Relation.CONFLICTS else 'Repeats'} {item_line(item, 100)}"
         for item, relation in standing.flagged[:_MOST_HINTS]
     ]
     if lines:
         lines.append("That is a model's reading, and blocks nothing.")
-    if offers:
-        command = typed(f"replace {offers[0].id} with P{proposal.number}")
-        lines[-1] += f" {plain(proposal.proposer_name)} can say {command}."
     lines += [
         f"Like **P{earlier.number}**, which was {dropped(earlier)}: {gist(item.text, 100)}"
         for item, earlier in standing.declined[:_MOST_HINTS]
@@ -122,9 +131,9 @@ def cannot_replace(proposal: Proposal, old: Item) -> Reply:
     )
 
 
-def _heading(standing: Standing) -> str:
+def _news(standing: Standing) -> str:
     proposal = standing.proposal
-    lines = [f"**P{proposal.number} · proposed by {plain(proposal.proposer_name)}**"]
+    lines = []
     if proposal.sent_back_by:
         lines.append(f"Back for review: r{proposal.sent_back_by} changed what it rests on. Earlier votes are cleared.")
     elif gone := dict(proposal.set_apart):
@@ -234,14 +243,16 @@ def published(project: Project, proposal: Proposal, revision: Revision, refusal:
         commit = f"Commit `{revision.commit[:7]}`."
     heading = f"**P{proposal.number} · agreed in r{revision.number}**"
     footer = f"Proposed by {plain(proposal.proposer_name)}, approved by {approvers}. {commit}"
-    return Reply(paragraphs(heading, on_a_card(revision.changes, proposal.number), footer, refusal), card=True)
+    agreed = featured(revision.changes, on_a_card(revision.changes, proposal.number))
+    return Reply.of(small(heading), *agreed, small(footer), refusal, card=True)
 
 
 def recorded(approved: Approved) -> Reply:
     """For a fact or a skill."""
     approvers = listed([plain(name) for name in approved.approvers], most=8)
     footer = f"Proposed by {plain(approved.proposer)}, approved by {approvers}."
-    return Reply(paragraphs(f"**P{approved.proposal} · approved**", in_full([approved.change]), footer), card=True)
+    heading = f"**P{approved.proposal} · approved**"
+    return Reply.of(small(heading), in_full([approved.change]), small(footer), card=True)
 
 
 def page_of(proposal: Proposal, page: int, status: str = "") -> Reply:
@@ -262,7 +273,7 @@ def closed(proposal: Proposal) -> Reply:
     if proposal.state is State.OVERTAKEN:
         cause = f"r{proposal.sent_back_by}" if proposal.sent_back_by else "something else"
         heading += f": {cause} removed what it would change, or made the same change"
-    return Reply(paragraphs(heading, (proposal.changes and in_brief(proposal.changes)) or ""), card=True)
+    return Reply.of(small(heading), in_brief(proposal.changes) if proposal.changes else "", card=True)
 
 
 def retired(proposal: Proposal) -> Reply:

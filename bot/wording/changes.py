@@ -8,10 +8,12 @@ from itertools import groupby, zip_longest
 
 from minutebook.bot.formats.durations import write_duration
 from minutebook.bot.formats.word_diff import word_diff
+from minutebook.bot.reply import Block, Role
 from minutebook.bot.rules.changes import answered, removes, successors
 from minutebook.bot.rules.parts import Part
 from minutebook.bot.rules.rights import named_sides
 from minutebook.bot.wording import facts, record
+from minutebook.bot.wording.blocks import field, lead
 from minutebook.bot.wording.text import bullets, counted, day, formatted, gist, listed, paragraphs, plain, quoted, typed
 from minutebook.storage.records.facts import BranchChange
 from minutebook.storage.records.pack import (
@@ -67,6 +69,28 @@ def in_full(changes: Iterable[Change]) -> str:
         else:
             described += [part for change in run for part in (_described(change, replaced), *_as_it_would_read(change))]
     return paragraphs(*(f"{label}\n{quoted(body)}" for label, body in described))
+
+
+def featured(changes: Sequence[Change], otherwise: str = "") -> list[Block]:
+    """A new item leads its card, over its record. Other changes are told in full, or as `otherwise`."""
+    replaced = successors(changes[:1])
+    match changes:
+        case [ItemChange(None, Item() as item), *rest] if "\n" not in item.text and (
+            answered(changes) or all(removes(each) and each.item.number in replaced for each in rest)
+        ):
+            facts_of = {
+                "Owner": item.owner and plain(item.owner.name),
+                "Due": item.due and day(item.due),
+                "Criteria": gist(item.criteria, 0),
+                **record.fields(item.record),
+            }
+            others = (_described(each, replaced) for each in rest)
+            return [
+                lead(formatted(item.text), _described(changes[0], replaced)[0]),
+                *(field(name, value) for name, value in facts_of.items() if value),
+                *(Block(Role.BODY, f"{label}\n{quoted(body)}") for label, body in others),
+            ]
+    return [Block(Role.BODY, otherwise or in_full(changes))]
 
 
 def _as_it_would_read(change: Change) -> list[tuple[str, str]]:

@@ -1,10 +1,11 @@
 """Projects and their sides."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from minutebook.bot.reply import Reply
-from minutebook.bot.wording.text import gist, listed, paragraphs, plain, typed
+from minutebook.bot.wording.blocks import around, small
+from minutebook.bot.wording.text import gist, listed, plain, typed
 from minutebook.storage.records.places import Channel
 from minutebook.storage.records.projects import Project, Side
 
@@ -49,7 +50,7 @@ def in_use(project: Project) -> str:
 
 def naming(project: Project, channel: Channel, reply: Reply) -> Reply:
     """In a direct message, where "P4" could be any project's, say whose."""
-    return replace(reply, text=paragraphs(reply.text, in_use(project))) if channel.direct else reply
+    return around(reply, below=[small(in_use(project))]) if channel.direct else reply
 
 
 def side_left(side: Side) -> Reply:

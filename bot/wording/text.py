@@ -102,7 +102,10 @@ def typed(command: str) -> str:
 
 
 def addressed(reply: Reply, address: str) -> Reply:
-    return replace(reply, text=reply.text.replace(_ADDRESS, address)) if _ADDRESS in reply.text else reply
+    if _ADDRESS not in reply.text:
+        return reply
+    blocks = tuple(replace(each, text=each.text.replace(_ADDRESS, address)) for each in reply.blocks)
+    return replace(reply, text=reply.text.replace(_ADDRESS, address), blocks=blocks)
 
 
 def mention(name: str, external_id: str) -> str:
