@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from minutebook.bot.reply import Button, Reply, Style
+from minutebook.bot.reply import Block, Button, Reply, Style
+from minutebook.bot.wording.blocks import how, small
 from minutebook.bot.wording.cards import LONGEST_REASON, exact_id
-from minutebook.bot.wording.changes import in_full, item_line
+from minutebook.bot.wording.changes import featured, item_line
 from minutebook.bot.wording.projects import Readership, everyone_in
 from minutebook.bot.wording.text import bullets, gist, listed, paragraphs, plain, quoted, typed
 from minutebook.storage.records.pack import Item
@@ -25,20 +26,20 @@ class Readers:
 
 
 def shown(draft: Draft, readers: Readers | None, broken: Sequence[Item] = (), *, unchecked: bool = False) -> Reply:
-    blocks = ["**Draft**, not proposed yet" if draft.by_model else "**Check before it is sent**"]
-    blocks.append(in_full(draft.changes))
+    heading = "**Draft**, not proposed yet" if draft.by_model else "**Check before it is sent**"
+    blocks: list[Block | str] = [small(heading), *featured(draft.changes)]
     if readers:
         blocks += who_reads(readers, REPOSITORY)
     if broken:
         blocks.append(f"⚠️ **This may break {listed([item.id for item in broken])}.** Read it again first.")
     if unchecked:
         blocks.append("⚠️ **My model failed to check this against the privacy boundaries.** Check it yourself.")
-    blocks.append(f"Say {typed(f'submit {draft.id}')} to send it, or {typed(f'discard {draft.id}')}.")
+    blocks.append(how(f"Say {typed(f'submit {draft.id}')} to send it, or {typed(f'discard {draft.id}')}."))
     buttons = (
         Button("Submit", f"submit {draft.id}", Style.PRIMARY),
         Button("Discard", f"discard {draft.id}"),
     )
-    return Reply(paragraphs(*blocks), buttons, card=True)
+    return Reply.of(*blocks, buttons=buttons, card=True)
 
 
 def reason_held(proposal: Proposal, reason: str, readers: Readers) -> Reply:
