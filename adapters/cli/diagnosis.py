@@ -61,6 +61,8 @@ async def _results(settings: Settings) -> AsyncIterator[Result]:
     for step in STEPS:
         if getattr(settings, step.switch):
             yield step.name, (problems := await step.check(settings))
+            if step.advise and not problems and (advice := await step.advise(settings)):
+                echo("\n        ".join([f"{'note':8}{step.name}", *advice]))
             if step.switch == "model" and not problems:
                 async for result in abilities(settings, "model", step.name):
                     yield result

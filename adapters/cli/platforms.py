@@ -36,6 +36,8 @@ class Step(Generic[S]):
     questions: Mapping[str, str]
     # What is wrong, if anything, each with its remedy.
     check: Callable[[S], Coroutine[Any, Any, list[str]]]
+    # What works as it is but could do more, for `doctor` to note once the check has passed.
+    advise: Callable[[S], Coroutine[Any, Any, list[str]]] | None = None
 
     @property
     def switch(self) -> str:

@@ -6,6 +6,7 @@ _HISTORY = tuple(f"{kind}:history" for kind in _KINDS)
 
 METHODS: dict[str, tuple[str, ...]] = {
     "apps.connections.open": (),
+    "assistant.threads.setStatus": ("chat:write",),
     "auth.test": (),
     "chat.delete": ("chat:write",),
     "chat.postEphemeral": ("chat:write",),
@@ -16,6 +17,8 @@ METHODS: dict[str, tuple[str, ...]] = {
     "conversations.members": _READ,
     "conversations.open": ("im:write",),
     "conversations.replies": _HISTORY,
+    "files.completeUploadExternal": ("files:write",),
+    "files.getUploadURLExternal": ("files:write",),
     "files.info": ("files:read",),
     "reactions.get": ("reactions:read",),
     "usergroups.list": ("usergroups:read",),
@@ -48,6 +51,8 @@ EVENTS: dict[str, tuple[str, ...]] = {
 }
 
 SCOPES = sorted({"commands"}.union(*METHODS.values(), *EVENTS.values()))
+# Apps that were installed from an earlier manifest lack these. Each has what it adds.
+OPTIONAL_SCOPES = {"files:write": "`report` attaches its file in chat"}
 
 # On the listener, in HTTP mode.
 REQUEST_PATH = "/slack/events"

@@ -73,6 +73,12 @@ async def _check(settings: SlackSettings) -> list[str]:
     return list(map(str, await check(*tokens, settings.slack_api_url, over_http=settings.slack_over_http)))
 
 
+async def _advise(settings: SlackSettings) -> list[str]:
+    from minutebook.adapters.slack.manifest import advise
+
+    return await advise(settings.slack_bot_token, settings.slack_api_url)
+
+
 PLATFORM = Declaration(
     name="Slack",
     settings=SlackSettings,
@@ -81,6 +87,7 @@ PLATFORM = Declaration(
     introduce=_introduce,
     questions={"slack_bot_token": "Bot token (xoxb-...)", "slack_app_token": "App-level token (xapp-...)"},
     check=_check,
+    advise=_advise,
     then="type `/invite @{name}` in a Slack channel",
     rank=1,
 )

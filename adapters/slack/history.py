@@ -40,6 +40,13 @@ class History:
                 return str(message["ts"])
         return None
 
+    async def has_file(self, place: Place, name: str, since: datetime) -> bool:
+        """A file's message carries no metadata."""
+        async for message in self._messages(place, since - _SKEW):
+            if self._reader.is_own(message) and any(file.get("name") == name for file in message.get("files") or ()):
+                return True
+        return False
+
     async def thread(self, place: Place, limit: int) -> list[Said]:
         first: list[Json] = []
         last: deque[Json] = deque(maxlen=limit)

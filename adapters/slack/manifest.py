@@ -8,6 +8,7 @@ import json
 import re
 import sys
 import unicodedata
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import Any
 from urllib.parse import quote
@@ -111,6 +112,19 @@ async def check(
     if remedy := web.missing_scopes():
         problems.append(Problem("SLACK_BOT_TOKEN", remedy))
     return problems
+
+
+async def advise(bot_token: str, api_url: str | None = None) -> list[str]:
+    """What the current manifest would add to the installed app."""
+    from minutebook.adapters.slack.web import Web
+
+    web = Web(bot_token, "", api_url)
+    try:
+        with suppress(PlatformError):
+            await web.sign_in()
+    finally:
+        await web.close()
+    return web.optional_scopes()
 
 
 if __name__ == "__main__":

@@ -17,10 +17,11 @@ from minutebook.adapters.slack.directory import Directory
 from minutebook.adapters.slack.history import History, marker
 from minutebook.adapters.slack.listeners import Listeners
 from minutebook.adapters.slack.messages import VOTES, Reader, emoji_of, moment
+from minutebook.adapters.slack.status import StatusLine
 from minutebook.adapters.slack.web import BadToken, Json, RateLimited, Web, proxy, unreachable
 from minutebook.adapters.slack.webhook import Webhook
 from minutebook.bot.events import Attachment, Event, Said
-from minutebook.bot.ports.platform import Capabilities, ChannelInfo, Gone, Inbox, Member, Need, Place, Rejected
+from minutebook.bot.ports.platform import Capabilities, ChannelInfo, File, Gone, Inbox, Member, Need, Place, Rejected
 from minutebook.bot.reply import Reply
 from minutebook.storage.records.places import Role
 
@@ -50,6 +51,7 @@ class SlackPlatform:
         self._web = Web(bot_token, app_token, api_url, now, timeout_seconds)
         self._directory = Directory(self._web, now)
         self._history = History(self._web, Reader(self._web, self._directory))
+        self._status = StatusLine(self._web, now)
         self._turns = ReadingTurns(now, _QUIET_READINGS_A_MINUTE, 60)
         # The threads known to have replies.
         self._threads: LRUCache[Place, bool] = LRUCache(2000)
@@ -125,6 +127,15 @@ class SlackPlatform:
 
     def can_stream(self, place: Place) -> bool:
         return self._web.budget.can_stream(place.channel, place)
+
+    async def show_status(self, place: Place, status: str) -> bool:
+        return await self._status.show(place, status)
+
+    async def attach(self, place: Place, file: File, key: str) -> None:
+        await files.upload(self._web, place, file)
+
+    async def has_attached(self, place: Place, name: str, key: str, since: datetime) -> bool:
+        return await self._history.has_file(place, name, since)
 
     async def whisper(self, place: Place, account: str, reply: Reply, token: str | None = None) -> None:
         # Slack takes a private message for a thread that has no replies yet, and never shows it.

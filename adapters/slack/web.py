@@ -14,7 +14,7 @@ from slack_sdk.web.async_client import AsyncWebClient
 from slack_sdk.web.async_slack_response import AsyncSlackResponse
 from yarl import URL
 
-from minutebook.adapters.slack.access import METHODS, SCOPES
+from minutebook.adapters.slack.access import METHODS, OPTIONAL_SCOPES, SCOPES
 from minutebook.adapters.slack.budget import Budget
 from minutebook.bot.ports.platform import Gone, PlatformError, Rejected, Unavailable
 
@@ -118,9 +118,16 @@ class Web:
 
     def missing_scopes(self) -> str | None:
         """What to do about the scopes that `sign_in` found wanting, if any."""
-        granted = (self._granted or "").replace(" ", "").split(",")
-        missing = [scope for scope in SCOPES if scope not in granted] if self._granted is not None else []
+        missing = [scope for scope in SCOPES if self._lacks(scope) and scope not in OPTIONAL_SCOPES]
         return f"The Slack app lacks {', '.join(missing)}. {_REINSTALL}" if missing else None
+
+    def optional_scopes(self) -> list[str]:
+        """What the app would gain from the current manifest, and how."""
+        gains = [f"With {scope}, {adds}." for scope, adds in OPTIONAL_SCOPES.items() if self._lacks(scope)]
+        return ["The app works, but is from an earlier manifest.", *gains, _REINSTALL] if gains else []
+
+    def _lacks(self, scope: str) -> bool:
+        return self._granted is not None and scope not in self._granted.replace(" ", "").split(",")
 
     async def socket_url(self) -> str:
         try:

@@ -217,6 +217,14 @@ class AttachesFiles(Protocol):
         """Whether that file arrived. It was first tried at `since`. Where a file can carry no key, its name decides."""
 
 
+@runtime_checkable
+class ShowsStatus(Protocol):
+    """What a platform adds if it has a status line. Without it, a slow answer begins as a post."""
+
+    async def show_status(self, place: Place, status: str) -> bool:
+        """Show words after the bot's name for at least a minute, or with none, stop. False if that failed."""
+
+
 class Need(IntEnum):
     """What waits in a channel that has yet to catch up."""
 

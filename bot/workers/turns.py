@@ -41,6 +41,7 @@ from minutebook.bot.workers.outbox import finish_with_post
 from minutebook.bot.workers.reading import read_attachments, read_thread
 from minutebook.bot.workers.recalling import afresh_if_outdated, linker, meaning_of
 from minutebook.bot.workers.skills import offer_skill, skill_to_save, write_skill
+from minutebook.bot.workers.status_line import StatusLine
 from minutebook.storage.records.pack import Change, Item, ItemChange, Kind
 from minutebook.storage.tx import Tx
 
@@ -233,14 +234,18 @@ async def _showing_work(
     """Once an answer is slow, show that it is coming, and then its text as it grows."""
     services = work.services
     due_at = services.clock.now() + services.options.patience
+    line: StatusLine | None = None
 
     async def show() -> None:
+        nonlocal line
         if (early := due_at - services.clock.now()) > timedelta(0):
             await services.clock.sleep(early.total_seconds())
-        shown = None
+        shown, line = None, StatusLine(services.platforms.get(turn.installation), turn.place)
         while True:
             platform = services.platforms.get(turn.installation)
-            if (text := so_far()) != shown and platform and platform.can_stream(turn.place):
+            text = so_far()
+            has_line = shown is None and await line.keep_up(services.clock.now())
+            if (text or not has_line) and text != shown and platform and platform.can_stream(turn.place):
                 reply = talk.working(text, await status(text) if status else "")
                 await work.write(answers.show_so_far, turn, context.channel, reply, basis())
                 shown = text
@@ -254,6 +259,8 @@ async def _showing_work(
         return await call
     finally:
         showing.cancel()
+        if line:
+            await line.clear()
 
 
 @handles(CheckDraft)

@@ -20,6 +20,7 @@ from tests.discord.conftest import server, world  # noqa: F401 (fixtures)
 from tests.kit.discord.rules import MEMBERS
 from tests.kit.model_server import ModelServer
 from tests.kit.slack.server import Slack
+from tests.kit.slack.workspace import RELEASED_MANIFEST
 
 
 @pytest.fixture
@@ -47,7 +48,11 @@ async def test_slacks_tokens_and_scopes(doctor):
         for wrong, value in (("SLACK_BOT_TOKEN", "xoxb-wrong"), ("SLACK_APP_TOKEN", "xapp-wrong")):
             result = await asyncio.to_thread(doctor, **slack.environment | {wrong: value})
             assert (result.failed, wrong in result.out, value in result.out) == (["Slack"], True, False)
-        assert (await asyncio.to_thread(doctor, **slack.environment)).failed == []
+        result = await asyncio.to_thread(doctor, **slack.environment)
+        assert (result.failed, "earlier manifest" in result.out) == ([], False)
+        slack.install(RELEASED_MANIFEST)
+        result = await asyncio.to_thread(doctor)
+        assert (result.failed, "With files:write, `report` attaches" in result.out) == ([], True)
         slack.scopes = set(slack.scopes) - {"reactions:read"}
         result = await asyncio.to_thread(doctor)
     assert (result.failed, "reactions:read" in result.out) == (["Slack"], True)

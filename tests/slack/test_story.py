@@ -11,6 +11,7 @@ import pytest
 from minutebook.adapters.slack.platform import SlackPlatform
 from tests.kit.model_server import Answer, Error, ModelServer
 from tests.kit.slack.limits import buttons, notified, words
+from tests.kit.slack.workspace import RELEASED_MANIFEST
 from tests.slack.team import Team
 
 
@@ -39,6 +40,8 @@ async def test_it_introduces_itself_once_in_three_lines(team, slack):
 
 
 async def test_from_a_question_to_a_commit_and_an_answer_from_it_after_a_restart(team, slack):
+    # As an app that was never updated.
+    slack.install(RELEASED_MANIFEST)
     team.model.script("**Nothing** is agreed yet. See [the guide](https://example.org/guide).")
     thread = await team.ask(team.alice, "When do we deploy?")
     assert team.texts(thread) == ["*Nothing* is agreed yet. See <https://example.org/guide|the guide>."]
@@ -105,6 +108,20 @@ async def test_a_slow_answer_grows_in_one_post(team, slack):
     rest.set()
     await team.settle()
     assert team.texts(thread) == ["The first half, and the second."]
+
+
+@pytest.mark.parametrize("allowed", [True, False])
+async def test_the_status_line_stands_in_for_a_first_post_where_it_is_allowed(team, slack, allowed):
+    slack.has_status_line = allowed
+    await team.restart(patience=timedelta(milliseconds=10))
+    team.model.script(Answer("Done.", hold=(done := asyncio.Event())))
+    thread = team.mention(team.alice, "Take your time.")
+    await slack.until(lambda: slack.statuses or team.texts(thread))
+    sign = list(slack.statuses.values()), team.texts(thread)
+    assert sign == ((["is thinking…"], []) if allowed else ([], ["_Thinking…_"]))
+    done.set()
+    await team.settle()
+    assert (any(slack.statuses.values()), team.texts(thread)) == (False, ["Done."])
 
 
 async def test_long_code_comes_in_parts_that_join_up(team):

@@ -73,6 +73,7 @@ def _connect(slack, args):
 def _post(slack, args):
     channel, thread = _channel(slack, args)["id"], args.get("thread_ts")
     require(not thread or (channel, thread) in slack.messages, "thread_not_found")
+    slack.statuses.pop((channel, thread), None)
     return {"channel": channel, "ts": slack.say(channel, slack.bot, thread=thread, **_content(args, 40_000))}
 
 
@@ -173,6 +174,31 @@ def _reactions(slack, args):
 def _file(slack, args):
     require(args["file"] in slack.files, "file_not_found")
     return {"file": slack.files[args["file"]][0]}
+
+
+@method("files.getUploadURLExternal", "files:write", 100)
+def _slot(slack, args):
+    require(args.get("filename") and int(args.get("length", 0)) > 1, "invalid_arguments")
+    slack.uploads[file := slack.new_id("F")] = {"name": args["filename"], "size": int(args["length"])}
+    return {"file_id": file, "upload_url": f"{slack.url}/upload/{file}"}
+
+
+@method("files.completeUploadExternal", "files:write", 100)
+def _share(slack, args):
+    channel = _channel(slack, {"channel": args.get("channel_id")})["id"]
+    [file] = [slack.uploads.pop(each["id"], {}) for each in args["files"]]
+    require(len(file.get("content", "")) == file.get("size"), "file_not_found")
+    slack.say(channel, slack.bot, "", args.get("thread_ts"), files=slack.upload(file["name"], file["content"])["files"])
+    return {}
+
+
+@method("assistant.threads.setStatus", "chat:write", 600)
+def _status(slack, args):
+    require(slack.has_status_line, "method_deprecated")
+    place = _channel(slack, {"channel": args.get("channel_id")})["id"], args.get("thread_ts")
+    require(place in slack.messages, "invalid_thread_ts")
+    slack.statuses[place] = args["status"]
+    return {}
 
 
 @method("views.open", rate=100)

@@ -29,10 +29,11 @@ class Slack(Workspace):
         self._closing = asyncio.Event()
 
     async def __aenter__(self):
-        app = web.Application()
+        app = web.Application(client_max_size=2**30)
         app.router.add_route("*", "/api/{method}", self._call)
         app.router.add_get("/link/{ticket}", self.sockets.serve)
         app.router.add_get("/files/{file}", self._download)
+        app.router.add_post("/upload/{file}", self._upload)
         app.router.add_post("/respond/{user}", self._respond)
         self._runner = web.AppRunner(app, access_log=None, shutdown_timeout=1)
         await self._runner.setup()
@@ -112,6 +113,10 @@ class Slack(Workspace):
         if request.headers.get("Authorization") != f"Bearer {self.bot_token}" or "files:read" not in self.scopes:
             return web.Response(text="<!DOCTYPE html><title>Sign in | Slack</title>", content_type="text/html")
         return web.Response(body=self.files[request.match_info["file"]][1])
+
+    async def _upload(self, request):
+        self.uploads[request.match_info["file"]]["content"] = await request.read()
+        return web.Response(text="OK")
 
     async def _respond(self, request):
         self.whispers[request.match_info["user"]].append(await request.json() | {"ts": self.stamp()})

@@ -11,20 +11,19 @@ from tests.kit.slack.limits import buttons, require
 from tests.kit.slack.sockets import Sockets
 
 MANIFEST = Path(__file__).parents[3] / "manifest.yml"
+RELEASED_MANIFEST = Path(__file__).with_name("released_manifest.yml")
 
 
 class Workspace:
     team, bot, bot_id = "T0001", "UBOT", "B0001"
 
     def __init__(self, now, retry_seconds):
-        manifest = yaml.safe_load(MANIFEST.read_text(encoding="utf-8"))
-        self.scopes = set(manifest["oauth_config"]["scopes"]["bot"])
-        self.subscribed = set(manifest["settings"]["event_subscriptions"]["bot_events"])
-        self._features = manifest["features"]
+        self.install(MANIFEST)
         self.now = now
         self.url = ""
         self.users, self.channels, self.groups, self.files, self.homes = {}, {}, {}, {}, {}
-        self.triggers, self.forms = {}, {}
+        self.triggers, self.forms, self.uploads, self.statuses = {}, {}, {}, {}
+        self.has_status_line = True
         # Messages by channel and ts; and the same by channel and thread, where None is the top level.
         self.messages, self.places = {}, defaultdict(dict)
         self.whispers = defaultdict(list)
@@ -33,6 +32,12 @@ class Workspace:
         self._changed = asyncio.Event()
         self.sockets = Sockets(self._changed.set, retry_seconds)
         self.add_user(self._features["bot_user"]["display_name"], id=self.bot, is_bot=True)
+
+    def install(self, path):
+        manifest = yaml.safe_load(path.read_text(encoding="utf-8"))
+        self.scopes = set(manifest["oauth_config"]["scopes"]["bot"])
+        self.subscribed = set(manifest["settings"]["event_subscriptions"]["bot_events"])
+        self._features = manifest["features"]
 
     async def until(self, condition, seconds=10):
         """Wait for a condition, tried after each call and acknowledgement, and return its value."""
