@@ -6,7 +6,7 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --editable
 .PHONY: run test lint format docs picture pins bench
 
 run: .venv/installed
-	@$(BIN)/minutebook run
+	@$(BIN)/minutebook run $(ARGS)
 
 test: .venv/installed-dev
 	$(BIN)/pytest -q -n auto $(ARGS)

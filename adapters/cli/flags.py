@@ -11,6 +11,9 @@ Set = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="NAME=VALUE", help="Any other setting, such as idle=1h. Repeatable."),
 ]
+Practice = Annotated[
+    bool, typer.Option("--practice", help="Chat here with a made-up team that has a month of decisions.")
+]
 
 given: dict[str, object] = {}
 

@@ -1,6 +1,7 @@
 """The data folder, which only its owner can read, and the trial that the terminal chat keeps in it."""
 
 import os
+import shutil
 import stat
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,9 +12,10 @@ from filelock import FileLock, Timeout
 from minutebook.adapters.cli.problem import Problem
 
 DATABASE, REPOS, WORKSPACE = "minutebook.db", "repos", "terminal.db"
-TRIAL = "trial"
+TRIAL, PRACTICE = "trial", "practice-team"
 _MARK = "trial.txt"
-_OWN_NAMES = ("minutebook*.db*", f"{WORKSPACE}*", f"{REPOS}/", f"{TRIAL}/", _MARK, "matrix/", "daemon/")
+_OWN_NAMES = ("minutebook*.db*", f"{WORKSPACE}*", f"{REPOS}/", f"{TRIAL}/", f"{PRACTICE}/", _MARK, "matrix/", "daemon/")
+_DATA = (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", REPOS, WORKSPACE, f"{WORKSPACE}-journal")
 _MARK_TEXT = (
     "The data in this folder comes from the terminal chat. The first `minutebook run` that serves\n"
     f"a real platform moves it into {TRIAL}/ and starts clean.\n"
@@ -101,13 +103,20 @@ def _set_trial_aside(home: Path) -> None:
     """The mark goes last, so that `finish_move` can take over after a crash."""
     (home / TRIAL).mkdir(mode=0o700, exist_ok=True)
     _sync(home)
-    for name in (DATABASE, f"{DATABASE}-wal", f"{DATABASE}-shm", REPOS, WORKSPACE, f"{WORKSPACE}-journal"):
+    for name in _DATA:
         with suppress(FileNotFoundError):
             (home / name).rename(home / TRIAL / name)
     _sync(home / TRIAL)
     _sync(home)
     (home / _MARK).unlink(missing_ok=True)
     _sync(home)
+
+
+def clear_trial(home: Path) -> None:
+    """Only for a folder whose lock is held, and that holds nobody's own words."""
+    shutil.rmtree(home / REPOS, ignore_errors=True)
+    for name in _DATA:
+        (home / name).unlink(missing_ok=True)
 
 
 def finish_move(home: Path) -> None:

@@ -6,7 +6,9 @@ from importlib import import_module
 from minutebook.adapters.cli import flags
 
 
-def run(home: flags.Home = None, model: flags.Model = None, pairs: flags.Set = None) -> None:
+def run(
+    home: flags.Home = None, model: flags.Model = None, pairs: flags.Set = None, practice: flags.Practice = False
+) -> None:
     """Serve Slack, Discord and Matrix; with no tokens, chat here."""
     _import_structlog_alone()
     from minutebook.adapters.cli.build import open_settings, start_logs
@@ -14,7 +16,7 @@ def run(home: flags.Home = None, model: flags.Model = None, pairs: flags.Set = N
 
     flags.take(home, model, pairs)
     settings = open_settings()
-    if builders := configured(settings):
+    if not practice and (builders := configured(settings)):
         from minutebook.adapters.cli.serving import serve
 
         start_logs(settings, service=True)
@@ -22,7 +24,7 @@ def run(home: flags.Home = None, model: flags.Model = None, pairs: flags.Set = N
     else:
         from minutebook.adapters.cli.trial import open_chat
 
-        open_chat(settings)
+        open_chat(settings, practice=practice)
 
 
 def _import_structlog_alone() -> None:

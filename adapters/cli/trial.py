@@ -1,10 +1,11 @@
 """Starts the terminal chat, on data that never mixes with a real installation's."""
 
 import asyncio
+import io
 import sqlite3
 import sys
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from collections.abc import AsyncIterator, Iterator
+from contextlib import asynccontextmanager, closing, contextmanager
 
 from rich.console import Console
 
@@ -16,20 +17,55 @@ from minutebook.adapters.cli.signals import until_signal
 from minutebook.adapters.scheduler.ticker import ticking
 from minutebook.adapters.server.optional import server_of
 from minutebook.adapters.terminal import lines
+from minutebook.adapters.terminal import practice as made_up
 from minutebook.adapters.terminal.behind import Behind
-from minutebook.adapters.terminal.chat import Chat
+from minutebook.adapters.terminal.chat import Chat, Welcome
 from minutebook.adapters.terminal.platform import TerminalPlatform
 from minutebook.adapters.terminal.workspace import Workspace
+from minutebook.bot.app import App
 from minutebook.bot.formats.decoding import NotText
 from minutebook.storage.store import Store, StoreUnavailable
 
+_MADE = "made-up.txt"
+_NO_MODEL = {"model": "", "small_model": "", "embedding_model": "", "listener": None}
 
-def open_chat(settings: Settings) -> None:
-    with _claim(settings) as own, open_store(own) as store:
-        file = own.home / home.WORKSPACE
+
+def open_chat(settings: Settings, *, practice: bool = False) -> None:
+    if practice:
+        home.make_private(settings.home)
+        apart = {"home": settings.home / home.PRACTICE, "database_url": "", "watch": "", "listen": ""}
+        settings = settings.model_copy(update=apart)
+    with _claim(settings) as own:
+        if practice and not (own.home / _MADE).exists() and not _make_practice_team(own):
+            return
+        with _opened(own) as (store, workspace):
+            asyncio.run(until_signal(_chat(own, store, workspace, made_up.WELCOME if practice else None)))
+
+
+def _make_practice_team(settings: Settings) -> bool:
+    """False if it was interrupted. The mark goes last, so the next start then begins again."""
+    print(f"Making up a month of decisions, in {settings.home}", file=sys.stderr)
+    home.clear_trial(settings.home)
+    settings = settings.model_copy(update=_NO_MODEL)
+
+    async def play(store: Store, workspace: Workspace) -> None:
+        workspace.wait(-made_up.LENGTH)
+        async with _started(settings, store, workspace, Console(file=io.StringIO())) as (_, chat):
+            await chat.run(made_up.month())
+        (settings.home / _MADE).write_text("This team is made up. Delete the folder to start it afresh.\n")
+
+    with _opened(settings) as (store, workspace):
+        asyncio.run(until_signal(play(store, workspace)))
+    return (settings.home / _MADE).exists()
+
+
+@contextmanager
+def _opened(settings: Settings) -> Iterator[tuple[Store, Workspace]]:
+    with open_store(settings) as store:
+        file = settings.home / home.WORKSPACE
         try:
             with closing(Workspace(file)) as workspace:
-                asyncio.run(until_signal(_chat(own, store, workspace)))
+                yield store, workspace
         except NotText as error:
             raise Problem(f"The input cannot be read: {error}.") from None
         except (sqlite3.Error, StoreUnavailable) as error:
@@ -66,10 +102,22 @@ def _installed(settings: Settings) -> bool:
     return any(channel.installation != TerminalPlatform.installation for channel in channels)
 
 
-async def _chat(settings: Settings, store: Store, workspace: Workspace) -> None:
+async def _chat(settings: Settings, store: Store, workspace: Workspace, welcome: Welcome | None) -> None:
     console = Console(highlight=False, markup=False, emoji=False)
     interactive = console.is_terminal and sys.stdin is not None and sys.stdin.isatty()
-    platform = TerminalPlatform(workspace, settings.name, streams=interactive)
+    async with (
+        _started(settings, store, workspace, console, streams=interactive) as (app, chat),
+        server_of(app, settings),
+        ticking(chat.tick),
+    ):
+        await chat.run(lines.typed(lambda: chat.seat.prompt, chat.words) if interactive else lines.piped(), welcome)
+
+
+@asynccontextmanager
+async def _started(
+    settings: Settings, store: Store, workspace: Workspace, console: Console, *, streams: bool = False
+) -> AsyncIterator[tuple[App, Chat]]:
+    platform = TerminalPlatform(workspace, settings.name, streams=streams)
     async with open_app(settings, store, workspace) as app:
         behind = Behind(store, repos_of(settings))
         chat = Chat(app, platform, behind, console, has_model=bool(settings.model))
@@ -80,7 +128,6 @@ async def _chat(settings: Settings, store: Store, workspace: Workspace) -> None:
             await announce(app)
         listening = asyncio.create_task(platform.listen(await app.connect(platform)))
         try:
-            async with server_of(app, settings), ticking(chat.tick):
-                await chat.run(lines.typed(lambda: chat.seat.prompt, chat.words) if interactive else lines.piped())
+            yield app, chat
         finally:
             listening.cancel()

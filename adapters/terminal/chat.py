@@ -4,6 +4,7 @@ import asyncio
 import re
 from collections.abc import AsyncIterator, Iterator
 from difflib import get_close_matches
+from typing import NamedTuple
 
 from rich.console import Console
 from rich.text import Text
@@ -35,6 +36,12 @@ _FIRST_WORDS = (
 )
 
 
+class Welcome(NamedTuple):
+    heading: str
+    # What to type, and what comes of it.
+    steps: tuple[tuple[str, str], ...]
+
+
 class Chat:
     def __init__(
         self, app: App, platform: TerminalPlatform, behind: Behind, console: Console, *, has_model: bool
@@ -56,14 +63,14 @@ class Chat:
         yield from (f"@{name}" for name in (self._platform.name, *workspace.people))
         yield from (f"#{name}" for name in workspace.rooms if not name.startswith("@"))
 
-    async def run(self, lines: AsyncIterator[str]) -> None:
+    async def run(self, lines: AsyncIterator[str], welcome: Welcome | None = None) -> None:
         async with self._busy:
             await self._behind.new_commits()
             await self._platform.deliver()
             if self._platform.workspace.new:
                 await self.seat.acts.invite_bot(self.seat.who, GENERAL)
             await self._settle()
-            self._welcome()
+            self._welcome(welcome)
         async for line in lines:
             if line.strip().lower() in (f"/{word}" for word in _QUIT):
                 return
@@ -129,16 +136,14 @@ class Chat:
             self._screen.block(Text(render.harmless(title), "yellow"), render.diff(diff))
         return shown
 
-    def _welcome(self) -> None:
+    def _welcome(self, welcome: Welcome | None) -> None:
         name = self._platform.name
         screen = self._screen
-        screen.block(
-            Text(
-                f"A practice workspace. You are {self.seat.who} in #{GENERAL}. To settle something, type:",
-                "bold",
-            ),
-            _table(_FIRST_WORDS if self._has_model else _FIRST_STEPS),
+        heading, steps = welcome or Welcome(
+            f"A practice workspace. You are {self.seat.who} in #{GENERAL}. To settle something, type:",
+            _FIRST_WORDS if self._has_model else _FIRST_STEPS,
         )
+        screen.block(Text(heading, "bold"), _table(steps))
         screen.lines([Text()])
         screen.note(f"Anything else that you type goes to {name}. /help lists more, and /quit leaves.")
         if not self._has_model:
