@@ -3,19 +3,24 @@
 import gc
 import os
 import shutil
+import sqlite3
 import traceback
-from contextlib import ExitStack
+from contextlib import ExitStack, closing
+from pathlib import Path
 
 import pytest
 import structlog
 
 from minutebook.bot.features import FEATURES
 from minutebook.bot.workers import attempts
+from minutebook.storage import migrations
+from minutebook.storage.sqlite import driver_of
 from minutebook.storage.store import Store
 from tests.kit import postgres
 from tests.kit.chat import Chat
 
 DATABASE = os.environ.get("TEST_DATABASE", "sqlite")
+IN_MEMORY = Path("/dev/shm")
 
 
 def pytest_addoption(parser):
@@ -28,7 +33,19 @@ def pytest_addoption(parser):
     )
 
 
+def has_room_in_memory():
+    """A container's is often tiny, or may not hold the hooks that tests give Git."""
+    if not (hasattr(os, "ST_NOEXEC") and os.access(IN_MEMORY, os.W_OK)):
+        return False
+    return shutil.disk_usage(IN_MEMORY).free > 2**30 and not os.statvfs(IN_MEMORY).f_flag & os.ST_NOEXEC
+
+
 def pytest_configure(config):
+    # Collecting the tests makes a great many objects and little garbage.
+    gc.disable()
+    # The database and Git sync every commit, and there they need not wait for a disk.
+    if has_room_in_memory():
+        os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(IN_MEMORY))
     for without in config.getoption("--without"):
         for name in [without, *(name for name, needs in FEATURES.items() if without in needs)]:
             FEATURES.pop(name, None)
@@ -61,6 +78,7 @@ def pytest_collection_finish():
     # As the bot does at its start. Going through every SDK's objects again and again takes seconds each time.
     gc.freeze()
     gc.set_threshold(20_000)
+    gc.enable()
 
 
 @pytest.fixture(scope="session")
@@ -69,6 +87,21 @@ def empty_database(tmp_path_factory):
     path = tmp_path_factory.mktemp("schema") / "minutebook.db"
     Store(f"sqlite:///{path}").close()
     return path
+
+
+@pytest.fixture
+def migrated_already(monkeypatch, empty_database):
+    """A new SQLite database is given the tables that the migrations made once, since they take half a second."""
+    upgrade = migrations.upgrade
+
+    def copy_first(reader, writer):
+        if writer.dialect.name == "sqlite":
+            with writer.connect() as connection, closing(sqlite3.connect(empty_database)) as migrated:
+                if not driver_of(connection).execute("SELECT 1 FROM sqlite_master").fetchall():
+                    migrated.backup(driver_of(connection))
+        upgrade(reader, writer)
+
+    monkeypatch.setattr(migrations, "upgrade", copy_first)
 
 
 @pytest.fixture(scope="session")

@@ -35,7 +35,7 @@ def home(tmp_path, monkeypatch):
 
 
 @pytest.fixture
-def minutebook(tmp_path, monkeypatch):
+def minutebook(tmp_path, monkeypatch, migrated_already):
     """Runs a command in this process, with lines on its standard input."""
 
     def run(*arguments, lines=()):
