@@ -15,7 +15,9 @@ SEND = Permissions(send_messages=True).value
 SEND_IN_THREADS = Permissions(send_messages_in_threads=True).value
 READ_HISTORY = Permissions(read_message_history=True).value
 MANAGE_THREADS = Permissions(manage_threads=True).value
-# All that the bot asks for, under the names that Discord's settings show.
+# Only `report` needs it.
+ATTACH = Permissions(attach_files=True).value
+# What the bot cannot do without, under the names that Discord's settings show.
 NEEDED = {
     "View Channels": VIEW,
     "Send Messages": SEND,

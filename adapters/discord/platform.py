@@ -6,7 +6,7 @@ from functools import partial
 
 from discord.utils import snowflake_time
 
-from minutebook.adapters.discord import files, render
+from minutebook.adapters.discord import files, layout
 from minutebook.adapters.discord.directory import Directory
 from minutebook.adapters.discord.history import History
 from minutebook.adapters.discord.listener import Listener
@@ -18,7 +18,7 @@ from minutebook.adapters.platform_clock import PlatformClock
 from minutebook.adapters.reading_turns import ReadingTurns
 from minutebook.bot.events import Attachment, Event, Said
 from minutebook.bot.ports.clock import Clock
-from minutebook.bot.ports.platform import Capabilities, ChannelInfo, Inbox, Member, Need, Place
+from minutebook.bot.ports.platform import Capabilities, ChannelInfo, File, Inbox, Member, Need, Place
 from minutebook.bot.reply import Reply
 
 
@@ -68,12 +68,18 @@ class DiscordPlatform:
         await self._rest.close()
 
     def parts(self, reply: Reply) -> Sequence[Reply]:
-        return render.parts(reply)
+        return layout.parts(reply)
 
     async def post(self, place: Place, part: Reply, key: str) -> str:
         message = await self._posts.post(place, part, key)
         self._clock.posted(snowflake_time(int(message)))
         return message
+
+    async def attach(self, place: Place, file: File, key: str) -> None:
+        await self._posts.attach(place, file, key)
+
+    async def has_attached(self, place: Place, name: str, key: str, since: datetime) -> bool:
+        return await self.find(place, key, since) is not None
 
     async def posted_at(self, place: Place, message: str) -> datetime:
         return snowflake_time(int(message))

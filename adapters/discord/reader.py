@@ -9,7 +9,7 @@ from discord import MessageType
 from discord.utils import snowflake_time
 
 from minutebook.adapters.addressing import opens
-from minutebook.adapters.discord import marks
+from minutebook.adapters.discord import layout, marks
 from minutebook.adapters.discord.content import shown_by
 from minutebook.adapters.discord.directory import Directory, Room
 from minutebook.adapters.discord.permissions import User
@@ -38,6 +38,7 @@ _MARKUP = re.compile(
     r"|<(?P<address>https?://[^\s<>]+)>",
     re.DOTALL,
 )
+_SMALL_PRINT = re.compile(f"^{layout.SMALL_PRINT}", re.MULTILINE)
 # Each name that a message does not carry costs a request.
 _LOOK_UPS = 10
 
@@ -105,7 +106,8 @@ class Reader:
     async def _body(self, message: Json, room: Room) -> Text:
         content, named = message["content"], _named(message)
         if message["author"]["id"] == self._directory.bot:
-            return await self.text(content.removeprefix(CARD), room.guild, named)
+            words = _SMALL_PRINT.sub("", layout.words_of(message).removeprefix(CARD))
+            return await self.text(words, room.guild, named)
         own = await self.text(content, room.guild, named)
         forwarded, from_bot = _forwarded(message), _is_from_a_bot(message)
         parts = (forwarded.get("content"), shown_by(forwarded, embeds=True), shown_by(message, embeds=from_bot))

@@ -1,4 +1,4 @@
-"""A reply as a Discord message."""
+"""A reply as the text of a Discord message, and its buttons."""
 
 import re
 from collections.abc import Sequence
@@ -21,7 +21,8 @@ CARD = ">>> "
 # A preview would have Discord fetch whatever address the model wrote.
 NO_PREVIEWS = MessageFlags(suppress_embeds=True).value
 
-_CHARACTERS, _LABEL, _ROW, _ROWS, _PINGS = 2000, 80, 5, 5, 100
+MOST_BUTTONS = 25
+_CHARACTERS, _LABEL, _ROW, _PINGS = 2000, 80, 5, 100
 # An id has 100 characters, less the button's number.
 _COMMAND = 97
 _STYLES = {
@@ -38,20 +39,25 @@ _BACKTICKS = re.compile(r"`(?=`)")
 
 
 def parts(reply: Reply) -> Sequence[Reply]:
-    def fits(text: str) -> bool:
-        return width(_content(text, reply)) + marks.ROOM <= _CHARACTERS
+    return split.parts(reply, lambda text: fits(text, reply))
 
-    return split.parts(reply, fits)
+
+def fits(text: str, reply: Reply) -> bool:
+    return width(_content(text, reply)) + marks.ROOM <= _CHARACTERS
 
 
 def message(part: Reply, mark: str = "") -> Json:
     content = _content(part.text, part)
     return {
         "content": marks.marked(content, mark) if mark else content,
-        "allowed_mentions": {"parse": [], "users": sorted(filter(is_id, set(part.mentions)))[:_PINGS]},
-        "components": _rows(part.buttons),
+        "allowed_mentions": allowed_mentions(part),
+        "components": rows(part.buttons),
         "flags": NO_PREVIEWS,
     }
+
+
+def allowed_mentions(part: Reply) -> Json:
+    return {"parse": [], "users": sorted(filter(is_id, set(part.mentions)))[:_PINGS]}
 
 
 def button_command(custom_id: str) -> str:
@@ -73,28 +79,40 @@ def escape(line: str) -> str:
     return _NUMBERED.sub(r"\1\\.", _SPECIAL.sub(lambda found: found[1] or f"\\{found[0]}", line))
 
 
-def _rows(buttons: Sequence[Button]) -> list[Json]:
+def can_draw(shortcut: Button) -> bool:
+    return width(shortcut.command) <= _COMMAND
+
+
+def button(shortcut: Button, number: int) -> Json:
+    return {
+        "type": ComponentType.button.value,
+        "style": _STYLES[shortcut.style].value,
+        "label": shorten(shortcut.label, _LABEL),
+        # The command itself, so that it outlives a restart. No two ids in a message may be equal.
+        "custom_id": f"{number}:{shortcut.command}",
+    }
+
+
+def rows(buttons: Sequence[Button], first: int = 0) -> list[Json]:
     # One button too long, or too many, would have the whole message refused. Its text says what to type.
-    buttons = [button for button in buttons if width(button.command) <= _COMMAND]
-    items = [
-        {
-            "type": ComponentType.button.value,
-            "style": _STYLES[button.style].value,
-            "label": shorten(button.label, _LABEL),
-            # The command itself, so that it outlives a restart. No two ids in a message may be equal.
-            "custom_id": f"{index}:{button.command}",
-        }
-        for index, button in enumerate(buttons[: _ROW * _ROWS])
-    ]
+    drawn = list(filter(can_draw, buttons))[:MOST_BUTTONS]
+    return rows_of([button(each, number) for number, each in enumerate(drawn, first)])
+
+
+def rows_of(items: list[Json]) -> list[Json]:
     return [
         {"type": ComponentType.action_row.value, "components": items[start : start + _ROW]}
         for start in range(0, len(items), _ROW)
     ]
 
 
+def written(markdown: str, mentions: Sequence[str], *, quoted: bool) -> str:
+    """In Discord's markup, which has one level of quotation. `quoted` says that it is used up."""
+    return _Writer(mentions).blocks(markup.tree(markdown), quoted=quoted)
+
+
 def _content(text: str, reply: Reply) -> str:
-    # Discord has one level of quotation, which a card uses up.
-    content = _Writer(reply.mentions).blocks(markup.tree(text), quoted=reply.card)
+    content = written(text, reply.mentions, quoted=reply.card)
     return CARD + content if reply.card and content else content or "\u200b"
 
 

@@ -1,6 +1,7 @@
 """Discord's REST API, with the port's errors."""
 
 import asyncio
+import json
 import logging
 import re
 import time
@@ -12,7 +13,7 @@ import aiohttp
 import discord
 from discord.http import Route
 
-from minutebook.bot.ports.platform import Gone, PlatformError, Rejected, Unavailable
+from minutebook.bot.ports.platform import File, Gone, PlatformError, Rejected, Unavailable
 
 Json = dict[str, Any]
 
@@ -98,9 +99,23 @@ class Rest:
         # The connector closes with its session, and the next sign-in needs a new one.
         self.client.http.connector = discord.utils.MISSING
 
-    async def call(self, method: str, path: str, body: object = None, query: Json | None = None, **ids: str) -> Any:
+    async def call(
+        self,
+        method: str,
+        path: str,
+        body: object = None,
+        query: Json | None = None,
+        *,
+        file: File | None = None,
+        **ids: str,
+    ) -> Any:
         """`path` is a template. Rate limits are kept by `channel_id`, `guild_id` and `webhook_token`."""
         options: Json = {name: value for name, value in (("json", body), ("params", query)) if value is not None}
+        if file:
+            options["form"] = [
+                {"name": "payload_json", "value": json.dumps(options.pop("json"))},
+                {"name": "files[0]", "value": file.content, "filename": file.name, "content_type": file.media_type},
+            ]
 
         async def once() -> Any:
             # Refused requests count towards a ban of the address. Interactions are outside the global limit.
@@ -124,7 +139,7 @@ class Rest:
     async def get(self, path: str, query: Json | None = None, **ids: str) -> Any:
         """The thing, or None if it does not exist or is hidden from the bot."""
         try:
-            return await self.call("GET", path, query=query, **ids)
+            return await self.call("GET", path, query=query, file=None, **ids)
         except Gone:
             return None
         except Denied as denied:
@@ -155,7 +170,7 @@ class Rest:
         """Everything in a list that is paged upwards by id."""
         query = {**(query or {}), "limit": size}
         while True:
-            page = await self.call("GET", path, query=query, **ids)
+            page = await self.call("GET", path, query=query, file=None, **ids)
             for item in page:
                 yield item
             if len(page) < size:

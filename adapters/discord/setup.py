@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from discord import ApplicationFlags, Permissions
 from discord.utils import oauth_url
 
-from minutebook.adapters.discord.permissions import NEEDED, VIEW, Guild, User, missing, union
+from minutebook.adapters.discord.permissions import ATTACH, NEEDED, VIEW, Guild, User, missing, union
 from minutebook.adapters.discord.rest import Json, Rest
 from minutebook.bot.ports.platform import PlatformError
 
@@ -31,7 +31,7 @@ class Checked:
 
 
 def invite_link(application: str) -> str:
-    permissions = Permissions(union(NEEDED.values()))
+    permissions = Permissions(union(NEEDED.values()) | ATTACH)
     return oauth_url(application, permissions=permissions, scopes=("bot", "applications.commands"))
 
 
@@ -72,6 +72,11 @@ async def check(token: str) -> Checked:
                 )
             else:
                 notes += [note async for note in _channel_notes(rest, guild, bot)]
+            if not guild.permissions(bot) & ATTACH:
+                notes.append(
+                    f"In {guild.name}, the bot lacks Attach Files, so `report` cannot attach the report. "
+                    "Grant that to its role under Server Settings > Roles."
+                )
     except PlatformError as error:
         problems.append(str(error))
     finally:

@@ -1,16 +1,49 @@
-"""Downloading an attachment from the bot's own homeserver, and nowhere else."""
+"""Files, to and from the bot's own homeserver, and nowhere else."""
 
 import json
 import re
+from urllib.parse import urlencode
 
 from minutebook.adapters.downloads import read_past, require_within
 from minutebook.adapters.matrix.homeserver import Declined, Homeserver, Json, Misdirected, path
 from minutebook.adapters.matrix.messages import mapping, string
 from minutebook.bot.events import Attachment
-from minutebook.bot.ports.platform import Rejected
+from minutebook.bot.ports.platform import CannotAttach, File, Rejected
 
 _ADDRESS = re.compile(r"mxc://([\w\[][\w.:\[\]-]*)/([\w-]+)", re.ASCII)
 _NO_FILE = "The Matrix homeserver did not give the file. Check that /_matrix/client/v1/media reaches it."
+_UPLOAD = "/_matrix/media/v3/upload"
+_UPLOAD_SECONDS = 120
+_TOO_LARGE = "The file is larger than my Matrix homeserver takes. Its administrator can raise the limit on uploads."
+_REFUSED = "My Matrix homeserver refused the file. Its administrator can allow my account to upload."
+
+
+async def upload(server: Homeserver, file: File, *, encrypted: bool) -> Json:
+    """The content of a message that holds the file. Of an encrypted one, the server learns only the size."""
+    content: Json = {
+        "msgtype": "m.file",
+        "body": file.name,
+        "filename": file.name,
+        "info": {"mimetype": file.media_type, "size": len(file.content)},
+        "m.mentions": {},
+    }
+    if not encrypted:
+        target = f"{_UPLOAD}?{urlencode({'filename': file.name})}"
+        return content | {"url": await _store(server, target, file.content, file.media_type)}
+    from nio.crypto import encrypt_attachment
+
+    sealed, key = encrypt_attachment(file.content)
+    return content | {"file": {"url": await _store(server, _UPLOAD, sealed, "application/octet-stream"), **key}}
+
+
+async def _store(server: Homeserver, target: str, data: bytes, media_type: str) -> str:
+    try:
+        async with server.request("POST", target, data, _UPLOAD_SECONDS, media_type) as answer:
+            return str(json.loads(await answer.read())["content_uri"])
+    except Declined as declined:
+        raise CannotAttach(_TOO_LARGE if declined.status == 413 else _REFUSED) from None
+    except (ValueError, KeyError, TypeError):
+        raise Misdirected from None
 
 
 async def download(server: Homeserver, attachment: Attachment, max_bytes: int) -> bytes:

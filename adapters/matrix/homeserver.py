@@ -4,6 +4,7 @@ They go through nio's client, but as plain JSON. Its typed calls depend on what 
 seen, which a replica that only posts never runs, and they hide a failure to share room keys.
 """
 
+import io
 import json
 import logging
 from collections.abc import AsyncIterator, Mapping
@@ -132,10 +133,15 @@ class Homeserver:
 
     @asynccontextmanager
     async def request(
-        self, method: str, target: str, body: Json | None = None, seconds: float = REQUEST_SECONDS
+        self,
+        method: str,
+        target: str,
+        body: Json | bytes | None = None,
+        seconds: float = REQUEST_SECONDS,
+        media_type: str = "application/json",
     ) -> AsyncIterator[aiohttp.ClientResponse]:
-        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": "application/json"}
-        data = None if body is None else json.dumps(body)
+        headers = {"Authorization": f"Bearer {self._token}", "Content-Type": media_type}
+        data = json.dumps(body) if isinstance(body, dict) else body and io.BytesIO(body)
         try:
             async with await self._client.send(method, target, data, headers, timeout=seconds) as response:
                 if response.status >= 300:
@@ -173,5 +179,7 @@ async def _failure(response: aiohttp.ClientResponse) -> Exception:
         return TokenRefused()
     if status >= 500 or status == 408:
         return Unavailable(f"The Matrix homeserver failed (HTTP {status}). The bot will try again.")
+    if status == 413:
+        return Declined(status, str(code or "M_TOO_LARGE"))
     # Without a Matrix error code the answer is a proxy's, and says nothing of the room or the event.
     return Declined(status, str(code)) if code else Misdirected()

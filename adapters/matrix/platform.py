@@ -1,7 +1,6 @@
 """The platform port on Matrix."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import datetime
 from pathlib import Path
 from uuid import uuid4
@@ -10,15 +9,16 @@ from minutebook.adapters.matrix import files, render
 from minutebook.adapters.matrix.homeserver import Homeserver, Json, path
 from minutebook.adapters.matrix.keys import Keys, installed
 from minutebook.adapters.matrix.messages import COMMAND_PREFIX, emoji_of, related, sent_at
-from minutebook.adapters.matrix.posts import Posts, with_how_to_confirm
+from minutebook.adapters.matrix.posts import Posts, with_how_to_confirm, without_votes
 from minutebook.adapters.matrix.room import Room
 from minutebook.adapters.matrix.rooms import Rooms
 from minutebook.adapters.matrix.sync import Sync
 from minutebook.adapters.matrix.timeline import Timeline
 from minutebook.adapters.matrix.translate import Notes, Translator, begins
+from minutebook.adapters.pages import pages
 from minutebook.bot.events import APPROVE, REJECT, Attachment, Event, Said
 from minutebook.bot.formats import split
-from minutebook.bot.ports.platform import Capabilities, ChannelInfo, Inbox, Member, Place, Rejected
+from minutebook.bot.ports.platform import Capabilities, ChannelInfo, File, Inbox, Member, Place, Rejected
 from minutebook.bot.reply import Reply
 
 
@@ -98,10 +98,17 @@ class MatrixPlatform:
         await self._server.close()
 
     def parts(self, reply: Reply) -> Sequence[Reply]:
-        return split.parts(with_how_to_confirm(reply, reactions=True), render.fits)
+        reply = with_how_to_confirm(reply, reactions=True)
+        return pages(reply, reply.blocks, render.part_fits) if reply.blocks else split.parts(reply, render.fits)
 
     async def post(self, place: Place, part: Reply, key: str) -> str:
         return await self._posts.post(await self._rooms.get(place.channel), place.thread, part, key)
+
+    async def attach(self, place: Place, file: File, key: str) -> None:
+        await self._posts.attach(await self._rooms.get(place.channel), place.thread, file, key)
+
+    async def has_attached(self, place: Place, name: str, key: str, since: datetime) -> bool:
+        return await self.find(place, key, since) is not None
 
     async def find(self, place: Place, key: str, since: datetime) -> str | None:
         return await self._posts.find(place.channel, key, since)
@@ -127,8 +134,7 @@ class MatrixPlatform:
             if encrypted:
                 self._keys.require()
             room = await self._rooms.direct(account, encrypted=encrypted, or_encrypted=self._keys.held)
-        # A reaction there would be no vote, so none is offered.
-        for part in self.parts(replace(with_how_to_confirm(reply, reactions=False), buttons=(), reactions=())):
+        for part in self.parts(without_votes(reply)):
             await self._posts.post(room, None, part, uuid4().hex)
 
     async def direct(self, account: str, beside: str) -> str:

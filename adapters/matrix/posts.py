@@ -7,7 +7,7 @@ from uuid import uuid4
 
 import structlog
 
-from minutebook.adapters.matrix import render
+from minutebook.adapters.matrix import files, render
 from minutebook.adapters.matrix.card_reactions import VOTES_FIELD, CardReactions
 from minutebook.adapters.matrix.homeserver import Homeserver, Json, path
 from minutebook.adapters.matrix.keys import Keys
@@ -16,8 +16,9 @@ from minutebook.adapters.matrix.room import Room
 from minutebook.adapters.matrix.timeline import Timeline
 from minutebook.adapters.reactions import known
 from minutebook.bot.events import APPROVE, REJECT
-from minutebook.bot.ports.platform import Rejected, Unavailable
+from minutebook.bot.ports.platform import File, Rejected, Unavailable
 from minutebook.bot.reply import Reply
+from minutebook.bot.wording.blocks import around, how
 
 log = structlog.get_logger()
 
@@ -45,8 +46,7 @@ class Posts:
         return (self._full_at - time.monotonic()) * _PER_SECOND < _BURST - _RESERVE
 
     async def post(self, room: Room, thread: str | None, part: Reply, key: str) -> str:
-        if room.abandoned:
-            raise Rejected("The person has left this direct Matrix room, or declined it.")
+        _require_reader(room)
         content = render.content(part, direct=bool(room.partner))
         if thread:
             content["m.relates_to"] = render.in_thread(thread)
@@ -54,6 +54,15 @@ class Posts:
         message = await self._say(room, content, key, votes)
         await self.reactions.offer(room.id, message, votes, new=True)
         return message
+
+    async def attach(self, room: Room, thread: str | None, file: File, key: str) -> None:
+        _require_reader(room)
+        if room.encrypted:
+            self._keys.require()
+        content = await files.upload(self._server, file, encrypted=room.encrypted)
+        if thread:
+            content["m.relates_to"] = render.in_thread(thread)
+        await self._say(room, content, key, [])
 
     async def find(self, room_id: str, key: str, since: datetime) -> str | None:
         async for event in self._timeline.backwards(room_id, sender=self._server.user):
@@ -115,7 +124,18 @@ def with_how_to_confirm(reply: Reply, *, reactions: bool) -> Reply:
     if not typed.keys() >= {"do", "cancel"}:
         return reply
     do, cancel = (f"Tap {APPROVE}", REJECT) if reactions else (f"Type {typed['do']}", typed["cancel"])
-    return replace(reply, text=f"{reply.text}\n{do} to confirm, or {cancel} to cancel.")
+    return around(reply, below=[how(f"{do} to confirm, or {cancel} to cancel.")])
+
+
+def without_votes(reply: Reply) -> Reply:
+    """For a private notice, where a reaction would be no vote."""
+    reply = with_how_to_confirm(reply, reactions=False)
+    return replace(reply, buttons=(), reactions=(), blocks=tuple(replace(each, buttons=()) for each in reply.blocks))
+
+
+def _require_reader(room: Room) -> None:
+    if room.abandoned:
+        raise Rejected("The person has left this direct Matrix room, or declined it.")
 
 
 def _votes(part: Reply) -> list[str]:

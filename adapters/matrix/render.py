@@ -2,13 +2,15 @@
 
 import json
 import re
+from collections.abc import Iterator, Sequence
 from html import escape
+from itertools import groupby
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from minutebook.adapters import markup
 from minutebook.adapters.matrix.homeserver import Json
-from minutebook.bot.reply import Reply
+from minutebook.bot.reply import Block, Reply, Role, as_markdown
 
 if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode as Node
@@ -17,13 +19,14 @@ USER_ID = re.compile(r"@[^\s:]+:\S+")
 # An event may have 65,536 bytes. Encryption adds a third, and the server its envelope.
 _CONTENT_BYTES = 40_000
 _FALLBACK_CHARACTERS = 200
+# A longer decision would fill a phone's screen as a large heading.
+_HEADLINE = 100
 _ROOM_PING = re.compile("@(?=room)", re.IGNORECASE)
 
 
 def content(reply: Reply, *, direct: bool = False) -> Json:
-    # Half of a surrogate pair, which a model's stream can leave, would be refused.
-    tree = markup.tree(reply.text.encode(errors="replace").decode())
-    html = _html(tree)
+    tree = _tree(reply.text)
+    html = "".join(_blocks(reply.blocks)) if reply.blocks else _html(tree)
     mentions = [account for account in reply.mentions if USER_ID.fullmatch(account)]
     return {
         # A notice is how bots speak, and other bots leave it alone. But it cannot notify anyone.
@@ -57,12 +60,56 @@ def replacement(message: str, new: Json) -> Json:
 
 
 def fits(markdown: str) -> bool:
+    return part_fits(Reply(markdown))
+
+
+def part_fits(part: Reply) -> bool:
     # Measured with non-ASCII letters escaped, which is how they are written before encryption.
-    return len(markdown) <= _CONTENT_BYTES and len(json.dumps(content(Reply(markdown)))) <= _CONTENT_BYTES
+    return len(part.text) <= _CONTENT_BYTES and len(json.dumps(content(part))) <= _CONTENT_BYTES
 
 
 def link_to(*ids: str) -> str:
     return "https://matrix.to/#/" + "/".join(quote(name, safe="@:!$") for name in ids)
+
+
+def _tree(markdown: str) -> "Node":
+    # Half of a surrogate pair, which a model's stream can leave, would be refused.
+    return markup.tree(markdown.encode(errors="replace").decode())
+
+
+def _blocks(blocks: Sequence[Block]) -> Iterator[str]:
+    for role, run in groupby(blocks, lambda block: Role.SMALL if block.role is Role.HOW else block.role):
+        if role in (Role.FIELD, Role.ROW):
+            yield _html(_tree(as_markdown(run)))
+        elif role is Role.SMALL:
+            yield _small("\n\n".join(block.text for block in run))
+        else:
+            yield from map(_block, run)
+
+
+def _block(block: Block) -> str:
+    if block.role is Role.BODY:
+        return _html(_tree(block.text))
+    tag = "h3" if block.role is Role.LEAD and len(block.text) <= _HEADLINE else "h4"
+    return f"{_small(block.label)}<{tag}>{'<br>'.join(_lines(_tree(block.text)))}</{tag}>"
+
+
+def _small(markdown: str) -> str:
+    # The specification has no <small>.
+    lines = "<br>".join(_lines(_tree(markdown)))
+    return lines and f"<p><sub>{lines}</sub></p>"
+
+
+def _lines(node: "Node") -> list[str]:
+    """As HTML without blocks, which neither a heading nor small print may hold."""
+    if node.type == "inline":
+        return [_html(node)]
+    if node.type in ("fence", "code_block"):
+        return [f"<code>{escape(line, quote=False)}</code>" for line in node.content.splitlines()]
+    lines = [line for child in node.children for line in _lines(child)]
+    if node.type == "list_item" and lines:
+        lines[0] = (f"{node.info}. " if node.info else "• ") + lines[0]
+    return [f"│ {line}" for line in lines] if node.type == "blockquote" else lines
 
 
 def _html(node: "Node") -> str:

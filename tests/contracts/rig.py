@@ -81,6 +81,9 @@ class Rig(Protocol):
     async def whispers(self, account: str) -> list[Shown]:
         """What the bot has told this person alone, by any means."""
 
+    async def files(self, place: Place) -> list[tuple[str, bytes]]:
+        """If the platform `AttachesFiles`: the name and content of the bot's files here, oldest first."""
+
     async def attach(self, place: Place, name: str, content: bytes) -> None:
         """attachments: send the bot a message with a file."""
 

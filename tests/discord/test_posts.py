@@ -4,7 +4,7 @@ import pytest
 from simcord.enums import ChannelType
 
 from minutebook.bot.events import APPROVE
-from minutebook.bot.ports.platform import Gone, Place, Rejected, Unavailable
+from minutebook.bot.ports.platform import CannotAttach, File, Gone, Place, Rejected, Unavailable
 from minutebook.bot.reply import Button, Reply
 from tests.kit.discord.server import POST
 from tests.kit.discord.world import buttons_of
@@ -31,10 +31,10 @@ async def test_any_message_can_name_a_thread(world, platform, text):
 
 
 async def test_a_thread_that_another_replica_just_opened_is_used(server, world, platform, asked):
-    def open_it_first(method, path, body, query, answer=server.rules.answer):
+    def open_it_first(method, path, *rest, answer=server.rules.answer):
         if path.endswith("/threads"):
             world.thread(world.general, asked.thread)
-        return answer(method, path, body, query)
+        return answer(method, path, *rest)
 
     server.rules.answer = open_it_first
     await platform.post(asked, Reply("On Tuesdays"), "answer")
@@ -118,6 +118,22 @@ async def test_a_post_to_a_forum_starts_a_forum_post(world, start):
     world.react(world.bob, message, APPROVE)
     assert world.texts(message) == ["One waits"]
     assert (await (await start()).reactions(forum, message))[APPROVE] == {world.bob}
+
+
+async def test_a_file_that_cannot_go_says_why(server, world, platform, asked):
+    file, forum = (
+        File("report.html", "text/html", b"<p>Tuesdays"),
+        Place(world.channel("ideas", kind=ChannelType.FORUM)),
+    )
+    await platform.attach(forum, file, "forum")
+    assert await platform.has_attached(forum, file.name, "forum", world.time.now())
+    world.overwrite(world.general, world.bot_role, attach_files=False)
+    with pytest.raises(CannotAttach, match="Attach Files under Server Settings"):
+        await platform.attach(asked, file, "report")
+    server.rules.upload_bytes = 5
+    with pytest.raises(CannotAttach, match="larger"):
+        await platform.attach(forum, file, "large")
+    assert world.posts(asked.thread) == world.posts(world.general) == []
 
 
 async def test_any_buttons_fit(world, platform):

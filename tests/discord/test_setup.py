@@ -5,6 +5,7 @@ from discord import Permissions
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 
+from minutebook.adapters.discord.permissions import NEEDED, union
 from minutebook.adapters.discord.setup import check
 from tests.kit.discord.rules import CONTENT, MEMBERS
 
@@ -37,6 +38,13 @@ async def test_each_missing_permission_is_named(server, world):
     world.grant(world.bot_role, Permissions(view_channel=True, send_messages=True, read_message_history=True).value)
     [problem] = (await check(server.token)).problems
     assert "In Acme, the bot lacks Send Messages in Threads, Create Public Threads. Grant" in problem
+
+
+async def test_a_bot_that_may_not_attach_files_is_only_told_what_it_misses(server, world):
+    world.grant(world.everyone, 0)
+    world.grant(world.bot_role, union(NEEDED.values()))
+    checked = await check(server.token)
+    assert (checked.problems, ["Attach Files" in note for note in checked.notes]) == ((), [True])
 
 
 async def test_a_read_only_channel_or_no_server_is_only_a_note(server, world):

@@ -6,7 +6,7 @@ import pytest
 
 from minutebook.adapters.matrix import keys
 from minutebook.bot.events import ChannelChanged, Edited, Invited, Said
-from minutebook.bot.ports.platform import Place, Rejected, Unavailable
+from minutebook.bot.ports.platform import File, Place, Rejected, Unavailable
 from minutebook.bot.reply import Reply
 
 
@@ -24,6 +24,21 @@ async def room(world, alice, bot):
 
 async def bodies(reader, room, sender):
     return [shown["body"] for shown in (await reader.sees(room, sender)).values()]
+
+
+async def test_a_file_of_the_bots_is_encrypted_with_its_name(world, bot, alice, inbox, room):
+    from nio.crypto import decrypt_attachment
+
+    since = datetime.now(UTC)
+    async with world.listening(bot, inbox) as platform:
+        await platform.attach(Place(room), File("secret.html", "text/html", b"<p>secret</p>"), "report")
+        assert await platform.has_attached(Place(room), "secret.html", "report", since)
+    [shown] = (await alice.sees(room, bot)).values()
+    file = shown["file"]
+    sealed = await alice.download(file["url"])
+    assert decrypt_attachment(sealed, file["key"]["k"], file["hashes"]["sha256"], file["iv"]) == b"<p>secret</p>"
+    assert (shown["body"], "url" in shown) == ("secret.html", False)
+    assert "secret" not in str([sealed, await alice.stored(room)])
 
 
 async def test_talk_edits_and_files_cross_a_restart_and_the_server_reads_none(world, bot, alice, inbox, room):

@@ -8,6 +8,7 @@ import pytest
 from minutebook.adapters.matrix import render
 from minutebook.bot.formats import split
 from minutebook.bot.reply import Reply
+from minutebook.bot.wording.blocks import field, how, lead, row, small, title
 from tests.matrix.state import KIM
 
 
@@ -45,6 +46,27 @@ from tests.matrix.state import KIM
 def test_markdown_becomes_text_and_safe_html(markdown, body, html):
     content = render.content(Reply(markdown))
     assert (content["body"], content["formatted_body"]) == (body, html)
+
+
+def test_blocks_become_tags_that_the_specification_allows():
+    reply = Reply.of(
+        lead("Use <b> & `c`", "New decision:"),
+        field("Why", "a\nb"),
+        title("Waiting"),
+        row("one\n> quoted"),
+        row("two"),
+        small("Related:\n- D1"),
+        how("Say `!approve`."),
+    )
+    content = render.content(reply)
+    assert content["formatted_body"] == (
+        "<p><sub>New decision:</sub></p><h3>Use &lt;b&gt; &amp; <code>c</code></h3>"
+        "<blockquote><p><strong>Why:</strong> a<br>b</p></blockquote>"
+        "<h4>Waiting</h4><ul><li>one<blockquote><p>quoted</p></blockquote></li><li>two</li></ul>"
+        "<p><sub>Related:<br>• D1<br>Say <code>!approve</code>.</sub></p>"
+    )
+    assert content["body"].startswith("New decision:\n\n> Use <b> & c\n> Why: a")
+    assert content["body"].endswith("Say !approve.")
 
 
 def test_old_servers_find_no_room_mention():

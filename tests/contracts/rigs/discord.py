@@ -48,6 +48,12 @@ class DiscordRig:
     async def whispers(self, account):
         return list(map(_shown, self.world.whispers(account)))
 
+    async def files(self, place):
+        posts = self.world.posts(place.thread or place.channel)
+        return [
+            (file["filename"], self.world.state.cdn.get(file["url"])) for post in posts for file in post.attachments
+        ]
+
     async def attach(self, place, name, content):
         self.world.ask(self.alice, place.channel, "here", files=[(name, content)])
 

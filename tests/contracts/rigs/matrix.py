@@ -101,6 +101,11 @@ class MatrixRig:
         rooms = (await person.call("GET", "joined_rooms"))["joined_rooms"]
         return [shown for room in rooms if room != self.channel for shown in await self.posts(Place(room))]
 
+    async def files(self, place):
+        posts = (await self._alice.sees(place.channel, self._bot)).values()
+        files = [each for each in posts if each["msgtype"] == "m.file" and each["thread"] == place.thread]
+        return [(each["body"], await self._alice.download(each["url"])) for each in files]
+
     async def attach(self, place, name, content):
         await self._alice.attach(place.channel, name, content)
 

@@ -21,11 +21,15 @@ class Rules:
         self.flags = MEMBERS | CONTENT
         self.closed_to_direct = set()
         self.opening_too_fast = False
+        self.upload_bytes = 10 * 2**20
         self._nonces = {}
 
-    def answer(self, method, path, body, query):
+    def answer(self, method, path, body, query, files=()):
         def plain(**instead):
-            return router.dispatch(self.state, method, path, json=body, params=query | instead)
+            return router.dispatch(self.state, method, path, json=body, params=query | instead, files=list(files))
+
+        if files:
+            self._may_upload(int(path.split("/")[2]), body, files)
 
         for pattern, rule in (
             (r"GET /oauth2/applications/@me", self._application),
@@ -47,6 +51,14 @@ class Rules:
             if found := re.fullmatch(pattern, f"{method} {path}"):
                 return rule(plain, body or query, *found.groups())
         return plain()
+
+    def _may_upload(self, channel, body, files):
+        room = self.state.get_channel(channel)
+        _require([int(each["id"]) for each in body.get("message", body)["attachments"]] == list(range(len(files))))
+        if any(len(file.fp.getvalue()) > self.upload_bytes for file in files):
+            raise BackendError(413, 40005, "Request entity too large")
+        if room.guild_id:
+            self.state.require_permissions(room.guild_id, int(self.world.bot), channel, "attach_files")
 
     def _application(self, plain, _):
         return plain() | {"flags": self.flags}

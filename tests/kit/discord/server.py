@@ -1,6 +1,7 @@
 """Discord's REST API, file server and gateway on a loopback port, for the real adapter to talk to."""
 
 import asyncio
+import io
 import json
 import re
 from contextlib import asynccontextmanager
@@ -8,6 +9,7 @@ from dataclasses import dataclass
 
 import pytest
 from aiohttp import web
+from discord import File
 from discord.gateway import DiscordWebSocket
 from discord.http import Route
 from simcord.backend.access import channel_accessible
@@ -75,14 +77,14 @@ class Server:
     async def api(self, request):
         path = "/" + request.match_info["path"]
         line = f"{request.method} {path}"
-        body = await request.json() if request.can_read_body else None
+        body, files = await _read(request)
         self.requests.append(line)
         self.changed.set()
         if request.headers.get("Authorization") != f"Bot {self.token}":
             return _json({"code": 0, "message": "401: Unauthorized"}, 401)
         fault = next((f for f in self.faults if f.times and re.fullmatch(f.request, line)), None)
         if fault is None or fault.done:
-            response = self._answer(request.method, path, body, dict(request.query))
+            response = self._answer(request.method, path, body, dict(request.query), files)
         if fault is None:
             return response
         fault.times -= 1
@@ -99,14 +101,22 @@ class Server:
         content = self.world.state.cdn.get(CDN_BASE + request.path)
         return web.Response(status=404) if content is None else web.Response(body=content)
 
-    def _answer(self, method, path, body, query):
+    def _answer(self, method, path, body, query, files):
         try:
-            result = self.rules.answer(method, path, body, query)
+            result = self.rules.answer(method, path, body, query, files)
         except BackendError as error:
             if error.code == 50035 or error.status == 501:
                 self.misuses.append(f"{method} {path}: {error}")
             return _json(error.to_json(), error.status)
         return web.Response(status=204) if result is None else _json(self.as_sent(result), 200, self.headers)
+
+
+async def _read(request):
+    if request.content_type != "multipart/form-data":
+        return await request.json() if request.can_read_body else None, []
+    form = await request.post()
+    uploads = [form[f"files[{number}]"] for number in range(len(form) - 1)]
+    return json.loads(form["payload_json"]), [File(io.BytesIO(each.file.read()), each.filename) for each in uploads]
 
 
 def _json(payload, status, headers=None):

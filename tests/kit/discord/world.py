@@ -6,10 +6,11 @@ from discord import Permissions
 from simcord import interactions
 from simcord.backend import Backend, serializers
 from simcord.backend.models import Overwrite
+from simcord.components import walk_components
 from simcord.enums import ChannelType, OverwriteType
 
 from minutebook.adapters.discord import marks
-from minutebook.adapters.discord.permissions import NEEDED, VIEW, union
+from minutebook.adapters.discord.permissions import ATTACH, NEEDED, VIEW, union
 
 _TICK = timedelta(milliseconds=2)
 
@@ -40,7 +41,7 @@ class World:
         self.bot, self.owner = str(state.bot_user.id), str(state.make_user("Olga").id)
         self.guild = state.create_guild("Acme", owner_id=int(self.owner))
         self.everyone, self.bot_role = map(str, self.guild.roles)
-        self.grant(self.bot_role, union(NEEDED.values()))
+        self.grant(self.bot_role, union(NEEDED.values()) | ATTACH)
         self.moderators = self.role("Moderators", manage_messages=True)
         self.alice, self.bob = self.join("Alice", self.moderators), self.join("Bob", self.moderators)
         self.sam = self.join("Sam")
@@ -174,11 +175,12 @@ class World:
 
 
 def text_of(message):
-    return marks.unmarked(message.content)
+    texts = [each["content"] for each in walk_components(message.components) if each["type"] == 10]
+    return marks.unmarked(message.content or "\n".join(texts))
 
 
 def buttons_of(message):
-    return [button for row in message.components for button in row["components"]]
+    return [each for each in walk_components(message.components) if each["type"] == 2]
 
 
 def notified_by(message):

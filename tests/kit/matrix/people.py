@@ -104,6 +104,12 @@ class Person:
         async with self._session.post(f"{self._url}/_matrix/media/v3/upload", data=data, headers=headers) as answer:
             return {"url": (await answer.json())["content_uri"]}
 
+    async def download(self, address):
+        target = f"{self._url}/_matrix/client/v1/media/download/{address.removeprefix('mxc://')}"
+        async with self._session.get(target, headers={"Authorization": f"Bearer {self.token}"}) as answer:
+            assert answer.ok, await answer.text()
+            return await answer.read()
+
     async def stored(self, room):
         """A room's events as the server holds them, oldest first."""
         return (await self.call("GET", "rooms", room, "messages", dir="b", limit=1000))["chunk"][::-1]
