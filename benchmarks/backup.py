@@ -12,7 +12,7 @@ import sys
 from contextlib import closing
 from pathlib import Path
 
-from benchmarks import soak
+from benchmarks import soak, soak_team
 from benchmarks.rig import MINUTEBOOK, open_rig
 from minutebook.adapters.backup import archive
 from minutebook.storage.store import Store
@@ -43,7 +43,7 @@ def rows(url: str) -> dict[str, list[object]]:
 async def main(database_url: str, restore_url: str) -> int:
     plan = argparse.Namespace(**soak.SHORT, database_url=database_url, replicas=1, seed=1)
     slack = soak.WatchedSlack(retry_seconds=(3, 6, 12, 1))
-    async with open_rig(slack, ModelServer(soak.answer, record=False)) as rig, asyncio.timeout(600):
+    async with open_rig(slack, ModelServer(soak_team.answer, record=False)) as rig, asyncio.timeout(600):
         run, file = soak.Soak(rig, slack, plan), rig.folder / "backup.tar.gz"
         soaking = asyncio.create_task(run.run())
         while run.team.said < plan.messages * 0.7 and not soaking.done():  # noqa: ASYNC110 (it is only a count)

@@ -8,29 +8,27 @@ It stops by itself, and exits 1 on any fault.
 import argparse
 import asyncio
 import random
-import re
 import signal
 import sys
 import time
+from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
 
 import psutil
 from aiohttp import web
 
 from benchmarks.rig import Bot, Rig, Stuck, open_rig
-from benchmarks.soak_ledger import FAULTS, Ledger, Place
+from benchmarks.soak_ledger import FAULTS, Ledger
+from benchmarks.soak_team import Team, answer
 from minutebook.storage.store import Store
-from tests.kit.model_server import Answer, ModelServer
+from tests.kit.model_server import ModelServer
 from tests.kit.slack import Slack
 
 _FULL = {"messages": 5000, "threads": 200, "kills": 50, "stalls": 5, "minutes": 45}
 SHORT = {"messages": 200, "threads": 20, "kills": 3, "stalls": 0, "minutes": 5}
-_THREADS_IN_A_CHANNEL = 20
-_PROPOSALS = 0.04
 # The share of a round's messages that is said before its kill. The rest is said during the downtime.
 _WHILE_UP = 0.7
 _STANDSTILL_SECONDS = 180
@@ -47,67 +45,6 @@ class WatchedSlack(Slack):
         if self.on_post and peer and request.match_info["method"] == "chat.postMessage":
             self.on_post(peer[1])
         return response
-
-
-def answer(request: dict[str, Any]) -> Answer:
-    """One answer in twenty is slow enough to get a sign of work."""
-    number = int(re.findall(r"\bq(\d+)\b", request["messages"][-1]["content"])[-1])
-    return Answer(["Answer ", f"to q{number}."], gap=0 if number % 20 else 0.8)
-
-
-@dataclass
-class Team:
-    rig: Rig
-    ledger: Ledger
-    dice: random.Random
-    threads: int
-    said: int = 0
-    places: list[Place] = field(default_factory=list)
-    # Proposers, by the mark of each proposal that has no vote yet.
-    waiting: dict[str, str] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        slack = self.rig.slack
-        self.people = [slack.add_user(f"Person {number}") for number in range(10)]
-        count = -(-self.threads // _THREADS_IN_A_CHANNEL)
-        self.channels = [slack.add_channel(f"room-{number}", *self.people, slack.bot) for number in range(count)]
-
-    async def talk(self, count: int) -> None:
-        """Say this many messages. A third follow the one before into its thread at once, so that order is at stake."""
-        end, place = self.said + count, None
-        self.vote(count)
-        while self.said < end:
-            if not (place and self.dice.random() < 1 / 3):
-                place = self.dice.choice(self.places) if len(self.places) == self.threads else None
-                await asyncio.sleep(0.02)
-            person = self.dice.choice(self.people)
-            if place and self.dice.random() < _PROPOSALS:
-                self.waiting[mark := f"p{self.said}"] = person
-                self._say(mark, place, person, f"propose Keep {mark}x.")
-            else:
-                place = self._say(f"q{self.said}", place, person, f"Ping q{self.said}")
-
-    def vote(self, most: int) -> None:
-        """Someone else approves each card that is up, by message or by reaction."""
-        for mark, (name, card) in list(self.ledger.cards().items()):
-            if mark in self.waiting:
-                proposer = self.waiting.pop(mark)
-                place, person = self.ledger.owed[mark], self.dice.choice([p for p in self.people if p != proposer])
-                if most and self.dice.random() < 0.5:
-                    most -= 1
-                    self._say(f"v{mark}", place, person, f"approve {name}")
-                else:
-                    self.ledger.owed[f"v{mark}"] = place
-                    self.rig.slack.react(place[0], card, person, "white_check_mark")
-
-    def _say(self, mark: str, place: Place | None, person: str, text: str) -> Place:
-        channel, thread = place or (self.channels[len(self.places) % len(self.channels)], None)
-        message = self.rig.mention(channel, person, text, thread)
-        if place is None:
-            self.places.append(place := (channel, message))
-        self.said += 1
-        self.ledger.owed[mark] = place
-        return place
 
 
 @dataclass
@@ -129,7 +66,7 @@ class Soak:
             await self._start()
         stall_in = set(self.dice.sample(range(plan.kills), plan.stalls if plan.replicas > 1 else 0))
         for number in range(plan.kills):
-            count = plan.messages * (number + 1) // plan.kills - team.said
+            count = max(plan.messages * (number + 1) // plan.kills - team.said, 0)
             stall = asyncio.create_task(self._stall()) if number in stall_in else None
             await team.talk(int(count * _WHILE_UP) // 2)
             await self._kill_while(asyncio.create_task(team.talk(int(count * _WHILE_UP) // 2)), aimed=number % 2 == 0)
@@ -145,7 +82,9 @@ class Soak:
 
     async def _finish(self) -> dict[str, list[str]]:
         await self._wait_for(lambda: len(self.ledger.missing()))
-        self.team.vote(0)
+        while self.team.next_steps and not self.ledger.missing():
+            self.team.follow_up()
+            await self._wait_for(lambda: len(self.ledger.missing()))
         with closing(Store(self.plan.database_url or f"sqlite:///{self.rig.home / 'minutebook.db'}")) as store:
 
             def unfinished() -> int:
@@ -228,9 +167,10 @@ async def main(plan: argparse.Namespace) -> int:
         except (Stuck, TimeoutError, asyncio.CancelledError) as error:
             faults = soak.ledger.faults()
             faults["unexpected"].insert(0, str(error) or f"It was stopped, or not done in {plan.minutes} minutes.")
-        approvals = sum(mark.startswith("v") for mark in soak.ledger.owed)
+        owed = Counter(mark.rstrip("0123456789") for mark in soak.ledger.owed)
         print(
-            f"{soak.team.said} messages in {len(soak.team.places)} threads, {approvals} proposals approved, "
+            f"{soak.team.said} messages in {len(soak.team.places)} threads, {owed['vp']} proposals approved, "
+            f"{owed['c']} captures, {owed['r']} reminders, {owed['k']} choices, "
             f"{plan.replicas} replicas, {soak.kills} kills, {soak.stalls} stalls, "
             f"{slack.calls['chat.update']} edits, {time.monotonic() - began:.0f} s"
         )

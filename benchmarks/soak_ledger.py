@@ -1,8 +1,21 @@
-"""What the soak's people said, held against what the bot posted and what Git holds."""
+"""What the soak's people said, held against what the bot posted and what Git holds.
+
+Each post is known by a mark, which has the number of the message that began its subject:
+
+    q7        an answer
+    r7        a reminder
+    c7        a capture's draft
+    k7, t7    the choice's own card, and that card once it shows both ticks
+    p7        a proposal's card: typed, captured or chosen
+    vp7, vo7  the news that it is published, or that a choice's question is
+
+A mark with a colon, such as home:vp7, is for a post that need not come, and must not come twice.
+"""
 
 import re
 import subprocess
 from collections import Counter, defaultdict
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -16,38 +29,87 @@ Place = tuple[str, str | None]
 FAULTS = ("lost", "doubled", "out of order", "in a wrong thread", "unexpected", "left hanging", "at odds with Git")
 
 _ANSWER = re.compile(r"Answer to (q\d+)\.")
-_CARD = re.compile(r"\*(P\d+) · (?:proposed by|agreed in).*?\b(p\d+)x\b", re.DOTALL)
-_ANNOUNCEMENT = re.compile(r"is approved by .*?\b(p\d+)x\b", re.DOTALL)
-
+_REMINDER = re.compile(r"water (r\d+)x")
+_DRAFT = re.compile(r"(?:Draft\W+from|Finished with) (c\d+)x")
+_CHOICE = re.compile(r"\W*Q\d+ · ")
+_BOTH_TICKS = re.compile(r"Keep p\d+x\W+2 ticks")
+_CARD = re.compile(r"\W*P\d+ · ")
+_ANNOUNCEMENT = re.compile(r"The pack is now ")
+_LINE = re.compile(r"\|P\d+>\W* by ")
+_OUTCOME = re.compile(r"Your \W*<.*\|P\d+>.*\b(p\d+)x")
+# A choice's decision repeats its question, and then the option that won.
+_SUBJECT = re.compile(r"Which (o\d+)x\?(?! Keep)|Keep (p\d+)x")
+_TICKED = re.compile(r"On (Q\d+) you have ticked")
 # Just after a start, an approval is acknowledged like this, and published once Git has been read.
 _HELD = re.compile(r"Your approval of (P\d+) is counted\..*caught up with Git")
+
+
+@dataclass(frozen=True)
+class Post:
+    place: Place
+    message: dict[str, Any]
+    text: str
+
+    @property
+    def ts(self) -> str:
+        return str(self.message["ts"])
+
+    @property
+    def name(self) -> str:
+        """Of a proposal or a choice."""
+        return str(re.findall(r"[PQ]\d+", self.text)[0])
+
+    @property
+    def checklist(self) -> str:
+        return str(re.findall(r"capture (\d+) submit", str(self.message))[0])
 
 
 @dataclass
 class Ledger:
     slack: Slack
-    # Where each mark belongs, in the order of asking: q7 for an answer, p7 for a card, vp7 for news of its approval.
+    # Where each mark belongs, in the order of asking.
     owed: dict[str, Place] = field(default_factory=dict)
 
-    def posts(self) -> list[tuple[str | None, Place, dict[str, Any]]]:
-        """Each of the bot's posts with its mark, oldest first within a thread."""
-        return [
-            (_mark(words(post), place), place, post)
-            for place in list(self.slack.places)
-            for post in self.slack.posts(*place)
-        ]
+    def posts(self) -> list[tuple[str, Post]]:
+        """Each of the bot's posts under each of its marks, oldest first within a thread. A stray has an empty one."""
+        posts = (Post(at, each, words(each)) for at in list(self.slack.places) for each in self.slack.posts(*at))
+        return [(mark, post) for post in posts for mark in [*self._marks(post)] or [""]]
 
-    def cards(self) -> dict[str, tuple[str, str]]:
-        """Each proposal's id and card, by its mark."""
-        found = ((_CARD.match(words(post)), post["ts"]) for _, _, post in self.posts())
-        return {card[2]: (card[1], ts) for card, ts in found if card}
+    def _marks(self, post: Post) -> Iterator[str]:
+        text = post.text
+        if found := _ANSWER.match(text) or _DRAFT.search(text) or _REMINDER.search(text):
+            yield found[1]
+        elif outcomes := _OUTCOME.findall(text):
+            yield from (f"outcome:{each}" for each in outcomes)
+        elif found := _SUBJECT.search(text):
+            subject = found[1] or found[2]
+            if _CHOICE.match(text):
+                # The project's home channel gets a card too, and hears the news.
+                at_home = "home:" * (post.place != self.owed.get(f"k{subject[1:]}"))
+                yield f"{at_home}k{subject[1:]}"
+                if _BOTH_TICKS.search(text):
+                    yield f"{at_home}t{subject[1:]}"
+            elif _CARD.match(text):
+                # A question gets a card only if it comes before the bot has read Git.
+                yield f"held:v{subject}" if found[1] else subject
+            elif _ANNOUNCEMENT.search(text):
+                yield f"v{subject}" if post.place[1] else f"home:v{subject}"
+            elif _LINE.search(text):
+                yield f"line:{subject}"
+
+    def _whispers(self) -> Iterator[tuple[str, str]]:
+        """With their marks. A crash may lose a private notice, so none is owed."""
+        for person, notices in self.slack.whispers.items():
+            for text in map(words, notices):
+                found = _REMINDER.search(text) or _TICKED.match(text) or _HELD.match(text)
+                yield f"{person}:{found[1]}" if found else "", text
 
     def missing(self) -> set[str]:
-        return self.owed.keys() - {mark for mark, _, _ in self.posts() if mark}
+        return self.owed.keys() - {mark for mark, _ in self.posts()}
 
     def faults_so_far(self) -> dict[str, list[str]]:
         """Those that no later work can mend."""
-        posts = [(mark, place) for mark, place, _ in self.posts() if mark]
+        posts = [(mark, post.place) for mark, post in self.posts() if mark]
         turn = {mark: number for number, mark in enumerate(self.owed)}
         latest: defaultdict[tuple[Place, str], int] = defaultdict(int)
         late = []
@@ -56,24 +118,19 @@ class Ledger:
             if mark in turn and mark[0] in "qp":
                 late += [mark] * (turn[mark] < latest[place, mark[0]])
                 latest[place, mark[0]] = max(latest[place, mark[0]], turn[mark])
+        counts = Counter(mark for mark, _ in (*posts, *self._whispers()) if mark)
         return {
-            "doubled": [mark for mark, count in Counter(mark for mark, _ in posts).items() if count > 1],
+            "doubled": [mark for mark, count in counts.items() if count > 1],
             "out of order": late,
             "in a wrong thread": [mark for mark, place in posts if self.owed.get(mark, place) != place],
         }
 
     def faults(self) -> dict[str, list[str]]:
         """For when the bot has nothing left to do."""
-        posts = [(mark, words(post)) for mark, _, post in self.posts()]
-        hanging = [
-            text
-            for mark, text in posts
-            if text.endswith(("…", "…_")) or (mark and mark[0] == "p" and "Commit `" not in text)
-        ]
-        odd = [text for mark, text in posts if not (mark and mark.removeprefix("home:") in self.owed)]
-        odd += [words(notice) for notices in self.slack.whispers.values() for notice in notices]
-        held = Counter(found[1] for text in odd if (found := _HELD.match(text)))
-        odd = [text for text in odd if not ((found := _HELD.match(text)) and held[found[1]] == 1)]
+        posts = [(mark, post.text) for mark, post in self.posts()]
+        hanging = [text for mark, text in posts if _is_hanging(mark, text)]
+        odd = [text for mark, text in posts if mark.rpartition(":")[2] not in self.owed]
+        odd += [text for mark, text in self._whispers() if not mark]
         return self.faults_so_far() | {
             "lost": sorted(self.missing()),
             "left hanging": hanging,
@@ -83,29 +140,27 @@ class Ledger:
     def against_git(self, store: Store, clone: Path) -> list[str]:
         """One revision for each approval, one commit for each revision, and each decision once in the pack."""
         approved = [mark[1:] for mark in self.owed if mark.startswith("v")]
+        decisions = [mark for mark in approved if mark.startswith("p")]
         revisions = store.read_now(lambda tx: tx.revisions.where())
         log = _git(clone, "log", "--format=%x00%H", "--name-only", "--", ".minutebook/team/revisions").split("\0")[1:]
         commits = sorted((int(number), each[:40]) for each in log for number in re.findall(r"/r([1-9]\d*)\.md", each))
-        decided = re.findall(r"\*\*D\d+\*\* .*\b(p\d+)x\b", _git(clone, "show", "HEAD:.minutebook/team/PACK.md"))
-        problems = []
+        pack = _git(clone, "show", "HEAD:.minutebook/team/PACK.md")
+        decided = re.findall(r"\*\*D\d+\*\* .*\b(p\d+)x\b", pack)
+        problems = [f"{question} is still open in PACK.md" for question in re.findall(r"\*\*(Q\d+)\*\*", pack)]
         if [revision.number for revision in revisions] != list(range(1, len(approved) + 1)):
             problems.append(f"{len(revisions)} revisions for {len(approved)} approvals")
         if commits != [(revision.number, revision.commit) for revision in revisions]:
             problems.append(f"{len(commits)} commits do not match {len(revisions)} revisions")
-        if sorted(decided) != sorted(approved):
-            problems.append(f"PACK.md has {len(decided)} decisions for {len(approved)} approvals")
+        if sorted(decided) != sorted(decisions):
+            problems.append(f"PACK.md has {len(decided)} decisions for {len(decisions)} approvals")
         return problems
 
 
-def _mark(text: str, place: Place) -> str | None:
-    if answer := _ANSWER.match(text):
-        return answer[1]
-    if card := _CARD.match(text):
-        return card[2]
-    if news := _ANNOUNCEMENT.search(text):
-        # The project's home channel hears of it too.
-        return f"v{news[1]}" if place[1] else f"home:v{news[1]}"
-    return None
+def _is_hanging(mark: str, text: str) -> bool:
+    """Whether its last edit is missing."""
+    kind = mark.removeprefix("home:").rstrip("0123456789")
+    ending = {"p": "Commit `", "held:vo": "Commit `", "c": "1 candidate submitted", "k": "Answered by"}.get(kind, "")
+    return text.endswith(("…", "…_")) or ending not in text
 
 
 def _git(clone: Path, *arguments: str) -> str:
