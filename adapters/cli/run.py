@@ -1,5 +1,6 @@
 """`minutebook run`."""
 
+import gc
 import sys
 from importlib import import_module
 
@@ -10,6 +11,8 @@ def run(
     home: flags.Home = None, model: flags.Model = None, pairs: flags.Set = None, practice: flags.Practice = False
 ) -> None:
     """Serve Slack, Discord and Matrix; with no tokens, chat here."""
+    # Loading makes a great many objects and little garbage, and a turn's garbage dies young.
+    gc.set_threshold(20_000)
     _import_structlog_alone()
     from minutebook.adapters.cli.build import open_settings, start_logs
     from minutebook.adapters.cli.settings import configured

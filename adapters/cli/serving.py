@@ -104,6 +104,5 @@ async def _once_connected(name: str, platform: Platform, model: ChatModel | None
     # Loaded now, the model's SDK delays neither the connection nor the first answer.
     if model:
         await model.open()
-    # What is loaded by now stays for good, and a turn's garbage dies young: the collector need walk neither.
+    # What is loaded by now stays for good, so the collector need not walk it.
     gc.freeze()
-    gc.set_threshold(20_000)

@@ -1,9 +1,8 @@
 """What a turn recalls of the talk elsewhere, without being asked twice."""
 
 import re
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
-from functools import cache
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 
 from minutebook.bot.formats.text import terms
 from minutebook.bot.persona.context import Context
@@ -47,11 +46,19 @@ def topic_of(context: Context) -> str:
 
 def where_to_look(tx: Tx, context: Context) -> list[Channel]:
     """Other threads of the same channel come in only when the message asks what was said."""
+    channels = sources_for(tx, context.channel, context.session.project_id)
+    return [*channels, context.channel] if _looks_here(context) else channels
+
+
+def may_look(tx: Tx, context: Context) -> bool:
+    """False only if `where_to_look` would be empty. It does not ask who reads what, and so costs far less."""
+    project_id = context.session.project_id
+    return _looks_here(context) or (project_id is not None and tx.channels.any_besides(context.channel.id, project_id))
+
+
+def _looks_here(context: Context) -> bool:
     text, here = topic_of(context), context.channel
-    channels = sources_for(tx, here, context.session.project_id)
-    if not here.direct and (asks_what_was_said(text) or named_in(text, [here])):
-        channels.append(here)
-    return channels
+    return not here.direct and bool(asks_what_was_said(text) or named_in(text, [here]))
 
 
 def attend(tx: Tx, context: Context, meaning: search.Meaning | None) -> Recalled:
@@ -64,7 +71,9 @@ def attend(tx: Tx, context: Context, meaning: search.Meaning | None) -> Recalled
     keep = apart_from(tx, context, asked=here.direct or bool(named) or asks_what_was_said(text))
     more, meaning = min(_PER_WORD * max(len(words) - _PICKED + 1, 0), _MOST_MORE), meaning if words else None
     depth, cover_after = (_WIDER, _FOLLOWED) if more else (search.QUICK, None)
-    found = search.find_talk(tx, scope, words, meaning, depth, 2 * _PICKED + more, keep, cover_after=cover_after)
+    found = search.find_talk(
+        tx, scope, words, meaning, depth, 2 * _PICKED + more, keep, cover_after=cover_after, look_up=keep.look_up
+    )
     # To match only on its author's name is too little, unless that is all there is to go on.
     hits = [hit for hit in found if meaning or len(words) == 1 or _on_subject(hit, words)][: _PICKED + more]
     # What answers a question often shares no word with it.
@@ -74,17 +83,33 @@ def attend(tx: Tx, context: Context, meaning: search.Meaning | None) -> Recalled
     return Recalled(tuple(distinct(hits)), tuple(words), more=True)
 
 
-def apart_from(tx: Tx, context: Context, *, asked: bool = True) -> Callable[[Indexed], bool]:
+@dataclass(slots=True)
+class _Apart:
+    tx: Tx
+    channel_id: int
+    asked: bool
+    # By a thread's id: whether it is talk among people, and no conversation with the bot.
+    overheard: dict[int, bool] = field(default_factory=dict)
+
+    def __call__(self, entry: Indexed) -> bool:
+        if self.asked and entry.channel_id != self.channel_id:
+            return True
+        if entry.thread_id not in self.overheard:
+            self.look_up([entry])
+        return self.overheard[entry.thread_id]
+
+    def look_up(self, entries: Sequence[Indexed]) -> None:
+        ids = {entry.thread_id for entry in entries}
+        with_the_bot = self.tx.threads.with_sessions(ids)
+        self.overheard |= {thread_id: thread_id not in with_the_bot for thread_id in ids}
+
+
+def apart_from(tx: Tx, context: Context, *, asked: bool = True) -> _Apart:
     """A channel's conversations with the bot never mix, and what `new` put behind it stays there.
 
     Another channel's come in only when they are asked for.
     """
-
-    @cache
-    def overheard(thread_id: int) -> bool:
-        return tx.threads.get(thread_id).session_id is None
-
-    return lambda entry: (asked and entry.channel_id != context.channel.id) or overheard(entry.thread_id)
+    return _Apart(tx, context.channel.id, asked)
 
 
 def named_in(text: str, channels: Sequence[Channel]) -> list[Channel]:
@@ -102,4 +127,4 @@ def _name(channel: Channel) -> str:
 
 
 def _on_subject(hit: Hit, words: Sequence[str]) -> bool:
-    return not terms(hit.message.author).issuperset(terms(f"{hit.message.author} {hit.text}") & set(words))
+    return not terms(hit.message.author).issuperset(terms(hit.text).intersection(words))

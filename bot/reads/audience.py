@@ -118,7 +118,9 @@ def sources_for(tx: Tx, channel: Channel, project_id: int | None) -> list[Channe
     shared = tx.readers.shared(channel.id, roles, [each.id for each in others]) if here.people else {}
     allowed, stand_in = [], None
     for other in others:
-        source = replace(audience_of(other, project_id, ()), people=frozenset(shared.get(other.id, ())))
+        source = audience_of(other, project_id, ())
+        if other.id in shared:
+            source = replace(source, people=frozenset(shared[other.id]))
         if is_archive(other):
             source = replace(source, known=True)
             if source.public and not any((each.installation, each.workspace) == source.workspace for each in live):

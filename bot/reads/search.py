@@ -56,17 +56,20 @@ def find_talk(
     *,
     amid: bool = False,
     cover_after: int | None = None,
+    look_up: Callable[[Sequence[Indexed]], None] = lambda entries: None,
 ) -> list[Hit]:
     """`amid` lets in what was said in the middle of a run of matches.
 
     After the best `cover_after`, the rest are chosen for the words that those leave out.
+    `look_up` gets the candidates before `keep` does, so that one query can serve for them all.
     """
     if not scope.channel_ids:
         return []
     rarities, candidates = _by_words(tx, scope, words, depth)
     if meaning:
         candidates |= {*tx.vectors.nearest(meaning.model, meaning.values, scope, depth.vectors, depth.ranked // 2)}
-    entries = [entry for entry in tx.index.among(candidates) if keep(entry)]
+    look_up(entries := tx.index.among(candidates))
+    entries = [entry for entry in entries if keep(entry)]
     closeness = {}
     if meaning:
         embedded = [entry.id for entry in entries if entry.embedded_by == meaning.model]
@@ -77,8 +80,11 @@ def find_talk(
         near = (tx.index.stretch(scope.project_id, r.entry.channel_id, r.entry.position + 3, 5) for r in ranked[:limit])
         ranked = ranking.rank(list({*entries, *filter(keep, chain(*near))}), *rest, amid=True)
     ranked = ranked[: 3 * limit] if cover_after is None else covering(ranked, rarities, cover_after, 2 * limit)
-    hits = hits_for(tx, [each.entry for each in ranked], {each.entry.id: each.share for each in ranked}, words)
+    entries, shares = [each.entry for each in ranked], {each.entry.id: each.share for each in ranked}
+    hits = hits_for(tx, entries[:limit], shares, words)
     # A question that the bot is often asked matches itself best, and would crowd out its answer.
+    if any(hit.asks_the_bot for hit in hits):
+        hits += hits_for(tx, entries[limit:], shares, words)
     return sorted(hits, key=lambda hit: hit.asks_the_bot)[:limit]
 
 
@@ -140,7 +146,7 @@ def hits_for(
 ) -> list[Hit]:
     """Only what the person said or attached. The bot's answer to it was for that channel alone."""
     said = tx.messages.among(entry.id for entry in entries)
-    messages = {each.id: replace(each, answer="", files="") for each in said}
+    messages = {each.id: replace(each, answer="", files="") if each.answer or each.files else each for each in said}
     parts = {each.id: _attached(each, words) for each in said}
     channels = {each.id: each for each in tx.channels.among({entry.channel_id for entry in entries})}
     threads = {each.id: each.external_id for each in tx.threads.among({entry.thread_id for entry in entries})}

@@ -1,5 +1,6 @@
 """Choosing messages for a question that asks several things, so that its commonest part does not take every place."""
 
+import heapq
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
@@ -20,15 +21,24 @@ def covering(ranked: Sequence[Ranked], rarities: Mapping[str, float], kept: int,
         words = sorted(rarities.keys() & entry.words.split())
         held[entry.id], fresh[entry.id] = {word: _OUTDATED ** newer[word] for word in words}, 2 - age / len(ranked)
         newer.update(words)
-    weights, left, chosen = dict(rarities), list(ranked), list[Ranked]()
+    weights, chosen = dict(rarities), list[Ranked]()
 
-    def adds(each: Ranked) -> float:
-        return sum(weights[word] * part for word, part in held[each.entry.id].items()) * fresh[each.entry.id]
+    def place(at: int) -> tuple[float, int]:
+        row_id = ranked[at].entry.id
+        return -sum(weights[word] * part for word, part in held[row_id].items()) * fresh[row_id], at
 
-    while left and len(chosen) < limit:
-        best = left[0] if len(chosen) < kept else max(left, key=adds)
-        left.remove(best)
-        chosen.append(best)
-        for word in held[best.entry.id]:
+    def choose(at: int) -> None:
+        chosen.append(ranked[at])
+        for word in held[ranked[at].entry.id]:
             weights[word] *= _COVERED
+
+    for at in range(min(kept, limit, len(ranked))):
+        choose(at)
+    # What a message adds can only fall, so only the one in front needs weighing again.
+    left = sorted(map(place, range(len(chosen), len(ranked))))
+    while left and len(chosen) < limit:
+        if (now := place(left[0][1])) == left[0]:
+            choose(heapq.heappop(left)[1])
+        else:
+            heapq.heapreplace(left, now)
     return chosen

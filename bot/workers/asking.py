@@ -8,7 +8,7 @@ from functools import partial
 import structlog
 
 from minutebook.bot.persona import hands, prompt, tools
-from minutebook.bot.persona.attention import Recalled, attend, topic_of, where_to_look
+from minutebook.bot.persona.attention import Recalled, attend, may_look, topic_of
 from minutebook.bot.persona.context import Context
 from minutebook.bot.ports.model import Completion, Failure, Line, Model, ModelFailed, Request, Tool, ToolCall
 from minutebook.bot.rules.hits import Hit, distinct
@@ -113,7 +113,7 @@ class Asking:
         words = subject(topic)
         if not (self.context.memory and (words or asks_what_was_said(topic))):
             return Recalled()
-        if not await self.work.services.store.glance(where_to_look, self.context):
+        if not await self.work.services.store.glance(may_look, self.context):
             return Recalled()
         meaning = self.context.meaning
         return await recall(self.work, self.context.channel, partial(attend, context=self.context, meaning=meaning))

@@ -33,12 +33,13 @@ async def require_own(repository: Repository, trees: Iterable[Tree]) -> None:
     await store.write(keeping.note_own, project.id, keepers)
 
 
-async def vet_clone(repository: Repository) -> None:
+async def vet_clone(repository: Repository, tip: str | None = None) -> None:
     """A clone may have outlived its database, and a channel's name gives it no right to what that holds."""
     project, store = repository.project, repository.store
     if project.revision or (await store.read(upstream_of, project.id)).vetted:
         return
-    tree = await repository.clone.branch("", layout.folder(project.slug))
+    clone, folder = repository.clone, layout.folder(project.slug)
+    tree = await (clone.branch("", folder) if tip is None else clone.tree(tip, folder))
     if layout.revision_numbers(project.slug, tree.files) or keeper_path(project.slug) in tree.files:
         keeper = await keeper_in(repository, tree)
         ours = await store.read(keeper_of, project.id)

@@ -107,9 +107,8 @@ async def _commit(repository: Repository) -> None:
     """The part that needs no network. With no remote, the clone is the team's repository."""
     project, clone = repository.project, repository.clone
     async with clone.held():
-        await clone.create()
-        tip = (await clone.tips()).get(LOCAL, "")
-        await keeper.vet_clone(repository)
+        tip = "" if await clone.create() else (await clone.tips()).get(LOCAL, "")
+        await keeper.vet_clone(repository, tip)
         found = await pack.catch_up(repository, tip)
         await _run(hooks.takes_in, repository, Line.CLONE, found.tree, "")
         if not project.repository:

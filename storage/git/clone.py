@@ -94,13 +94,15 @@ class GitClone:
         async with turn(self.path.with_name(f".{self.path.stem}.{purpose}")):
             yield
 
-    async def create(self) -> None:
-        """Makes the clone if it is not there. The caller holds it."""
-        if not self.exists:
-            # What a crash or a half-done deletion left may name objects that are gone.
-            shutil.rmtree(self.path, ignore_errors=True)
-            self.memory.forget()
-            await git("init", "--quiet", "--bare", "--template=", "--object-format=sha1", str(self.path))
+    async def create(self) -> bool:
+        """Makes the clone if it is not there, and says whether it did. The caller holds it."""
+        if self.exists:
+            return False
+        # What a crash or a half-done deletion left may name objects that are gone.
+        shutil.rmtree(self.path, ignore_errors=True)
+        self.memory.forget()
+        await git("init", "--quiet", "--bare", "--template=", "--object-format=sha1", str(self.path))
+        return True
 
     async def run(
         self,

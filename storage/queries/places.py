@@ -9,6 +9,7 @@ from minutebook.storage.queries.rows import Rows, table_of
 from minutebook.storage.records.places import Account, Channel, GroupMember, Membership, Profile, Role, Seat, Thread
 from minutebook.storage.tables.places import AccountRow, ChannelRow, GroupMemberRow, MembershipRow, PersonRow, ThreadRow
 from minutebook.storage.tables.projects import SideRow
+from minutebook.storage.tables.search import ArchiveRow
 
 
 class People(Rows[Profile], row=PersonRow, record=Profile):
@@ -26,9 +27,17 @@ class Channels(Rows[Channel], row=ChannelRow, record=Channel):
         """Those that the bot is still in."""
         return self.fetch(_BOUND, {"id": project_id})
 
+    def any_besides(self, channel_id: int, project_id: int) -> bool:
+        """Whether the project has another channel, or any imported history."""
+        return bool(prepared.column(self.connection, _ANY_BESIDES, {"id": project_id, "channel": channel_id})[0])
+
 
 _m, _a, _c, _s = (table_of(row) for row in (MembershipRow, AccountRow, ChannelRow, SideRow))
 _BOUND = Channels.selection().join(_s, _s.c.id == _c.c.side_id).where(_s.c.project_id == bindparam("id"), _c.c.present)
+_ANY_BESIDES = select(
+    _BOUND.where(_c.c.id != bindparam("channel")).exists()
+    | exists().where(table_of(ArchiveRow).c.project_id == bindparam("id"))
+)
 _SEATS = (
     select(_a.c.person_id, _a.c.id, _a.c.name, _a.c.installation, _a.c.external_id)
     .add_columns(_m.c.role, _m.c.groups, _m.c.channel_id, _c.c.side_id)
@@ -101,3 +110,11 @@ class Threads(Rows[Thread], row=ThreadRow, record=Thread):
     def active(self, channel_id: int, since: datetime) -> list[Thread]:
         c = self.table.c
         return self.fetch(self.selection().where(c.channel_id == channel_id, c.last_at >= since))
+
+    def with_sessions(self, ids: Collection[int]) -> set[int]:
+        """Those in which the bot has been spoken to."""
+        return set(prepared.column(self.connection, _WITH_SESSIONS, {"ids": list(ids)})) if ids else set()
+
+
+_t = Threads.table.c
+_WITH_SESSIONS = select(_t.id).where(_t.id.in_(bindparam("ids", expanding=True)), _t.session_id.is_not(None))

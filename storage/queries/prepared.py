@@ -6,17 +6,19 @@ SQLAlchemy still writes the SQL and converts every value; only its dispatch is s
 
 import sqlite3
 import weakref
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any
 
-from sqlalchemy import ClauseElement, Connection, Delete, Dialect, Executable, Insert, Select, Update
+from sqlalchemy import ClauseElement, Connection, DateTime, Delete, Dialect, Executable, Insert, Select, Update
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.sql.compiler import SQLCompiler
+from sqlalchemy.types import TypeEngine
 
 Converter = Callable[[Any], Any]
-# Each length of a list is another SQL text, and only the short ones come back often.
-_LONGEST_LIST = 64
+# Each length of a list is another SQL text, so a list is filled up to a power of two.
+_LONGEST_LIST = 256
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +36,8 @@ class _Plan:
 # By the `id` of a statement, for as long as it lives, and then by the names of the parameters.
 # None where only SQLAlchemy can run it.
 _plans: dict[int, dict[tuple[str, ...], _Plan | None]] = {}
+# By a column's type. Times are the dearest values to read, and a turn reads the same ones again and again.
+_time_readers: dict[type, Converter] = {}
 
 
 def rows(connection: Connection, statement: Executable, parameters: Mapping[str, Any]) -> Sequence[Sequence[Any]]:
@@ -74,6 +78,7 @@ def _run(
     if not connection.in_transaction():
         connection.begin()
     if plan.lists:
+        parameters = {**parameters, **{name: _filled(parameters[name]) for name in plan.lists}}
         lengths = tuple(len(parameters[name]) for name in plan.lists)
         if lengths not in plan.texts:
             compiled = _compiled(statement, tuple(parameters), connection.dialect)
@@ -88,6 +93,12 @@ def _run(
         return cursor.fetchall(), cursor.rowcount
     except sqlite3.Error as error:
         raise DBAPIError.instance(sql, None, error, sqlite3.Error) from error
+
+
+def _filled(among: Collection[Any]) -> list[Any]:
+    """To `IN`, a value that is repeated means nothing more."""
+    values = list(among)
+    return values + values[-1:] * ((1 << (len(values) - 1).bit_length()) - len(values))
 
 
 def _flattened(plan: _Plan, parameters: Mapping[str, Any]) -> list[Any]:
@@ -133,8 +144,13 @@ def _make_plan(statement: Executable, names: Sequence[str], dialect: Dialect) ->
     ):
         return None
     inputs = [(name, bind.value, bind.type.dialect_impl(dialect).bind_processor(dialect)) for name, bind in binds]
-    converters = (
-        each.type.dialect_impl(dialect).result_processor(dialect, None) for each in statement.exported_columns
-    )
+    converters = (_reader(each.type, dialect) for each in statement.exported_columns)
     outputs = [(position, each) for position, each in enumerate(converters) if each]
     return _Plan(compiled.string, inputs, outputs, [name for name, bind in binds if bind.expanding])
+
+
+def _reader(kind: TypeEngine[Any], dialect: Dialect) -> Converter | None:
+    convert = kind.dialect_impl(dialect).result_processor(dialect, None)
+    if convert and isinstance(getattr(kind, "impl_instance", kind), DateTime):
+        return _time_readers.setdefault(type(kind), lru_cache(maxsize=256)(convert))
+    return convert

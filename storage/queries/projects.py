@@ -2,7 +2,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import UTC, datetime
 
-from sqlalchemy import bindparam, or_, select
+from sqlalchemy import Connection, bindparam, or_, select
 
 from minutebook.storage.queries import prepared
 from minutebook.storage.queries.rows import Rows, table_of
@@ -53,8 +53,14 @@ _PACKS_KEPT = 32
 
 
 class Revisions(Rows[Revision], row=RevisionRow, record=Revision):
+    def __init__(self, connection: Connection) -> None:
+        super().__init__(connection)
+        # By project and number. None once this transaction has added a revision, which it may yet roll back.
+        self._hashes: dict[tuple[int, int], str] | None = {}
+
     def append(self, revision: Revision) -> Revision:
         """Store a revision and the wordings that it begins and ends. The caller moves the project on."""
+        self._hashes = None
         for change in revision.changes:
             if not isinstance(change, ItemChange):
                 continue
@@ -81,7 +87,7 @@ class Revisions(Rows[Revision], row=RevisionRow, record=Revision):
         number = project.revision if number is None else number
         if number == 0:
             return Pack(project.title)
-        (key,) = prepared.column(self.connection, _HASH, {"project": project.id, "number": number})
+        key = self._hash(project.id, number)
         pack = _packs.get((project.id, key))
         if pack is None:
             if len(_packs) >= _PACKS_KEPT:
@@ -117,12 +123,18 @@ class Revisions(Rows[Revision], row=RevisionRow, record=Revision):
         """By number: the decisions that have left the pack."""
         if not project.revision:
             return {}
-        (key,) = prepared.column(self.connection, _HASH, {"project": project.id, "number": project.revision})
+        key = self._hash(project.id, project.revision)
         if (found := _former.get((project.id, key))) is None:
             if len(_former) >= _PACKS_KEPT:
                 _former.clear()
             found = _former[project.id, key] = self._read_former(project)
         return found
+
+    def _hash(self, project_id: int, number: int) -> str:
+        known, key = {} if self._hashes is None else self._hashes, (project_id, number)
+        if key not in known:
+            (known[key],) = prepared.column(self.connection, _HASH, {"project": project_id, "number": number})
+        return known[key]
 
     def _read_former(self, project: Project) -> dict[int, Former]:
         standing = self.pack(project).section(Kind.DECISION)

@@ -14,7 +14,7 @@ _IDEOGRAPH = re.compile("[\u3400-\u9fff\U00020000-\U0003134f]")
 # Pairs that are only grammar: Japanese endings and particles, and the commonest Chinese ones.
 _GRAMMAR = re.compile("[\u3041-\u309f]{1,2}|什么|时候|我们|你们|他们|怎么|这个|那个|一下|可以|.?[的了吗呢吧].?")
 _ENDING = re.compile(r"(?<=\w{3})(?:ments?|ings?|ies|ied|ed|es|[esy])$")
-_LONGEST = 40
+_LONGEST, _SHORT = 40, 1000
 _STOP_WORDS = """
 a about after again all also am an and any are as at be because been before being both but by can could d did
 didn do does doesn don each for from get go had has have he her here him his how i if in into is isn it its just
@@ -26,10 +26,12 @@ whether which while who why will with would yes yet you your
 _STOP = frozenset(_STOP_WORDS.split())
 
 
-# A turn compares its question and its answer with many things.
-@lru_cache(maxsize=8)
 def words(text: str) -> tuple[str, ...]:
     """Roughly stemmed content words, in order. Unspaced scripts give pairs of characters instead."""
+    return _of_short(text) if len(text) <= _SHORT else _of_long(text)
+
+
+def _cut(text: str) -> tuple[str, ...]:
     found: list[str] = []
     for word in _WORD.finditer(unicodedata.normalize("NFKC", text).casefold()):
         if run := word[1]:
@@ -37,6 +39,10 @@ def words(text: str) -> tuple[str, ...]:
         elif word[0] not in _STOP:
             found.append(_stem(word[0][:_LONGEST]))
     return tuple(found)
+
+
+# A turn compares its question, its answer and what it recalls with many things.
+_of_short, _of_long = lru_cache(maxsize=64)(_cut), lru_cache(maxsize=8)(_cut)
 
 
 def indexed(text: str) -> str:
@@ -55,6 +61,7 @@ def is_unspaced(word: str) -> bool:
     return bool(found and found[1])
 
 
+@lru_cache(maxsize=1024)
 def _stem(word: str) -> str:
     if not word.isascii():
         word = _ACCENT.sub("", unicodedata.normalize("NFD", word))
