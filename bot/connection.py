@@ -1,25 +1,33 @@
 """The core's end of one platform's connection."""
 
+import asyncio
 from collections.abc import Mapping, Sequence
+from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
 
-from minutebook.bot.actions import intake
-from minutebook.bot.events import Event
+from minutebook.bot import forms
+from minutebook.bot.actions import directory, intake
+from minutebook.bot.events import Command, Event
 from minutebook.bot.formats.text import one_line
 from minutebook.bot.ports import Platform
-from minutebook.bot.ports.platform import PacesReading
+from minutebook.bot.ports.platform import FormRefusal, PacesReading, PlatformError
 from minutebook.bot.reads.catching_up import reading_order
 from minutebook.bot.reads.projects import person_in, project_id_of
+from minutebook.bot.reply import Form
 from minutebook.bot.rules.topics import text_of
 from minutebook.bot.services import Services
+from minutebook.bot.wording.projects import not_in_channel
 from minutebook.bot.workers.inbox import route_talk
+from minutebook.storage.records.places import Visibility
 from minutebook.storage.store import StoreUnavailable
 from minutebook.storage.tx import Tx
 
 _BEAT = timedelta(seconds=15)
 # Between two beats this far apart the clock was set, or the process stood still and its socket only looks alive.
 _STALL = timedelta(minutes=1)
+# Platforms wait 3 s for a form to open or close.
+_FORM_SECONDS = 2
 
 
 class Connection:
@@ -27,7 +35,7 @@ class Connection:
 
     def __init__(self, services: Services, platform: Platform) -> None:
         self._store, self._clock, self._platform = services.store, services.clock, platform
-        self._installation = platform.installation
+        self._services, self._installation = services, platform.installation
         self._route_talk = partial(route_talk, services, platform)
         self._beat_at: datetime | None = None
         # From anything that may have lost an event until a catch-up is queued.
@@ -82,6 +90,32 @@ class Connection:
 
     async def suggest(self, channel: str, account: str) -> Sequence[tuple[str, str]]:
         return await self._store.read(self._waiting, channel, account)
+
+    async def form_for(self, press: Command) -> Form | None:
+        with suppress(TimeoutError, PlatformError, StoreUnavailable):
+            async with asyncio.timeout(_FORM_SECONDS):
+                await self._meet(press)
+                return await self._store.read(forms.form_for, self._services, self._installation, press)
+        return None
+
+    async def refusal_of(self, filled: Command) -> FormRefusal | None:
+        with suppress(TimeoutError, PlatformError, StoreUnavailable):
+            async with asyncio.timeout(_FORM_SECONDS):
+                if not await self._meet(filled):
+                    return FormRefusal(not_in_channel().text)
+                return await self._store.write(forms.refusal_of, self._services, self._installation, filled)
+        return None
+
+    async def _meet(self, command: Command) -> bool:
+        """A form may be someone's first word to the bot. False if the bot is not in its channel."""
+        channel, account = await self._store.read(forms.known, self._installation, command)
+        if not (channel and channel.present):
+            return await self._platform.channel(command.channel) is not None
+        if not account and (member := await self._platform.member(command.channel, command.sender)):
+            if channel.visibility is Visibility.PUBLIC:
+                await self._store.write(directory.save_member, channel, member)
+            await self._store.write(directory.save_account, self._installation, member)
+        return True
 
     async def beat(self) -> None:
         now = self._clock.now()

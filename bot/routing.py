@@ -41,10 +41,10 @@ from minutebook.bot.reactions import Reaction
 from minutebook.bot.reads.ballots import is_lost_post
 from minutebook.bot.reads.digest import is_under_digest
 from minutebook.bot.reads.errands import with_ids
+from minutebook.bot.reads.home import home_of
 from minutebook.bot.reads.presses import answered_by_yes
 from minutebook.bot.reads.projects import person_in, project_id_of
 from minutebook.bot.reads.proposals import card_at, lineage
-from minutebook.bot.reads.waiting import waiting_for
 from minutebook.bot.reply import Refused, Reply, Unclear
 from minutebook.bot.rules.actors import Person, System
 from minutebook.bot.rules.sessions import LONGEST_STREAK, asks_for_a_draft, is_for_the_bot, may_be_a_loop
@@ -342,7 +342,7 @@ class Router:
 
     def _show_home(self, person: Person) -> None:
         place, account = Place(self.channel.external_id), person.account.external_id
-        queue(self.tx, ShowHome(self.channel.installation, place, account, waiting_for(self.tx, person)))
+        queue(self.tx, ShowHome(self.channel.installation, place, account, home_of(self.tx, person)))
 
 
 def _proposed(parsed: grammar.Parsed) -> str | None:

@@ -30,7 +30,7 @@ class Connection:
         self,
         web: Web,
         connected: Callable[[], Awaitable[None]],
-        handle: Callable[[Json], Awaitable[bool]],
+        handle: Callable[[Json], Awaitable[bool | Json]],
         ping_seconds: float,
     ) -> None:
         self.up = False
@@ -120,8 +120,9 @@ class Connection:
             log.error("slack_envelope_unreadable", cause=type(error).__name__)
             return
         if stored:
+            answer = {"payload": stored} if isinstance(stored, dict) else {}
             with suppress(aiohttp.ClientError, OSError):
-                await socket.send_json({"envelope_id": envelope["envelope_id"]})
+                await socket.send_json({"envelope_id": envelope["envelope_id"], **answer})
 
     def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
         task = asyncio.create_task(work)

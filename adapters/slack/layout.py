@@ -1,86 +1,55 @@
 """A `Reply` as a message or a page, within Slack's sizes."""
 
 import json
+from dataclasses import replace
 from typing import Any
 
+from minutebook.adapters.slack import blocks, forms
 from minutebook.adapters.slack.mrkdwn import render
 from minutebook.bot.formats import split
-from minutebook.bot.formats.record_lines import IN_A_FORM, Label
-from minutebook.bot.reply import Button, Reply, Style
+from minutebook.bot.reply import Reply, Role, as_markdown
+from minutebook.bot.wording.forms import new_proposal
 
 # Counted in bytes, the strictest reading of Slack's "characters". An update takes far less than a post.
 _TEXT_BYTES = 3900
-_SECTION_BYTES = 2900
-_BLOCKS_BYTES = 10_000
-_BUTTONS_IN_A_ROW = 25
-_LABEL_CHARACTERS = 75
-_PAGE_BLOCKS = 100
-_FORM_CHARACTERS = 3000
+# Of a card's words and buttons, and of its blocks in all.
+_CARD_BYTES, _BLOCKS_BYTES = 10_000, 12_000
+_MESSAGE_BLOCKS, _PAGE_BLOCKS = 50, 100
 
-BUTTON = "command"
-PROPOSAL_FORM = "proposal"
+BUTTON = blocks.BUTTON
+PROPOSAL_FORM = forms.FORM
 
 
 def parts(reply: Reply) -> list[Reply]:
-    verbatim = _has_blocks(reply)
+    if reply.blocks and _has_blocks(reply) and _within_limits(reply):
+        return [reply]
+    reply = _flat(reply)
     # Buttons leave the earlier parts as plain text, which has the smaller limit.
     limit = _TEXT_BYTES
     if reply.card:
-        limit = max(limit, _BLOCKS_BYTES - len(json.dumps(_rows(reply.buttons, None))))
-    return split.parts(reply, lambda text: _fits(text, reply, limit, verbatim=verbatim))
+        limit = max(limit, _CARD_BYTES - len(json.dumps(blocks.draw(replace(reply, text=""), None))))
+    return split.parts(reply, lambda text: blocks.fits(text, reply.mentions, limit, verbatim=_has_blocks(reply)))
 
 
 def message(part: Reply, thread: str | None) -> dict[str, Any]:
     if not _has_blocks(part):
         return {"text": render(part.text, part.mentions, verbatim=False) or "…"}
-    sections = _sections(part)
-    # Beside blocks, the text is what notifications show.
-    return {"text": sections[0]["text"]["text"], "blocks": sections + _rows(part.buttons, thread)}
+    # Beside blocks, the text is what a notification shows, a screen reader says, and the bot reads back.
+    first, *_ = split.split(_flat(part).text, lambda text: blocks.fits(text, part.mentions, _TEXT_BYTES, verbatim=True))
+    return {"text": render(first, part.mentions, verbatim=True) or "…", "blocks": blocks.draw(part, thread)}
 
 
 def home(reply: Reply) -> dict[str, Any]:
-    rows = _rows(reply.buttons, None)[: _PAGE_BLOCKS // 2]
-    sections, room = _sections(reply), _PAGE_BLOCKS - len(rows)
-    if len(sections) > room:
-        sections[room - 1 :] = [_section("…")]
-    return {"type": "home", "blocks": sections + rows}
+    drawn = blocks.draw(reply, None, page=True)
+    if len(drawn) > _PAGE_BLOCKS:
+        # Buttons come after their words, so none is left without them.
+        drawn[_PAGE_BLOCKS - 1 :] = [blocks.section("…")]
+    return {"type": "home", "blocks": drawn}
 
 
 def proposal_form(text: str, origin: dict[str, str | None]) -> dict[str, Any]:
     """`origin` comes back with the filled form."""
-    field: dict[str, Any] = {"type": "plain_text_input", "action_id": "text", "multiline": True}
-    if text:
-        field["initial_value"] = _shorten(text, _FORM_CHARACTERS)
-    hint = "One sentence that will still be clear next year. Nothing is agreed until it is approved."
-    return {
-        "type": "modal",
-        "callback_id": PROPOSAL_FORM,
-        "private_metadata": json.dumps(origin),
-        "title": _plain("Propose a decision"),
-        "submit": _plain("Propose"),
-        "close": _plain("Cancel"),
-        "blocks": [
-            {
-                "type": "input",
-                "block_id": PROPOSAL_FORM,
-                "label": _plain("What should the team agree?"),
-                "hint": _plain(hint),
-                "element": field,
-            },
-            *(_record_input(label, example) for label, example in IN_A_FORM.items()),
-        ],
-    }
-
-
-def _record_input(label: Label, example: str) -> dict[str, Any]:
-    field = {"type": "plain_text_input", "action_id": "text", "placeholder": _plain(example)}
-    return {
-        "type": "input",
-        "block_id": label.field,
-        "optional": True,
-        "label": _plain(label.capitalize()),
-        "element": field | {"multiline": label is Label.WHY},
-    }
+    return forms.view(new_proposal(blocks.shorten(text, forms.LONGEST_VALUE)), origin)
 
 
 def thread_of_row(block_id: str) -> str | None:
@@ -89,50 +58,17 @@ def thread_of_row(block_id: str) -> str | None:
 
 
 def _has_blocks(reply: Reply) -> bool:
-    return reply.card or bool(reply.buttons)
+    return reply.card or bool(reply.buttons) or any(block.role is not Role.BODY for block in reply.blocks)
 
 
-def _fits(text: str, reply: Reply, limit: int, *, verbatim: bool) -> bool:
-    # The first test spares rendering a text that is plainly too long.
-    if len(text) > 2 * limit:
+def _within_limits(reply: Reply) -> bool:
+    if len(reply.text) > _BLOCKS_BYTES:
         return False
-    return len(render(text, reply.mentions, verbatim=verbatim).encode(errors="replace")) <= limit
+    drawn = blocks.draw(reply, None)
+    size = len(json.dumps(drawn, ensure_ascii=False).encode(errors="replace"))
+    return len(drawn) <= _MESSAGE_BLOCKS and size <= _BLOCKS_BYTES
 
 
-def _sections(reply: Reply) -> list[dict[str, Any]]:
-    texts = split.split(reply.text, lambda text: _fits(text, reply, _SECTION_BYTES, verbatim=True))
-    return [_section(render(text, reply.mentions, verbatim=True) or "…") for text in texts]
-
-
-def _section(text: str) -> dict[str, Any]:
-    # Without `verbatim`, Slack would turn a bare @here into a real one.
-    return {"type": "section", "text": {"type": "mrkdwn", "text": text, "verbatim": True}}
-
-
-def _rows(buttons: tuple[Button, ...], thread: str | None) -> list[dict[str, Any]]:
-    elements = [
-        {
-            "type": "button",
-            "action_id": f"{BUTTON}:{number}",
-            "text": _plain(_shorten(button.label, _LABEL_CHARACTERS)),
-            "value": button.command,
-        }
-        | ({} if button.style is Style.PLAIN else {"style": button.style.value})
-        for number, button in enumerate(buttons)
-    ]
-    return [
-        {
-            "type": "actions",
-            "block_id": f"{at}@{thread or ''}",
-            "elements": elements[at : at + _BUTTONS_IN_A_ROW],
-        }
-        for at in range(0, len(elements), _BUTTONS_IN_A_ROW)
-    ]
-
-
-def _plain(text: str) -> dict[str, str]:
-    return {"type": "plain_text", "text": text}
-
-
-def _shorten(text: str, limit: int) -> str:
-    return text if len(text) <= limit else text[: limit - 1] + "…"
+def _flat(reply: Reply) -> Reply:
+    """As one text, with all its buttons at the foot."""
+    return replace(reply, text=as_markdown(reply.drawn(buttons=True)), blocks=())

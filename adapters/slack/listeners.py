@@ -14,16 +14,14 @@ from slack_bolt.async_app import AsyncAck, AsyncApp, AsyncBoltRequest
 from slack_bolt.authorization import AuthorizeResult
 
 from minutebook.adapters.platform_clock import PlatformClock
-from minutebook.adapters.slack import layout
+from minutebook.adapters.slack import blocks, forms, layout
 from minutebook.adapters.slack.access import MAIN_COMMAND, PROPOSE_SHORTCUT
 from minutebook.adapters.slack.directory import Directory, is_direct
 from minutebook.adapters.slack.happenings import Happenings, channel_of
-from minutebook.adapters.slack.marks import as_markdown
 from minutebook.adapters.slack.messages import Reader, moment, thread_of
 from minutebook.adapters.slack.web import SILENT, Json, Web
 from minutebook.bot.events import Command, Event, HomeOpened, Reacted, Said
-from minutebook.bot.formats.record_lines import from_a_form
-from minutebook.bot.ports.platform import Inbox, Place, PlatformError
+from minutebook.bot.ports.platform import Forms, Inbox, Place, PlatformError
 
 log = structlog.get_logger()
 
@@ -78,13 +76,13 @@ class Listeners:
             attaching_function_token_enabled=False,
         )
         app.command(_ANY)(self._slash_command)
-        app.action(re.compile(f"^{layout.BUTTON}:"))(self._button)
+        app.action(re.compile(f"^({blocks.BUTTON}|{blocks.FORM_BUTTON}):"))(self._button)
         app.message_shortcut(PROPOSE_SHORTCUT)(self._shortcut)
-        app.view_submission(layout.PROPOSAL_FORM)(self._form)
+        app.view_submission(forms.FORM)(self._form)
         app.error(self._failed)
 
-    async def handle(self, payload: Json) -> bool:
-        """Whether to acknowledge. What no listener wants is acknowledged, or Slack would send it again."""
+    async def handle(self, payload: Json) -> bool | Json:
+        """Whether to acknowledge, or what with. What no listener wants is acknowledged, or it would come again."""
         event = payload.get("event") or {}
         if event.get("type") in _TWINS and not event.get("subtype") and self._reader.is_own(event):
             return True
@@ -93,6 +91,8 @@ class Listeners:
         if not event:
             async with lane.order:
                 response = await self._app.async_dispatch(AsyncBoltRequest(mode="socket_mode", body=payload))
+            if response.status == 200 and response.body.startswith("{"):
+                return dict(json.loads(response.body))
             return response.status < 500
         try:
             async with lane.room:
@@ -133,7 +133,7 @@ class Listeners:
         text, mentions = await self._reader.text(body.get("text") or "")
         if body["command"] != MAIN_COMMAND:
             text = f"{body['command'].removeprefix('/')} {text}".strip()
-        if text.lower() != "propose" or not await self._try_form(body):
+        if text.lower() != "propose" or not await self._try_view(body, _proposal_form(body, Place(body["channel_id"]))):
             command = Command(
                 key=f"command:{body.get('trigger_id') or uuid.uuid4()}",
                 channel=body["channel_id"],
@@ -166,6 +166,9 @@ class Listeners:
         )
         if shown and command.thread:
             self._threads[Place(command.channel, command.thread)] = True
+        if action["action_id"].startswith(blocks.FORM_BUTTON) and await self._try_form_of(body, command):
+            await ack()
+            return
         await self._store(command)
         if not channel:
             # The press was on the home page, which it has put out of date.
@@ -178,38 +181,42 @@ class Listeners:
         channel, message = body["channel"]["id"], body["message"]
         text = await self._reader.seen(message)
         thread = thread_of(message) or (None if is_direct(channel) else message["ts"])
-        await self._open_form(body, Place(channel, thread), text)
+        await self._open(body, _proposal_form(body, Place(channel, thread), text))
         await ack()
 
     async def _form(self, ack: AsyncAck, body: Json, view: Json) -> None:
         origin = json.loads(view["private_metadata"])
-        values = {name: block["text"].get("value") or "" for name, block in view["state"]["values"].items()}
-        text = from_a_form(
-            as_markdown(values[layout.PROPOSAL_FORM]), values | {"why": as_markdown(values.get("why", ""))}
-        )
         command = Command(
             key=f"form:{view.get('id') or uuid.uuid4()}",
             channel=origin["channel"],
             at=self._at(None),
             sender=body["user"]["id"],
-            text=f"propose {text}".strip(),
+            text=forms.command_in(view),
             thread=origin["thread"],
             token=origin["token"],
         )
+        if isinstance(self._inbox, Forms) and (refusal := await self._inbox.refusal_of(command)):
+            await ack(response_action="errors", errors=forms.errors(view, refusal))
+            return
         await self._store(command)
         await ack()
 
-    async def _try_form(self, body: Json) -> bool:
+    async def _try_form_of(self, body: Json, press: Command) -> bool:
+        form = await self._inbox.form_for(press) if isinstance(self._inbox, Forms) else None
+        if form is None or any(len(each.value) > forms.LONGEST_VALUE for each in form.inputs):
+            return False
+        return await self._try_view(body, forms.view(form, _origin(body, Place(press.channel, press.thread))))
+
+    async def _try_view(self, body: Json, view: Json) -> bool:
         try:
-            await self._open_form(body, Place(body["channel_id"]), "")
+            await self._open(body, view)
         except PlatformError as error:
             log.warning("slack_form_not_opened", cause=str(error))
             return False
         return True
 
-    async def _open_form(self, body: Json, place: Place, text: str) -> None:
-        origin = {"channel": place.channel, "thread": place.thread, "token": body.get("response_url")}
-        await self._web.write("views.open", trigger_id=body.get("trigger_id"), view=layout.proposal_form(text, origin))
+    async def _open(self, body: Json, view: Json) -> None:
+        await self._web.write("views.open", trigger_id=body.get("trigger_id"), view=view)
 
     async def _store(self, event: Event) -> None:
         if isinstance(event, Said) and event.thread:
@@ -219,3 +226,11 @@ class Listeners:
     def _at(self, ts: str | None) -> datetime:
         # Slash commands and forms carry no time.
         return moment(ts) if ts else self._clock.now()
+
+
+def _origin(body: Json, place: Place) -> dict[str, str | None]:
+    return {"channel": place.channel, "thread": place.thread, "token": body.get("response_url")}
+
+
+def _proposal_form(body: Json, place: Place, text: str = "") -> Json:
+    return layout.proposal_form(text, _origin(body, place))

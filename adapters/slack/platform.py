@@ -96,7 +96,7 @@ class SlackPlatform:
         url, self._socket_url = self._socket_url, None
         await self._connection.run(url)
 
-    async def take(self, payload: Json) -> bool:
+    async def take(self, payload: Json) -> bool | Json:
         """In HTTP mode, store what a verified request carried. False if it must not be acknowledged."""
         return isinstance(self._connection, Webhook) and await self._connection.take(payload)
 

@@ -50,7 +50,9 @@ def read_payload(body: bytes) -> Json:
 
 
 class Webhook:
-    def __init__(self, connected: Callable[[], Awaitable[None]], handle: Callable[[Json], Awaitable[bool]]) -> None:
+    def __init__(
+        self, connected: Callable[[], Awaitable[None]], handle: Callable[[Json], Awaitable[bool | Json]]
+    ) -> None:
         self.up = False
         self._connected = connected
         self._handle = handle
@@ -68,8 +70,8 @@ class Webhook:
         finally:
             self.up = False
 
-    async def take(self, payload: Json) -> bool:
-        """Whether it is stored, and so may be acknowledged."""
+    async def take(self, payload: Json) -> bool | Json:
+        """Whether it is stored, and so may be acknowledged, or what to answer a form with."""
         if not self.up:
             return False
         if payload.get("type") == "app_rate_limited":

@@ -123,6 +123,18 @@ def from_a_form(text: str, values: Mapping[str, str | None]) -> str:
     return "\n".join([text, *(f"{label}: " + value.replace("\n", "\n  ") for label, value in given if value)])
 
 
+def as_typed(record: Record) -> dict[Label, str]:
+    """The fields that are given, as `read_record` takes them back."""
+    # On one line, a semicolon would part an option in two.
+    between = "\n" if any(re.search("[;；]", each) for each in record.instead_of) else "; "
+    lists = {
+        Label.INSTEAD_OF: between.join(record.instead_of),
+        Label.PATHS: ", ".join(record.paths),
+        Label.REPLACES: ", ".join(f"D{number}" for number in record.replaces),
+    }
+    return {label: str(value) for label in Label if (value := lists.get(label, getattr(record, label.field)))}
+
+
 def end_in(text: str, today: date) -> date | None:
     """The day in "Code freeze until 5 January". A weekday is no such end: "we open from Monday until Friday"."""
     with suppress(NotADate, Ambiguous):

@@ -6,8 +6,8 @@ from datetime import datetime
 from enum import IntEnum
 from typing import Protocol, runtime_checkable
 
-from minutebook.bot.events import Attachment, Event, Said
-from minutebook.bot.reply import Reply
+from minutebook.bot.events import Attachment, Command, Event, Said
+from minutebook.bot.reply import Form, Reply
 from minutebook.storage.records.places import Role, Visibility
 
 
@@ -98,6 +98,25 @@ class Inbox(Protocol):
 
     async def suggest(self, channel: str, account: str) -> Sequence[tuple[str, str]]:
         """The id and gist of each proposal that waits here, for a platform that completes what is typed."""
+
+
+@dataclass(frozen=True, slots=True)
+class FormRefusal:
+    # In Markdown.
+    text: str
+    # The input that it is about, if it is about one.
+    name: str = ""
+
+
+@runtime_checkable
+class Forms(Protocol):
+    """What the core's inbox adds for a platform that has forms. Both answer None rather than take long."""
+
+    async def form_for(self, press: Command) -> Form | None:
+        """The form of a button, filled in as things stand now. With None, deliver the press, whose answer says why."""
+
+    async def refusal_of(self, filled: Command) -> FormRefusal | None:
+        """Try a filled form's command without effect, so that a form which would be refused can stay open."""
 
 
 class Platform(Protocol):

@@ -133,15 +133,22 @@ def undoing(tx: Tx, project: Project, number: int) -> tuple[Change, ...]:
     return changes
 
 
+class BadRecord(Unclear):
+    """One field is wrong. `cause` says how, for a form to show beside it."""
+
+    def __init__(self, error: BadField, text: str) -> None:
+        self.label, self.cause = error.label, record_wording.cause(error)
+        readings = [day(each) for each in error.details if isinstance(each, date)]
+        super().__init__(record_wording.bad_field(error, text), which_of(readings) if readings else self.cause)
+
+
 @contextmanager
 def _keeping(text: str) -> Iterator[None]:
     """A slash command or a form leaves no message behind, so a refusal gives the text back."""
     try:
         yield
     except BadField as error:
-        readings = [day(each) for each in error.details if isinstance(each, date)]
-        question = which_of(readings) if readings else record_wording.cause(error)
-        raise Unclear(record_wording.bad_field(error, text), question) from None
+        raise BadRecord(error, text) from None
 
 
 @dataclass(frozen=True)

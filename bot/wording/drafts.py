@@ -7,6 +7,7 @@ from minutebook.bot.reply import Block, Button, Reply, Style
 from minutebook.bot.wording.blocks import how, small
 from minutebook.bot.wording.cards import LONGEST_REASON, exact_id
 from minutebook.bot.wording.changes import featured, item_line
+from minutebook.bot.wording.forms import editing
 from minutebook.bot.wording.projects import Readership, everyone_in
 from minutebook.bot.wording.text import bullets, gist, listed, paragraphs, plain, quoted, typed
 from minutebook.storage.records.pack import Item
@@ -37,6 +38,7 @@ def shown(draft: Draft, readers: Readers | None, broken: Sequence[Item] = (), *,
     blocks.append(how(f"Say {typed(f'submit {draft.id}')} to send it, or {typed(f'discard {draft.id}')}."))
     buttons = (
         Button("Submit", f"submit {draft.id}", Style.PRIMARY),
+        *([Button("Edit", f"edit {draft.id}", form=form)] if (form := editing(draft)) else []),
         Button("Discard", f"discard {draft.id}"),
     )
     return Reply.of(*blocks, buttons=buttons, card=True)

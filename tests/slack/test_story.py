@@ -216,7 +216,8 @@ async def test_a_sign_in_page_is_not_taken_for_the_file(team, slack, logs):
 async def test_a_decision_is_proposed_and_approved_inside_its_thread(team, slack):
     thread = slack.say(team.general, team.carol, "Tabs or spaces?")
     await team.ask(team.alice, "propose We indent with spaces.", thread)
-    assert "`@Alex approve P1`" in team.texts(thread)[0]
+    assert "We indent with spaces." in team.texts(thread)[0]
+    assert "approve P1" not in team.texts(thread)[0]
     await team.ask(team.bob, "approve", thread)
     assert "P1 is approved by Bob" in team.texts(thread)[1]
     assert all("P1>* by Alice is agreed" in post["text"] for post in team.posts())

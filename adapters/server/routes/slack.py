@@ -6,7 +6,7 @@ from typing import cast
 
 import structlog
 from starlette.requests import ClientDisconnect, Request
-from starlette.responses import PlainTextResponse, Response
+from starlette.responses import JSONResponse, PlainTextResponse, Response
 from starlette.routing import BaseRoute, Route
 
 from minutebook.adapters.server.site import Site
@@ -49,8 +49,9 @@ async def routes(site: Site) -> AsyncIterator[Sequence[BaseRoute]]:
         if payload.get("type") == "url_verification":
             return PlainTextResponse(str(payload.get("challenge", "")))
         slack = next((each for each in services.platforms.values() if isinstance(each, SlackPlatform)), None)
+        answer = await slack.take(payload) if slack else False
         # After anything but a 2xx, Slack sends an event again.
-        return Response(status_code=200 if slack and await slack.take(payload) else 503)
+        return JSONResponse(answer) if isinstance(answer, dict) else Response(status_code=200 if answer else 503)
 
     yield [Route(REQUEST_PATH, events, methods=["POST"])]
 

@@ -51,6 +51,10 @@ class SlackRig:
     async def posts(self, place):
         return shown(self.slack.posts(place.channel, place.thread))
 
+    async def files(self, place):
+        posts = self.slack.posts(place.channel, place.thread)
+        return [(file["name"], self.slack.files[file["id"]][1]) for post in posts for file in post.get("files", ())]
+
     async def whispers(self, account):
         return shown(self.slack.whispers[account] + self.slack.posts(self.slack.direct(account)))
 

@@ -2,7 +2,7 @@
 
 from decimal import Decimal
 
-from tests.kit.slack.limits import check_blocks, require
+from tests.kit.slack.limits import check_blocks, check_text, require
 
 # By name: the function, the scope (where * is the channel's kind), and the calls allowed in a minute.
 METHODS = {}
@@ -206,7 +206,9 @@ def _form(slack, args):
     user, issued = slack.triggers.pop(args.get("trigger_id"), (None, 0))
     require(user and slack.now() - issued <= 3, "expired_trigger_id")
     view = args["view"]
-    require(len(view["title"]["text"]) <= 24 and len(view["private_metadata"]) <= 3000, "invalid_arguments")
+    for name in ("title", "submit", "close"):
+        check_text(view[name], 24)
+    require(len(view["private_metadata"]) <= 3000, "invalid_arguments")
     check_blocks(view["blocks"], 100)
     slack.forms[user] = view
     return {}

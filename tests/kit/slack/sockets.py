@@ -17,6 +17,8 @@ class Sockets:
         self.deliver_twice = False
         self.tickets = set()
         self.pings = 0
+        # What acknowledgements have carried.
+        self.answers = []
         # For each envelope, the seconds from its last delivery to its acknowledgement.
         self.acknowledged_in, self._sent_at = [], {}
         self._changed = changed
@@ -85,6 +87,8 @@ class Sockets:
                     self._changed()
                 elif frame.type is WSMsgType.TEXT:
                     self.unacknowledged.pop(name := frame.json()["envelope_id"], None)
+                    if "payload" in frame.json():
+                        self.answers.append(frame.json()["payload"])
                     if name in self._sent_at:
                         self.acknowledged_in.append(time.monotonic() - self._sent_at.pop(name))
                     self._changed()

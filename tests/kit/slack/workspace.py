@@ -182,12 +182,19 @@ class Workspace:
         name, message = self._features["shortcuts"][0]["callback_id"], self.messages[channel, ts]
         self._interact("message_action", user, callback_id=name, channel={"id": channel}, message=message)
 
-    def submit(self, user, text, **fields):
+    def press_at_home(self, user, label):
+        action = buttons(self.homes[user])[label] | {"action_ts": self.stamp()}
+        self._interact("block_actions", user, container={"type": "view"}, actions=[action], response_url=None)
+
+    def submit(self, user, text=None, **fields):
+        """What is not given stays as the form opened."""
         view = self.forms.pop(user)
-        fields[view["blocks"][0]["block_id"]] = text
+        if text is not None:
+            fields[view["blocks"][0]["block_id"]] = text
+        inputs = {block["block_id"]: block["element"] for block in view["blocks"]}
         values = {
-            b["block_id"]: {b["element"]["action_id"]: {"value": fields.pop(b["block_id"], None)}}
-            for b in view["blocks"]
+            name: {each["action_id"]: {"value": fields.pop(name, each.get("initial_value")) or None}}
+            for name, each in inputs.items()
         }
         assert not fields
         self._interact("view_submission", user, view=view | {"id": self.new_id("V"), "state": {"values": values}})
