@@ -2,20 +2,21 @@
 
 import asyncio
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 
 import structlog
 from discord import AppCommandType, InteractionResponseType, InteractionType
 from discord.utils import snowflake_time
 
-from minutebook.adapters.discord import render, slash
+from minutebook.adapters.discord import forms, render, slash
 from minutebook.adapters.discord.directory import Directory, Room
 from minutebook.adapters.discord.permissions import User
 from minutebook.adapters.discord.posts import EPHEMERAL
 from minutebook.adapters.discord.reader import Reader
 from minutebook.adapters.discord.rest import Json, Rest
 from minutebook.bot.events import Command
-from minutebook.bot.ports.platform import Inbox
+from minutebook.bot.ports.platform import Forms, Inbox
 
 log = structlog.get_logger()
 
@@ -41,24 +42,33 @@ class Interactions:
             return partial(self._complete, payload, room)
         if kind == InteractionType.component.value:
             text = render.button_command(data["custom_id"])
+            if render.opens_form(data["custom_id"]) and isinstance(self._inbox, Forms):
+                return partial(self._offer_form, self._inbox, payload, room, text)
         elif kind == InteractionType.modal_submit.value:
             text = slash.submitted(data)
         elif data["type"] == AppCommandType.message.value:
             return partial(self._offer_message, payload, room)
         elif (text := slash.typed(data).strip() or "help").lower() == slash.PROPOSE:
             return partial(self._answer, payload, InteractionResponseType.modal, slash.form())
+        return self._line_up(payload, room, text, PATIENCE_SECONDS)
+
+    def _line_up(self, payload: Json, room: Room, text: str, seconds: float) -> Job:
         stored = asyncio.Event()
         self._queue(partial(self._store, payload, room, text, stored))
-        return partial(self._acknowledge, payload, text, stored)
+        return partial(self._acknowledge, payload, text, stored, seconds)
 
     async def _store(self, payload: Json, room: Room, text: str, stored: asyncio.Event) -> None:
+        await self._inbox.receive(await self._command(payload, room, text))
+        stored.set()
+
+    async def _command(self, payload: Json, room: Room, text: str) -> Command:
         resolved = payload["data"].get("resolved", {})
         names = {
             account: User.read(user, resolved.get("members", {}).get(account)).name
             for account, user in resolved.get("users", {}).items()
         }
         read, pressed = await self._reader.text(text, room.guild, names), payload.get("message")
-        command = Command(
+        return Command(
             key=f"interaction:{payload['id']}",
             channel=room.place.channel,
             at=snowflake_time(int(payload["id"])),
@@ -69,12 +79,10 @@ class Interactions:
             mentions=read.mentions,
             token=payload["token"],
         )
-        await self._inbox.receive(command)
-        stored.set()
 
-    async def _acknowledge(self, payload: Json, text: str, stored: asyncio.Event) -> None:
+    async def _acknowledge(self, payload: Json, text: str, stored: asyncio.Event, seconds: float) -> None:
         try:
-            await asyncio.wait_for(stored.wait(), PATIENCE_SECONDS)
+            await asyncio.wait_for(stored.wait(), seconds)
         except TimeoutError:
             # Discord never sends it again, and it stays in line here, so the answer can still follow.
             log.warning("discord.interaction_not_yet_stored", interaction=payload["id"])
@@ -88,6 +96,17 @@ class Interactions:
             "allowed_mentions": {"parse": []},
         }
         await self._answer(payload, InteractionResponseType.channel_message, echo)
+
+    async def _offer_form(self, inbox: Forms, payload: Json, room: Room, text: str) -> None:
+        form = None
+        # Half of the patience is kept for the press, whose answer then says what to type.
+        with suppress(TimeoutError):
+            async with asyncio.timeout(PATIENCE_SECONDS / 2):
+                form = await inbox.form_for(await self._command(payload, room, text))
+        if form and forms.fits(form):
+            await self._answer(payload, InteractionResponseType.modal, forms.modal(form))
+        else:
+            await self._line_up(payload, room, text, PATIENCE_SECONDS / 2)()
 
     async def _offer_message(self, payload: Json, room: Room) -> None:
         data = payload["data"]

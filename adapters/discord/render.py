@@ -23,8 +23,8 @@ NO_PREVIEWS = MessageFlags(suppress_embeds=True).value
 
 MOST_BUTTONS = 25
 _CHARACTERS, _LABEL, _ROW, _PINGS = 2000, 80, 5, 100
-# An id has 100 characters, less the button's number.
-_COMMAND = 97
+# An id has 100 characters, less the button's number and the sign of a form.
+_COMMAND, _FORM = 96, "f"
 _STYLES = {
     Style.PLAIN: ButtonStyle.secondary,
     Style.PRIMARY: ButtonStyle.success,
@@ -64,6 +64,10 @@ def button_command(custom_id: str) -> str:
     return custom_id.partition(":")[2]
 
 
+def opens_form(custom_id: str) -> bool:
+    return custom_id.startswith(_FORM)
+
+
 def width(text: str) -> int:
     """In UTF-16 units, which is the longest that any part of Discord counts."""
     return len(text.encode("utf-16-le", "replace")) // 2
@@ -89,7 +93,7 @@ def button(shortcut: Button, number: int) -> Json:
         "style": _STYLES[shortcut.style].value,
         "label": shorten(shortcut.label, _LABEL),
         # The command itself, so that it outlives a restart. No two ids in a message may be equal.
-        "custom_id": f"{number}:{shortcut.command}",
+        "custom_id": f"{_FORM if shortcut.form else ''}{number}:{shortcut.command}",
     }
 
 

@@ -2,17 +2,20 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
-from discord import AppCommandOptionType, AppCommandType, ComponentType, TextStyle
+from discord import AppCommandOptionType, AppCommandType
 
+from minutebook.adapters.discord import forms
 from minutebook.adapters.discord.render import shorten
 from minutebook.adapters.discord.rest import Json
 from minutebook.bot.commands import declared
-from minutebook.bot.formats.record_lines import IN_A_FORM, Label, from_a_form
+from minutebook.bot.wording.forms import new_proposal
 
 ROOT, PROPOSE, MENU_ITEM = "minutebook", "propose", "Propose as a decision"
 
-_TEXT, _CHOICES, _FORM_TEXT = 100, 25, 4000
+_TEXT, _CHOICES = 100, 25
+_MAY_BE_EMPTY = "One sentence. Leave it empty in a thread for a draft from the conversation."
 # In servers and in the bot's own direct messages, and only where the bot has been added.
 _REACH: Json = {"contexts": [0, 1], "integration_types": [0]}
 _TAKES_PROPOSAL = re.compile(r"\[?P\d")
@@ -60,50 +63,13 @@ def choices(data: Json, waiting: Sequence[tuple[str, str]]) -> list[Json]:
 
 
 def form(text: str = "") -> Json:
-    field: Json = {
-        "type": ComponentType.text_input.value,
-        "custom_id": "text",
-        "style": TextStyle.paragraph.value,
-        "required": False,
-        "max_length": _FORM_TEXT,
-        "placeholder": "We deploy on Tuesdays.",
-    }
-    if text:
-        field["value"] = shorten(text, _FORM_TEXT)
-    label = {
-        "type": ComponentType.label.value,
-        "label": "What should be agreed?",
-        "description": "Leave it empty in a thread for a draft from the conversation.",
-        "component": field,
-    }
-    return {"custom_id": PROPOSE, "title": "Propose a decision", "components": [label, *_record_inputs()]}
-
-
-def _record_inputs() -> list[Json]:
-    """A form holds five fields, so the last takes the rest as labelled lines."""
-    asked = [
-        (label.field, label.capitalize(), IN_A_FORM[label]) for label in (Label.WHY, Label.INSTEAD_OF, Label.TOPIC)
-    ]
-    asked.append(("more", "More, one a line", "replaces: D3\nuntil: 5 January\nreview: in 6 months\npaths: src/**"))
-    return [
-        {
-            "type": ComponentType.label.value,
-            "label": label,
-            "component": {
-                "type": ComponentType.text_input.value,
-                "custom_id": name,
-                "style": (TextStyle.short if name == Label.TOPIC else TextStyle.paragraph).value,
-                "required": False,
-                "placeholder": example,
-            },
-        }
-        for name, label, example in asked
-    ]
+    blank = new_proposal(shorten(text, forms.LONGEST_VALUE))
+    first = replace(blank.inputs[0], required=False, example=_MAY_BE_EMPTY)
+    return forms.modal(replace(blank, inputs=(first, *blank.inputs[1:])))
 
 
 def submitted(data: Json) -> str:
-    values = {each["component"]["custom_id"]: each["component"].get("value") or "" for each in data["components"]}
-    return f"{PROPOSE} {from_a_form(values['text'], values)}\n{values.get('more', '')}".rstrip("\n")
+    return forms.submitted(data)
 
 
 def _slash(name: str, summary: str, usage: str, *, completes: bool) -> Json:

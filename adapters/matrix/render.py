@@ -21,6 +21,8 @@ _CONTENT_BYTES = 40_000
 _FALLBACK_CHARACTERS = 200
 # A longer decision would fill a phone's screen as a large heading.
 _HEADLINE = 100
+# Small print, on a light or a dark page. The specification has no <small>, and nheko's <sub> is too small to read.
+_MUTED = "#767676"
 _ROOM_PING = re.compile("@(?=room)", re.IGNORECASE)
 
 
@@ -78,26 +80,29 @@ def _tree(markdown: str) -> "Node":
 
 
 def _blocks(blocks: Sequence[Block]) -> Iterator[str]:
-    for role, run in groupby(blocks, lambda block: Role.SMALL if block.role is Role.HOW else block.role):
+    for role, run in groupby(_with_labels(blocks), lambda block: block.role):
         if role in (Role.FIELD, Role.ROW):
             yield _html(_tree(as_markdown(run)))
         elif role is Role.SMALL:
-            yield _small("\n\n".join(block.text for block in run))
+            lines = (line for block in run for line in _lines(_tree(block.text)))
+            yield f'<p><span data-mx-color="{_MUTED}">{"<br>".join(lines)}</span></p>'
         else:
             yield from map(_block, run)
+
+
+def _with_labels(blocks: Sequence[Block]) -> Iterator[Block]:
+    """Instructions, and the words above a lead, are small print too."""
+    for block in blocks:
+        if block.role is Role.LEAD and block.label:
+            yield Block(Role.SMALL, block.label)
+        yield Block(Role.SMALL, block.text) if block.role is Role.HOW else block
 
 
 def _block(block: Block) -> str:
     if block.role is Role.BODY:
         return _html(_tree(block.text))
     tag = "h3" if block.role is Role.LEAD and len(block.text) <= _HEADLINE else "h4"
-    return f"{_small(block.label)}<{tag}>{'<br>'.join(_lines(_tree(block.text)))}</{tag}>"
-
-
-def _small(markdown: str) -> str:
-    # The specification has no <small>.
-    lines = "<br>".join(_lines(_tree(markdown)))
-    return lines and f"<p><sub>{lines}</sub></p>"
+    return f"<{tag}>{'<br>'.join(_lines(_tree(block.text)))}</{tag}>"
 
 
 def _lines(node: "Node") -> list[str]:

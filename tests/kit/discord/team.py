@@ -25,7 +25,7 @@ class Watched(DiscordPlatform):
             else:
                 await inbox.receive(*events, **notes)
 
-        methods = {name: getattr(inbox, name) for name in ("recall", "connected", "suggest")}
+        methods = {name: getattr(inbox, name) for name in ("recall", "connected", "suggest", "form_for", "refusal_of")}
         await super().listen(SimpleNamespace(receive=receive, **methods))
 
 

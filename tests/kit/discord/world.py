@@ -143,6 +143,17 @@ class World:
         source = serializers.message_payload(self.state, held)
         return self._interact(3, account, held.channel_id, data, message=source)
 
+    def submit(self, opened, **values):
+        """Send the form that an interaction opened, with what it held where no value is given."""
+        inputs = [each["component"] for each in opened.modal["components"]]
+        filled = [
+            {"type": 4, "custom_id": each["custom_id"], "value": values.pop(each["custom_id"], each.get("value", ""))}
+            for each in inputs
+        ]
+        assert not values, f"The form has no {values}"
+        data = {"custom_id": opened.modal["custom_id"], "components": [{"type": 18, "component": c} for c in filled]}
+        return self._interact(5, opened.user_id, opened.channel_id, data)
+
     def posts(self, channel):
         """The bot's messages that everyone there sees."""
         return [message for message in self._own(channel) if not message.is_ephemeral]
