@@ -13,17 +13,23 @@ from rich.table import Table
 from rich.terminal_theme import TerminalTheme
 from rich.text import Text
 
-TYPED = ("/propose We deploy on Tuesdays.", "Is P1 agreed?", "/as bob", "/react yes")
+TYPED = (
+    "/say Friday's deploy broke checkout again.",
+    "/as bob",
+    "@Alex propose We deploy on Tuesdays. Why: nobody is here at weekends",
+    "/as carol",
+    "/press approve",
+)
 _WIDTH, _GAP = 54, 4
-# The two columns start at the lines that echo these. The commit's long diff is left off the end.
-_FIRST, _SECOND, _END = f"› {TYPED[0]}", f"› {TYPED[2]}", "r1 is commit"
+# The two columns start at the lines that hold these. The commit's long diff is left off the end.
+_FIRST, _SECOND, _END = "] alice · #general", f"› {TYPED[3]}", "r1 is commit"
 
 _COLOURS = ["484f58", "ff7b72", "3fb950", "d29922", "58a6ff", "d2a8ff", "56d4dd", "e6edf3"]
 _THEME = TerminalTheme((22, 27, 34), (230, 237, 243), [tuple(bytes.fromhex(colour)) for colour in _COLOURS])
 # Rich's own template fetches a font.
 _TEMPLATE = """\
 <svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}" role="img" xml:space="preserve">
-<title>A proposal, a question about it and its approval, in minutebook's terminal chat</title>
+<title>Talk becomes a proposal, and one press makes it a decision, in minutebook's terminal chat</title>
 <style>
 text {{ font-family: "DejaVu Sans Mono", Menlo, Consolas, monospace; font-size: {char_height}px; white-space: pre }}
 {styles}

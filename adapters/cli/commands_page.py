@@ -19,16 +19,11 @@ With a model, you can [ask in plain words](conversations.md#plain-words) instead
 
 Say a command after a mention (`@Alex approve P4`), bare in a direct message, or after `/minutebook`.
 {slash} are also slash commands of their own. On Matrix, `!approve P4` works too.
-Slack allows no slash command in a thread, so use a mention, a button or a reaction there.
 
 Ids ignore case and may drop their letter: `P4`, `#p4` and `4` are the same. Without a slash the whole message
-must fit one of the forms below, so "new ideas for the logo?" is conversation. A mistyped command gets a card
-to confirm or, if something is missing, a private answer with the form to use.
+must fit one of the forms below, so "new ideas for the logo?" is conversation.
 
-| Command | Does |
-| --- | --- |
-{chat}
-## On the command line
+{chat}## On the command line
 
 Add `--help` to any of them for its options.
 
@@ -38,10 +33,13 @@ Add `--help` to any of them for its options.
 
 
 def page() -> str:
-    forms = (form for command in declared() for form in command.forms)
+    rows: dict[str, str] = {"Deciding": "", "The pack": ""}
+    for command in declared():
+        topic = command.topic or "Other"
+        rows[topic] = rows.get(topic, "") + "".join(_row(form.example, form.summary) for form in command.forms)
     return _PAGE.format(
         slash=", ".join(f"`/{command.name}`" for command in declared() if command.slash),
-        chat="".join(_row(form.example, form.summary) for form in forms),
+        chat="".join(f"### {topic}\n\n| Command | Does |\n| --- | --- |\n{table}\n" for topic, table in rows.items()),
         shell="".join(_shell_rows("minutebook", get_command(app))),
     )
 
