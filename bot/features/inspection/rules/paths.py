@@ -81,7 +81,7 @@ def matcher(patterns: Sequence[str]) -> Callable[[str], bool]:
 
     spec = GitIgnoreSpec([])
     for pattern in patterns:
-        with suppress(ValueError):
+        with suppress(ValueError, re.error):
             spec += GitIgnoreSpec.from_lines([pattern])
     return spec.match_file
 
