@@ -1,7 +1,6 @@
 """Capture on the command line: from notes or stored talk, through a checklist, to a proposal."""
 
 import asyncio
-import sys
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import dataclass
@@ -15,6 +14,7 @@ from rich.progress import BarColumn, Progress, TaskProgressColumn, TimeRemaining
 
 from minutebook.adapters.cli.build import build_model
 from minutebook.adapters.cli.import_checklist import Checklist
+from minutebook.adapters.cli.import_dialogue import has_terminal
 from minutebook.adapters.cli.import_history import fill_history
 from minutebook.adapters.cli.import_notes import read_notes
 from minutebook.adapters.cli.import_project import open_for_dry_run, open_for_import, project_for
@@ -70,10 +70,6 @@ def import_talk(settings: Settings, name: str, path: Path, wishes: Wishes, *, ex
     except (KeyboardInterrupt, typer.Abort):
         print("\nStopped." + ("" if wishes.dry_run else " Run the same command to go on from here."))
         raise typer.Exit(_INTERRUPTED) from None
-
-
-def _has_terminal() -> bool:
-    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 def _chosen(channels: Sequence[Channel], wishes: Wishes) -> list[Channel]:
@@ -143,14 +139,14 @@ class _Run:
                 each.show_all()
             elif wishes.take:
                 each.take(wishes.take)
-            elif _has_terminal():
+            elif has_terminal():
                 if not each.ask():
                     return
             else:
                 each.show_all()
         if wishes.dry_run:
             print("Nothing was proposed or stored: this was a dry run.")
-        elif lists and not (wishes.take or _has_terminal()):
+        elif lists and not (wishes.take or has_terminal()):
             print("Nothing is proposed yet. Run this in a terminal to choose, or add `--take all` or `--take 1,3-5`.")
 
     def _announce(self, captures: Sequence[Capture], source: str) -> None:
@@ -164,7 +160,7 @@ class _Run:
         rest = "the rest of " if any(each.done for each in captures) else ""
         about = int(float(f"{tokens:.2g}"))
         print(f"Reading {rest}{source} with {self._settings.model} takes about {about:,} tokens.", flush=True)
-        asks = tokens >= LONG_RUN and _has_terminal() and not self._wishes.take
+        asks = tokens >= LONG_RUN and has_terminal() and not self._wishes.take
         if asks and not typer.confirm("Go on?", default=True):
             print("Nothing was read. `--no-model` takes only what is marked as decided, and costs nothing.")
             raise typer.Exit

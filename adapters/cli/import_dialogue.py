@@ -25,7 +25,7 @@ def _gist(text: str) -> str:
     return one_line(" / ".join(filter(None, clean(text).split("\n"))), _GIST)
 
 
-def _has_terminal() -> bool:
+def has_terminal() -> bool:
     return sys.stdin.isatty() and sys.stdout.isatty()
 
 
@@ -33,7 +33,7 @@ def choose_records(records: Sequence[Record], *, ask: bool, take: bool) -> list[
     """A status that was not understood may well mean "rejected", so only a person takes such a record."""
     unstated = [record for record in records if record.standing is Standing.UNSTATED]
     chosen = unstated if take else []
-    if not (ask or take) or not _has_terminal():
+    if not (ask or take) or not has_terminal():
         return chosen
     singly = [record for record in records if record.standing is Standing.UNCLEAR]
     if ask and len(unstated) > 1:
@@ -56,7 +56,7 @@ def _is_wanted(record: Record) -> bool:
 
 def wants_checklist(found: Found) -> bool:
     """Short notes with a "Decisions" heading read as a pack too. With nobody to ask, that is what they are."""
-    if not (passed_over(found) and _has_terminal()):
+    if not (passed_over(found) and has_terminal()):
         return False
     print("This could be a pack or notes. Of a pack, only sections such as Agreed and Open are read.")
     return typer.confirm("Read it whole, as notes, and choose from a checklist?", default=True)

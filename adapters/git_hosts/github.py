@@ -10,11 +10,6 @@ CANNOT_PUSH = "The token's account cannot set a status. Give it write access to 
 _FINE_GRAINED = "write access to Pull requests and Commit statuses, and read access to Contents"
 
 
-def _repository_id(side: Any) -> Any:
-    """None for a fork that has been deleted."""
-    return (side["repo"] or {}).get("id")
-
-
 class GitHub(Host):
     NEEDS = f"the scope repo or, if it is fine-grained, {_FINE_GRAINED}"
     WRITE_GAP_SECONDS: ClassVar[float] = 1
@@ -46,7 +41,6 @@ class GitHub(Host):
                 head=raw["head"]["sha"],
                 base=raw["base"]["ref"],
                 draft=raw.get("draft", False),
-                branch=raw["head"]["ref"] if _repository_id(raw["head"]) == _repository_id(raw["base"]) else "",
             )
             for raw in await self.api.pages(f"{self.path}/pulls", *self.PAGE, state="open")
             if raw["head"]["sha"]

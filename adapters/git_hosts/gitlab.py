@@ -61,7 +61,6 @@ class GitLab(Host):
                 head=raw["sha"],
                 base=raw["target_branch"],
                 draft=raw["draft"],
-                branch=raw["source_branch"] if raw["source_project_id"] == raw["target_project_id"] else "",
             )
             for raw in await self.api.pages(f"{self.path}/merge_requests", "per_page", 100, state="opened")
             if raw["sha"]

@@ -7,7 +7,7 @@ from minutebook.adapters.git_hosts.gitea import Gitea
 from minutebook.adapters.git_hosts.github import GitHub
 from minutebook.adapters.git_hosts.gitlab import GitLab
 from minutebook.adapters.git_hosts.host import Host
-from minutebook.adapters.git_hosts.naming import Repository, read_repository
+from minutebook.adapters.git_hosts.naming import Repository
 from minutebook.bot.ports import Clock
 
 _ADAPTERS: dict[str, type[Host]] = {"github": GitHub, "gitlab": GitLab, "gitea": Gitea}
@@ -26,7 +26,3 @@ def open_hosts(tokens: Mapping[Repository, str], clock: Clock) -> list[Host]:
             )
         hosts.append(adapter(repository, apis[root, token]))
     return hosts
-
-
-def open_host(kind: str, url: str, token: str, clock: Clock) -> Host:
-    return open_hosts({read_repository(f"{kind}+{url}"): token}, clock)[0]

@@ -6,6 +6,7 @@ from datetime import date
 
 from minutebook.bot.formats.text import one_line
 from minutebook.bot.persona import usable
+from minutebook.bot.persona.schemas import TEXT, object_of
 from minutebook.bot.ports.model import Line, Model, Request
 from minutebook.storage.records.pack import Item
 
@@ -20,12 +21,7 @@ _READ = (
     'Reply with JSON only: {"question": "", "answer": "", "owner": "", "due": ""}'
 )
 _FIELDS = ("question", "answer", "owner", "due")
-_SCHEMA = {
-    "type": "object",
-    "properties": {name: {"type": "string"} for name in _FIELDS},
-    "required": list(_FIELDS),
-    "additionalProperties": False,
-}
+_SCHEMA = object_of(**dict.fromkeys(_FIELDS, TEXT))
 _CHARACTERS, _REPLY_CHARACTERS, _ANSWER_TOKENS = 300, 2000, 300
 
 

@@ -64,8 +64,6 @@ class PullRequest:
     # The name of the branch that it would be merged into.
     base: str
     draft: bool = False
-    # The name of its own branch, or "" if that is in a fork.
-    branch: str = ""
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 
 from minutebook.bot.reads.projects import project_id_of, visible_projects
 from minutebook.bot.rules.actors import Person
-from minutebook.bot.rules.audience import TRUSTED_FOR, Audience, audience_of, may_travel
+from minutebook.bot.rules.audience import TRUSTED_FOR, Audience, audience_of, may_read_code, may_travel
 from minutebook.storage.records.places import Channel, Role, Visibility
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.talk import Note
@@ -23,6 +23,10 @@ def may_use(tx: Tx, source_id: int, channel: Channel, person: Person) -> bool:
     if source_id == channel.id:
         return True
     return may_travel(audience(tx, tx.channels.get(source_id), person), audience(tx, channel, person))
+
+
+def all_may_read_code(tx: Tx, channel: Channel) -> bool:
+    return all(may_read_code(seat.role, channel.visibility) for seat in tx.memberships.in_channel(channel.id))
 
 
 def usable_notes(tx: Tx, speaker: Person, channel: Channel) -> list[Note]:

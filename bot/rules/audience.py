@@ -52,3 +52,8 @@ def may_travel(source: Audience, target: Audience, *, personal: bool = False) ->
     if source.public and source.workspace and source.workspace == target.workspace:
         return target.outsiders <= source.people
     return not target.public and target.people <= source.people
+
+
+def may_read_code(role: Role, visibility: Visibility) -> bool:
+    """Of a repository that is not public. In an open channel of an open workspace, anyone may have walked in."""
+    return role is not Role.GUEST and not (role is Role.MEMBER and visibility is Visibility.PUBLIC)

@@ -16,7 +16,6 @@ from minutebook.bot.formats.documents.reading import PACKED, TRANSCRIPTS, as_tex
 from minutebook.bot.formats.text import clean, one_line
 from minutebook.bot.jobs import Answer
 from minutebook.bot.options import Options
-from minutebook.bot.ports import Platform
 from minutebook.bot.ports.platform import PlatformError, TooLarge, Unavailable
 from minutebook.bot.reads.sessions import MOST_MESSAGES
 from minutebook.bot.rules.excerpts import as_file
@@ -31,7 +30,7 @@ logger = structlog.get_logger()
 _NEVER_TEXT = ("image/", "audio/", "video/", "application/zip", WORDLESS)
 _DOCUMENTS = ("application/pdf", "application/vnd.openxmlformats-officedocument.wordprocessingml.document", "text/vtt")
 _MOST_FILES = 10
-# How often a turn waits for the platform before it goes on without.
+# How often a job waits for the platform before it goes on without.
 _TRIES = 2
 
 
@@ -41,7 +40,7 @@ async def read_thread(work: Attempt, turn: Answer, thread: Thread) -> None:
     try:
         found = await work.services.platform(turn.installation).thread(turn.place, MOST_MESSAGES)
     except PlatformError as error:
-        _retry_or_log(work, error, "cannot read the thread")
+        retry_or_log(work, error, "cannot read the thread")
     else:
         await work.write(_fill, thread, found, work.services.options)
 
@@ -55,11 +54,11 @@ async def read_attachments(work: Attempt, turn: Answer) -> list[str]:
     """Store the text of the message's files. Returns a notice for each one that could not be read."""
     if not turn.attachments:
         return []
-    platform, files = work.services.platform(turn.installation), []
+    files = []
     notices: list[str] = []
     for attachment in turn.attachments[:_MOST_FILES]:
         name = one_line(attachment.name, 100)
-        text, notice = await _read(work, platform, attachment, name)
+        text, notice = await _read(work, turn.installation, attachment, name)
         notices += filter(None, [notice])
         if text is not None:
             if (kept := await asyncio.to_thread(redact, text)) != text:
@@ -70,7 +69,7 @@ async def read_attachments(work: Attempt, turn: Answer) -> list[str]:
     return notices
 
 
-async def _read(work: Attempt, platform: Platform, attachment: Attachment, name: str) -> tuple[str | None, str]:
+async def _read(work: Attempt, installation: str, attachment: Attachment, name: str) -> tuple[str | None, str]:
     """The text, if there is any, and a notice."""
     options = work.services.options
     document = attachment.name.lower().endswith((*PACKED, *TRANSCRIPTS)) or attachment.media_type in _DOCUMENTS
@@ -78,9 +77,8 @@ async def _read(work: Attempt, platform: Platform, attachment: Attachment, name:
     if not document and attachment.media_type.startswith(_NEVER_TEXT):
         return None, talk.unreadable(name, talk.NOT_TEXT)
     try:
-        if attachment.size > limit:
-            raise TooLarge(limit)
-        data = await platform.download(attachment, limit)
+        if (data := await download(work, installation, attachment, limit)) is None:
+            return None, talk.unreadable(name, talk.NOT_FETCHED)
         if not (document or is_packed(data)):
             # Code and logs keep their layout.
             return clean(decode(data)), ""
@@ -93,13 +91,23 @@ async def _read(work: Attempt, platform: Platform, attachment: Attachment, name:
         return None, talk.unreadable(name, talk.NOT_TEXT)
     except Unreadable as error:
         return None, talk.unreadable_document(name, str(error))
-    except PlatformError as error:
-        _retry_or_log(work, error, "cannot download an attachment")
-        return None, talk.unreadable(name, talk.NOT_FETCHED)
     return as_text(read), read.warning and talk.partly_unreadable(name, read.warning)
 
 
-def _retry_or_log(work: Attempt, error: PlatformError, event: str) -> None:
+async def download(work: Attempt, installation: str, attachment: Attachment, limit: int) -> bytes | None:
+    """None if the platform would not give it. Raises `TooLarge`."""
+    if attachment.size > limit:
+        raise TooLarge(limit)
+    try:
+        return await work.services.platform(installation).download(attachment, limit)
+    except TooLarge:
+        raise
+    except PlatformError as error:
+        retry_or_log(work, error, "cannot download an attachment")
+        return None
+
+
+def retry_or_log(work: Attempt, error: PlatformError, event: str) -> None:
     if isinstance(error, Unavailable) and work.entry.attempts < _TRIES:
         raise error
     logger.warning(event, cause=str(error))

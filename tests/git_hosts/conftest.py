@@ -3,7 +3,8 @@ import os
 import pytest
 from yarl import URL
 
-from minutebook.adapters.git_hosts.opening import open_host
+from minutebook.adapters.git_hosts.naming import read_repository
+from minutebook.adapters.git_hosts.opening import open_hosts
 from tests.git_hosts.gitea import RealGitea
 from tests.kit.git_hosts.github import GitHubStandIn
 from tests.kit.git_hosts.gitlab import GitLabStandIn
@@ -32,7 +33,7 @@ async def connect(site, clock):
     opened = []
 
     def connect(url=site.url, token=site.token, kind=site.kind):
-        opened.append(open_host(kind, url, token, clock))
+        opened.extend(open_hosts({read_repository(f"{kind}+{url}"): token}, clock))
         return opened[-1]
 
     yield connect

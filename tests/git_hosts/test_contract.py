@@ -24,8 +24,8 @@ async def test_open_pull_requests_and_their_diffs(site, host):
     found = {each.number: each for each in await host.pull_requests()}
     assert closed not in found
     first, second = found[plain], found[forked]
-    assert (first.title, first.base, first.branch, first.draft) == ("Use Redis", "main", "change-1", False)
-    assert (second.branch, second.draft) == ("", True)
+    assert (first.title, first.base, first.draft) == ("Use Redis", "main", False)
+    assert second.draft
     assert first.link.startswith(site.url)
     diff = await host.diff(plain)
     assert diff.startswith("diff --git a/queue.py b/queue.py\n")

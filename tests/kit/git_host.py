@@ -36,9 +36,9 @@ class FakeGitHost:
         self.calls = []
         self._ids, self._failures = count(1), defaultdict(list)
 
-    def open(self, diff, title="A change", base="main", draft=False, branch="change"):
+    def open(self, diff, title="A change", base="main", draft=False):
         number = len(self.pulls) + 1
-        self.pulls[number] = PullRequest(number, title, f"{self.url}/pull/{number}", "", base, draft, branch)
+        self.pulls[number] = PullRequest(number, title, f"{self.url}/pull/{number}", "", base, draft)
         self.push(number, diff)
         return number
 

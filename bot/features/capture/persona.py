@@ -18,6 +18,7 @@ from minutebook.bot.features.capture.rules.quoting import Source
 from minutebook.bot.formats.documents.passages import Passage
 from minutebook.bot.formats.text import clean, one_line
 from minutebook.bot.persona import usable
+from minutebook.bot.persona.schemas import TEXT, array_of, object_of
 from minutebook.bot.ports.model import Failure, Line, Model, ModelFailed, Request
 from minutebook.storage.records.review import Relation
 
@@ -69,22 +70,14 @@ _ANSWER_TOKENS, _TEXT_CHARACTERS = 2000, 400
 _MOST_COMPARED, _MOST_NEAREST = 20, 8
 
 
-def _object(**properties: object) -> dict[str, Any]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
-
-
-def _array(items: object) -> dict[str, Any]:
-    return {"type": "array", "items": items}
-
-
-_TEXT, _NUMBER = {"type": "string"}, {"type": "integer"}
+_NUMBER = {"type": "integer"}
 _KIND = {"type": "string", "enum": [*(sort.value for sort in Sort), _SUGGESTION]}
-_READ_SCHEMA = _object(
-    found=_array(_object(line=_NUMBER, quote=_TEXT, kind=_KIND, text=_TEXT, why=_TEXT, sure={"type": "boolean"})),
-    withdrawn=_array(_object(note=_NUMBER, quote=_TEXT)),
+_READ_SCHEMA = object_of(
+    found=array_of(object_of(line=_NUMBER, quote=TEXT, kind=_KIND, text=TEXT, why=TEXT, sure={"type": "boolean"})),
+    withdrawn=array_of(object_of(note=_NUMBER, quote=TEXT)),
 )
-_NEWS_SCHEMA = _object(**_READ_SCHEMA["properties"], news=_TEXT)
-_COMPARE_SCHEMA = _object(entries=_array(_object(entry=_NUMBER, repeats=_array(_TEXT), replaces=_array(_TEXT))))
+_NEWS_SCHEMA = object_of(**_READ_SCHEMA["properties"], news=TEXT)
+_COMPARE_SCHEMA = object_of(entries=array_of(object_of(entry=_NUMBER, repeats=array_of(TEXT), replaces=array_of(TEXT))))
 
 
 @dataclass(frozen=True, slots=True)

@@ -13,6 +13,7 @@ from minutebook.bot.features.inspection.rules.findings import Evidence, Finding,
 from minutebook.bot.formats.credentials import redact
 from minutebook.bot.formats.text import one_line
 from minutebook.bot.persona import usable
+from minutebook.bot.persona.schemas import TEXT, array_of, object_of
 from minutebook.bot.ports.model import Failure, Line, Model, ModelFailed, Request
 from minutebook.storage.records.pack import Item, Pack
 
@@ -31,19 +32,7 @@ _JUDGE = (
     'Reply with JSON only: {"conflicts": [{"decision": "D1", "file": "…", "line": "…", "why": "one short sentence"}]}, '
     'or {"conflicts": []}'
 )
-_FIELDS = ("decision", "file", "line", "why")
-_CONFLICT = {
-    "type": "object",
-    "properties": {name: {"type": "string"} for name in _FIELDS},
-    "required": list(_FIELDS),
-    "additionalProperties": False,
-}
-_SCHEMA = {
-    "type": "object",
-    "properties": {"conflicts": {"type": "array", "items": _CONFLICT}},
-    "required": ["conflicts"],
-    "additionalProperties": False,
-}
+_SCHEMA = object_of(conflicts=array_of(object_of(decision=TEXT, file=TEXT, line=TEXT, why=TEXT)))
 # In characters: of the change in one request, and as much again of decisions. A model that refuses it gets halves.
 _PART, _SMALLEST_PART = 20_000, 2_500
 _TEXT, _REASON, _OPTION, _NOTE = 2000, 1000, 300, 300

@@ -5,13 +5,13 @@ from datetime import datetime
 
 from pydantic import TypeAdapter
 
+from minutebook.bot.reads.audience import all_may_read_code
 from minutebook.storage.git.address import shown
-from minutebook.storage.records.places import Channel, Role
+from minutebook.storage.records.places import Channel
 from minutebook.storage.records.projects import Project
 from minutebook.storage.tx import Tx
 
 MARK = "paths"
-_INSIDERS = (Role.ADMIN, Role.TRUSTED, Role.BOT)
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +37,7 @@ def sighting_of(tx: Tx, project: Project) -> Sighting:
 
 
 def may_see_names(tx: Tx, project: Project, channel: Channel) -> bool:
-    """The bot cannot know who reads the repository, so it takes only a lone side's full members to."""
+    """The bot cannot know who reads the repository, so it names files only in a project with one side."""
     if channel.checked_at is None or [side.id for side in tx.sides.where(project_id=project.id)] != [channel.side_id]:
         return False
-    return all(seat.role in _INSIDERS for seat in tx.memberships.in_channel(channel.id))
+    return all_may_read_code(tx, channel)

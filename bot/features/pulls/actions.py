@@ -16,6 +16,7 @@ from minutebook.bot.formats.credentials import redact
 from minutebook.bot.formats.text import clean, one_line
 from minutebook.bot.origin import Origin
 from minutebook.bot.ports.git_host import PullRequest
+from minutebook.bot.reads.audience import all_may_read_code
 from minutebook.bot.reads.drafts import wider_readers
 from minutebook.bot.reads.projects import person_in, reads_project
 from minutebook.bot.reply import Reply
@@ -142,7 +143,7 @@ def tell_team(tx: Tx, project_id: int, repository: str, drafts: Collection[int],
         if not (pull.key and pull.channel_id and (channel := tx.channels.get(pull.channel_id)).checked_at):
             continue
         if found:
-            quoting = public or reads.all_may_read_code(tx, channel)
+            quoting = public or all_may_read_code(tx, channel)
             _show(tx, pull, wording.notice(pull, found, quoting=quoting), first=not pull.notice)
         elif pull.closed_at and rules.conflicts(pull):
             _show(tx, pull, wording.closed(pull))

@@ -3,6 +3,7 @@
 from minutebook.bot.features.pulls import rules, wording
 from minutebook.bot.reply import Refused, Withheld
 from minutebook.bot.rules.actors import Person
+from minutebook.bot.rules.audience import may_read_code
 from minutebook.storage.records.pack import Item
 from minutebook.storage.records.places import Channel
 from minutebook.storage.records.projects import Project, Side
@@ -21,10 +22,6 @@ def hears_of_code(tx: Tx, project_id: int, channel: Channel, person: Person | No
     if channel.direct and person:
         return any(seat.side_id == side.id for seat in tx.memberships.of_person(person.id))
     return channel.side_id == side.id
-
-
-def all_may_read_code(tx: Tx, channel: Channel) -> bool:
-    return all(rules.may_read_code(seat.role, channel.visibility) for seat in tx.memberships.in_channel(channel.id))
 
 
 def conflicts_of(tx: Tx, pull: Pull) -> list[tuple[Item, Verdict]]:
@@ -52,7 +49,7 @@ def access_conflict(
     if not (side and found and hears_of_code(tx, project.id, channel, person)):
         raise Refused(wording.no_such_conflict(number, decision))
     seats = [seat for seat in tx.memberships.of_person(person.id) if seat.side_id == side.id]
-    if not any(rules.may_read_code(seat.role, tx.channels.get(seat.channel_id).visibility) for seat in seats):
+    if not any(may_read_code(seat.role, tx.channels.get(seat.channel_id).visibility) for seat in seats):
         raise Withheld(wording.not_for_guests(decision))
     if len(found) > 1:
         raise Refused(wording.which_repository(found, decision))

@@ -7,7 +7,6 @@ from hashlib import sha256
 
 from minutebook.bot.ports.git_host import PullRequest, State
 from minutebook.storage.records.pack import Item, Kind, Pack
-from minutebook.storage.records.places import Role, Visibility
 from minutebook.storage.records.pulls import Pull, Verdict
 
 MOST_IN_A_POLL = 10
@@ -88,8 +87,3 @@ def worst(pulls: Sequence[Pull], *, strict: bool) -> Pull:
     """A status is the commit's, so a second pull request of one commit must not clear that of the first."""
     order = (State.FAILURE, State.PENDING, State.SUCCESS)
     return min(pulls, key=lambda each: (order.index(state_of(each, strict=strict)), not conflicts(each), each.number))
-
-
-def may_read_code(role: Role, visibility: Visibility) -> bool:
-    """Of a repository that is not public. In an open channel of an open workspace, anyone may have walked in."""
-    return role is not Role.GUEST and not (role is Role.MEMBER and visibility is Visibility.PUBLIC)

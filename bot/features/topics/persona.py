@@ -7,6 +7,7 @@ from minutebook.bot.formats.text import one_line
 from minutebook.bot.options import Options
 from minutebook.bot.persona import usable
 from minutebook.bot.persona.prompt import tokens, within
+from minutebook.bot.persona.schemas import TEXT, array_of, object_of
 from minutebook.bot.ports.model import Line, Model, Request
 from minutebook.storage.records.pack import Item
 
@@ -30,20 +31,16 @@ def next_batch(decisions: Sequence[Item], known: Sequence[str], options: Options
 
 
 async def suggest(model: Model, batch: Sequence[Item], known: Sequence[str], options: Options) -> dict[int, str]:
-    entry = _object(id={"type": "string", "enum": [each.id for each in batch]}, topic={"type": "string"})
+    entry = object_of(id={"type": "string", "enum": [each.id for each in batch]}, topic=TEXT)
     decisions = "\n".join(map(_line, batch))
     lines = (
         Line("system", _TASK),
         Line("user", f"Topics in use:\n{_in_use(known, options)}\n\nDecisions:\n{decisions}"),
     )
-    request = Request(lines, options.answer_tokens, schema=_object(topics={"type": "array", "items": entry}))
+    request = Request(lines, options.answer_tokens, schema=object_of(topics=array_of(entry)))
     if found := accepted(usable.fields(await model.complete(request), topics=list)["topics"], batch, known):
         return found
     raise usable.misshapen()
-
-
-def _object(**properties: object) -> dict[str, object]:
-    return {"type": "object", "properties": properties, "required": list(properties), "additionalProperties": False}
 
 
 def _in_use(known: Sequence[str], options: Options) -> str:

@@ -39,7 +39,7 @@ def test_from_an_empty_home_to_a_pack_and_nothing_is_offered_twice(minutebook, h
     assert not home.exists()
     assert "Nothing is proposed yet" in minutebook(*command).out
 
-    monkeypatch.setattr(import_capture, "_has_terminal", lambda: True)
+    monkeypatch.setattr(import_capture, "has_terminal", lambda: True)
     left = minutebook(*command, lines=["submit", "9", "drop 3", "edit 2: Ship on Mondays."])
     assert (left.code, "Nothing is ticked" in left.out, "no candidate 9" in left.out) == (130, True, True)
     done = minutebook(*command, lines=["1", "submit"])

@@ -54,7 +54,7 @@ def test_a_script_can_take_records_with_no_status_but_not_unclear_ones(minuteboo
     ],
 )
 def test_a_person_at_a_terminal_is_asked(minutebook, records, monkeypatch, answers, expected):
-    monkeypatch.setattr(import_dialogue, "_has_terminal", lambda: True)
+    monkeypatch.setattr(import_dialogue, "has_terminal", lambda: True)
     assert taken(minutebook("import", "acme", str(records), "--dry-run", lines=answers)) == expected
 
 

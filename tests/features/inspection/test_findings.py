@@ -6,7 +6,8 @@ from markdown_it import MarkdownIt
 
 from minutebook.bot.features.inspection.formats.diffs import as_diff, read_diff
 from minutebook.bot.features.inspection.persona import examine
-from minutebook.bot.features.inspection.rules.findings import Evidence, Finding, Verdict, bearing_on, bearing_on_plan
+from minutebook.bot.features.inspection.rules.findings import Evidence, Finding, Verdict, bearing_on
+from minutebook.bot.features.inspection.rules.paths import matcher
 from minutebook.bot.features.inspection.wording.findings import markdown
 from minutebook.bot.ports.model import Completion, Failure, ModelFailed
 from minutebook.storage.records.pack import Item, Kind, Pack, Record
@@ -63,8 +64,11 @@ def test_a_person_is_told_by_path_or_by_a_strong_match(diff, told):
 
 
 def test_a_plan_is_searched_too():
-    assert ids(bearing_on_plan(PACK, "Tidy up. Then use Redis for events.", TODAY, ["./billing/a.py"])) == ["D2", "D1"]
-    assert bearing_on_plan(PACK, "Keep the footer as it is, and run the linter.", TODAY) == []
+    assert ids(bearing_on(PACK, as_diff("Tidy up. Then use Redis for events.", ["./billing/a.py"]), TODAY)) == [
+        "D2",
+        "D1",
+    ]
+    assert bearing_on(PACK, as_diff("Keep the footer as it is, and run the linter."), TODAY) == []
 
 
 @pytest.mark.parametrize("longest", [10**6, 8000])
@@ -135,3 +139,8 @@ def test_no_text_can_write_the_comment():
     assert "@all #12 <img src=x> <!-- m --> [a](http://e.ex)" in prose.replace("\u200b", "")
     assert markdown([], 7) == ""
     assert len(markdown(findings * 500, 7)) < 65_536
+
+
+def test_a_broken_pattern_is_passed_over_and_the_others_hold():
+    under = matcher(["[z-a].py", "jobs/"])
+    assert (under("jobs/queue.py"), under("a.py")) == (True, False)

@@ -5,7 +5,8 @@ import base64
 
 import pytest
 
-from minutebook.adapters.git_hosts.opening import open_host
+from minutebook.adapters.git_hosts.naming import read_repository
+from minutebook.adapters.git_hosts.opening import open_hosts
 from minutebook.adapters.scheduler.clock import SystemClock
 from tests.features.pulls.story import replace_in_chat, watching
 from tests.repository.test_gitea import SITE, gitea  # noqa: F401
@@ -27,7 +28,7 @@ async def merge(site):
 async def test_a_conflict_blocks_the_merge_until_the_team_replaces_the_decision(chat, gitea):  # noqa: F811
     scopes = ["write:repository", "write:issue", "read:user"]
     token = await gitea.api("POST", f"users/{gitea.user}/tokens", name="bot", scopes=scopes)
-    host = open_host("gitea", str(SITE.origin() / gitea.user / "shop"), token["sha1"], SystemClock())
+    (host,) = open_hosts({read_repository(f"gitea+{SITE.origin() / gitea.user}/shop"): token["sha1"]}, SystemClock())
     await watching(chat, host)
     rule = {"enable_push": False, "enable_status_check": True, "status_check_contexts": ["minutebook"]}
     await gitea.api("POST", f"{gitea.repo}/branch_protections", rule_name="main", **rule)

@@ -85,19 +85,10 @@ async def test_a_conflict_is_told_once_and_follows_the_pull_request(chat):
     assert "is closed" not in comment(host, number)
 
 
-async def test_the_name_of_the_bots_branch_excuses_no_code(chat):
-    host = await watching(chat)
-    host.change(number := host.open(BREAKS), branch="minutebook/main")
-    await chat.wait("1m")
-    assert "import redis" in comment(host, number)
-    assert "import redis" in chat.reply()
-
-
 async def test_it_is_quiet_where_nothing_applies_and_repeats_no_work(chat):
     host = await watching(chat)
     pack = adding("Jobs are queued in PostgreSQL.", ".minutebook/team/PACK.md")
     quiet, applies, own = host.open(ELSEWHERE + pack), host.open(KEEPS), host.open(pack)
-    host.change(own, branch="minutebook/main")
     await chat.wait("1m")
     assert [host.status(each) for each in (quiet, applies, own)] == [State.SUCCESS] * 3
     assert [len(host.comments[each]) for each in (quiet, applies, own)] == [0, 1, 0]

@@ -6,8 +6,6 @@ from collections.abc import Sequence
 from datetime import datetime, timedelta
 from zoneinfo import ZoneInfo
 
-import structlog
-
 from minutebook.bot.events import WORDLESS, Attachment, Said
 from minutebook.bot.features.capture.actions import beginning, reading
 from minutebook.bot.features.capture.actions.beginning import BATCH
@@ -20,18 +18,18 @@ from minutebook.bot.formats.documents import causes
 from minutebook.bot.formats.documents.passages import Document, Unreadable
 from minutebook.bot.formats.documents.reading import as_text
 from minutebook.bot.hooks import handles
-from minutebook.bot.ports.platform import Place, PlatformError, TooLarge, Unavailable
+from minutebook.bot.ports.platform import Place, PlatformError, TooLarge
 from minutebook.bot.reads.projects import person_in
 from minutebook.bot.rules.excerpts import as_file
 from minutebook.bot.workers.attempts import Attempt, Later
 from minutebook.bot.workers.confirming import read_again
 from minutebook.bot.workers.documents import read_document
+from minutebook.bot.workers.reading import download, retry_or_log
 from minutebook.storage.records.captures import Capture
 from minutebook.storage.records.places import Channel
 from minutebook.storage.tx import Tx
 
-logger = structlog.get_logger()
-_MOST_FILES, _MOST_MESSAGES, _TRIES = 10, 1000, 2
+_MOST_FILES, _MOST_MESSAGES = 10, 1000
 # Around a pinned message: how many before it are read, and how many after.
 _BEFORE_A_PIN, _AFTER_A_PIN = 30, 10
 # A direct message is one endless thread, so only its end counts. A file counts if it is among the last few messages.
@@ -89,7 +87,7 @@ async def _thread(
         else:
             said = [each for each in await platform.history(channel.external_id, lately, ()) if isinstance(each, Said)]
     except PlatformError as error:
-        _retry_or_log(work, error)
+        retry_or_log(work, error, "cannot read the thread")
         said = []
         notices.append(replies.THREAD_UNREAD)
     if len(said) > _MOST_MESSAGES:
@@ -163,18 +161,9 @@ async def _fetch(work: Attempt, channel: Channel, attachment: Attachment) -> Doc
     options = work.services.options
     limit = options.document_bytes
     try:
-        if attachment.size > limit:
-            raise TooLarge(limit)
-        data = await work.services.platform(channel.installation).download(attachment, limit)
+        data = await download(work, channel.installation, attachment, limit)
     except TooLarge:
         raise Unreadable(causes.too_large(limit)) from None
-    except PlatformError as error:
-        _retry_or_log(work, error)
-        raise Unreadable(replies.NOT_FETCHED) from None
+    if data is None:
+        raise Unreadable(replies.NOT_FETCHED)
     return await read_document(attachment.name, data, options)
-
-
-def _retry_or_log(work: Attempt, error: PlatformError) -> None:
-    if isinstance(error, Unavailable) and work.entry.attempts < _TRIES:
-        raise error
-    logger.warning("cannot fetch a source", cause=str(error))

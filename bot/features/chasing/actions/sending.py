@@ -1,7 +1,7 @@
 """Sending notices, one message to a person at a time, and keeping those messages true."""
 
 from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
@@ -10,6 +10,7 @@ from minutebook.bot.actions.cards import card_text
 from minutebook.bot.actions.direct import write_to
 from minutebook.bot.actions.posting import new_key, post
 from minutebook.bot.actions.queues import queue, set_timer
+from minutebook.bot.commands.call import Linker
 from minutebook.bot.events import APPROVE, NODS, REJECT, Reacted
 from minutebook.bot.features.chasing import reads, rules, wording
 from minutebook.bot.features.chasing.jobs import AfterCard, RenewLetter, SendNotices
@@ -27,7 +28,6 @@ from minutebook.storage.records.places import Channel, Visibility
 from minutebook.storage.records.review import Card, Proposal, State
 from minutebook.storage.tx import Tx
 
-Linker = Callable[[str, Place, str], str | None]
 TIMER = "chasing"
 SOON = timedelta(minutes=10)
 # Begins the key of a request for one proposal. That message is a card, which the core counts votes on and keeps true.

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from enum import StrEnum
 
-from minutebook.bot.features.inspection.formats.diffs import Diff, as_diff
+from minutebook.bot.features.inspection.formats.diffs import Diff
 from minutebook.bot.features.inspection.rules.matching import matches
 from minutebook.bot.features.inspection.rules.paths import matcher
 from minutebook.storage.records.pack import Item, Kind, Pack
@@ -78,14 +78,6 @@ def worth_telling(findings: Iterable[Finding]) -> list[Finding]:
 def bearing_on(pack: Pack, diff: Diff, today: date, title: str = "") -> list[Finding]:
     """What is worth telling a person when no model has read the change."""
     return worth_telling(candidates(pack, diff, today, title))
-
-
-def bearing_on_plan(pack: Pack, plan: str, today: date, paths: Iterable[str] = ()) -> list[Finding]:
-    return bearing_on(pack, as_diff(plan, paths), today)
-
-
-def bearing_on_paths(pack: Pack, paths: Iterable[str], today: date) -> list[Finding]:
-    return bearing_on(pack, as_diff(paths=paths), today)
 
 
 def files_under(decision: Item, diff: Diff) -> tuple[str, ...]:
