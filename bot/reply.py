@@ -85,7 +85,6 @@ def as_markdown(blocks: Iterable[Block]) -> str:
     text, last = "", None
     for block in blocks:
         role, piece = block.role, block.text
-        joined = (last, role) in _ON_THE_NEXT_LINE
         if role is Role.TITLE:
             piece = f"**{piece}**"
         elif role is Role.LEAD:
@@ -94,15 +93,22 @@ def as_markdown(blocks: Iterable[Block]) -> str:
             piece = "> " + f"**{block.label}:** {piece}".replace("\n", "\n> ")
         elif role is Role.ROW:
             piece = "- " + piece.replace("\n", "\n  ")
-        text += ("\n" if joined else "\n\n" if last else "") + piece
-        last = role
+        if last:
+            text += "\n" if follows_closely(last, block) else "\n\n"
+        text, last = text + piece, block
     return text
+
+
+def follows_closely(above: Block, block: Block) -> bool:
+    """On the next line, with no empty one between."""
+    return (above.role, block.role) in _ON_THE_NEXT_LINE
 
 
 _ON_THE_NEXT_LINE = {
     (Role.LEAD, Role.FIELD),
     (Role.FIELD, Role.FIELD),
     (Role.TITLE, Role.ROW),
+    (Role.BODY, Role.ROW),
     (Role.ROW, Role.ROW),
     (Role.HOW, Role.HOW),
 }

@@ -1,8 +1,9 @@
 """Released names that the product no longer needs. `minutebook._old_paths` serves them from their old paths."""
 
 import re
-from collections.abc import Awaitable, Callable, Iterable, Sequence
+from collections.abc import Awaitable, Callable, Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass
+from datetime import date
 
 from minutebook.bot import hooks
 from minutebook.bot.features.agents.workers import Loan, with_loan
@@ -17,7 +18,7 @@ from minutebook.bot.rules.topics import closeness, ids_in, matching, text_of
 from minutebook.bot.wording.cards import exact_id
 from minutebook.bot.wording.changes import in_brief, in_full, item_line
 from minutebook.bot.wording.digest import MOST_LINES
-from minutebook.bot.wording.pack import source
+from minutebook.bot.wording.pack import source, with_its_record
 from minutebook.bot.wording.talk import proposal_status
 from minutebook.bot.wording.text import bullets, gist, paragraphs, plain, typed
 from minutebook.bot.wording.waiting import more
@@ -26,7 +27,7 @@ from minutebook.bot.workers.repository_parts import Repository
 from minutebook.bot.workers.turns import finish_answer
 from minutebook.storage.git.clone import Tree
 from minutebook.storage.records.git import Commit, NewCommit
-from minutebook.storage.records.pack import Change, Item, ItemChange, Kind, Pack
+from minutebook.storage.records.pack import Change, Former, Item, ItemChange, Kind, Pack
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Proposal, State
 from minutebook.storage.records.talk import Message
@@ -261,3 +262,7 @@ def home(waiting: Sequence[tuple[Project, Sequence[Proposal], Sequence[Item]]]) 
             blocks.append("Your questions:\n" + bullets(lines + more(len(questions) - len(lines), "questions")))
     text = paragraphs(*blocks) or f"Nothing waits for you. Send me {typed('help')} to see what I do."
     return Reply(text, tuple(buttons))
+
+
+def standing(item: Item, former: Former | None, related: Mapping[int, Item], gone: Container[int], today: date) -> str:
+    return Reply.of(*with_its_record(item, former, related, gone, today)).text

@@ -4,6 +4,7 @@ import asyncio
 import sqlite3
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from datetime import datetime
 
 from minutebook.adapters.terminal.workspace import Message, Workspace
@@ -209,7 +210,9 @@ def said(message: Message) -> Said:
 
 
 def _trimmings(reply: Reply) -> dict[str, object]:
-    return {"card": reply.card, "buttons": reply.buttons, "notifies": reply.mentions}
+    # The terminal opens no forms, so it does not keep the words in them.
+    buttons = tuple(replace(each, form=None) for each in reply.buttons)
+    return {"card": reply.card, "buttons": buttons, "notifies": reply.mentions, "blocks": reply.blocks}
 
 
 @contextmanager

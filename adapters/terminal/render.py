@@ -1,12 +1,14 @@
 """Text for the screen. It is only ever built as `Text`, so none of it is read as rich's markup."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from rich.text import Text
 
 from minutebook.adapters.markup import mentioned, plain, table_text, target, tree
+from minutebook.bot.reply import Block, Button, Role, as_markdown, follows_closely
 
 if TYPE_CHECKING:
     from markdown_it.tree import SyntaxTreeNode as Node
@@ -14,6 +16,8 @@ if TYPE_CHECKING:
 # Escapes, other controls, and the characters that reorder what follows them.
 _UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 _INLINE_STYLES = {"strong": "bold", "em": "italic", "s": "strike"}
+_ROLE_STYLES = {Role.LEAD: "bold", Role.SMALL: "dim", Role.HOW: "dim"}
+_BUTTONS_IN_A_ROW = 5
 _DIFF_STYLES = {"+": "green", "-": "red", "@": "cyan"}
 
 
@@ -33,6 +37,34 @@ def diff(text: str) -> list[Text]:
 def markdown(text: str, *, styled: bool) -> list[Text]:
     """Without styles, code keeps its backticks and struck words their tildes, or their meaning is lost."""
     return list(_Renderer(styled).blocks(tree(text)))
+
+
+def blocks(parts: Sequence[Block], *, styled: bool) -> Iterator[Text]:
+    for index, block in enumerate(parts):
+        if index and not follows_closely(parts[index - 1], block):
+            yield Text()
+        if block.role is Role.LEAD and block.label:
+            yield from _in_style(markdown(block.label, styled=styled), "dim")
+        text = as_markdown([replace(block, label="") if block.role is Role.LEAD else block])
+        yield from _in_style(markdown(text, styled=styled), _ROLE_STYLES.get(block.role, ""))
+        yield from (Text("  ") + line for line in buttons(block.buttons))
+
+
+def _in_style(lines: list[Text], style: str) -> list[Text]:
+    for line in lines:
+        line.stylize_before(style)
+    return lines
+
+
+def label(button: Button) -> str:
+    return harmless(" ".join(button.label.split()))
+
+
+def buttons(those: Sequence[Button]) -> list[Text]:
+    return [
+        Text.assemble(*((f"[{label(each)}] ", "cyan") for each in those[at : at + _BUTTONS_IN_A_ROW]))
+        for at in range(0, len(those), _BUTTONS_IN_A_ROW)
+    ]
 
 
 class _Renderer:

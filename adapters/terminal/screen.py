@@ -11,9 +11,9 @@ from rich.text import Text
 from minutebook.adapters.terminal import render
 from minutebook.adapters.terminal.workspace import Message, Workspace
 from minutebook.bot.ports.platform import Place
+from minutebook.bot.reply import Reply
 
 _PREVIEW_LINES = 12
-_BUTTONS_IN_A_ROW = 5
 _UNREAD_SHOWN = 10
 
 
@@ -106,26 +106,24 @@ class Screen:
             yield
 
     def _body(self, message: Message) -> Iterator[Text]:
+        reply = Reply(message.text, message.buttons, blocks=message.blocks)
         if message.author:
             yield from render.literal(message.text)
         else:
-            yield from render.markdown(message.text, styled=self._console.color_system is not None)
+            yield from render.blocks(reply.drawn(buttons=True), styled=self._console.color_system is not None)
         for file in message.attachments:
             yield from render.literal(f"Attached: {file.name}", "dim")
         for emoji, people in message.reactions.items():
             if people:
                 yield from render.literal(f"{emoji} {', '.join(people)}")
         if message.buttons:
-            yield from self._buttons(message)
+            yield from self._buttons(message, reply)
 
-    def _buttons(self, message: Message) -> list[Text]:
-        labels = [render.harmless(" ".join(button.label.split())) for button in message.buttons]
-        rows = [
-            Text.assemble(*((f"[{label}] ", "bold") for label in labels[at : at + _BUTTONS_IN_A_ROW]))
-            for at in range(0, len(labels), _BUTTONS_IN_A_ROW)
-        ]
+    def _buttons(self, message: Message, reply: Reply) -> list[Text]:
+        rows = render.buttons(reply.foot) or [Text()]
         first = f" /as {owner}, then" if (owner := self._someone_else(message.place)) else ""
-        rows[-1].append(f"{first} /press {message.number} {labels[0].lower()}", "dim")
+        hint = f"{first} /press {message.number} {render.label(reply.buttons[0]).lower()}"
+        rows[-1].append(hint if reply.foot else hint.lstrip(), "dim")
         return rows
 
     def _beside(self, margin: str, lines: Iterable[Text]) -> Iterator[Text]:

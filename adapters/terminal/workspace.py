@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field
 from minutebook.bot.events import Attachment, Mention
 from minutebook.bot.formats.credentials import redact
 from minutebook.bot.ports.platform import Place
-from minutebook.bot.reply import Button
+from minutebook.bot.reply import Block, Button
 from minutebook.storage.records.places import Role, Visibility
 
 GENERAL = "general"
@@ -51,6 +51,7 @@ class Message(Row):
     card: bool = False
     buttons: tuple[Button, ...] = ()
     notifies: tuple[str, ...] = ()
+    blocks: tuple[Block, ...] = ()
     only_for: str | None = None
     reactions: dict[str, list[str]] = {}
 
@@ -147,7 +148,8 @@ class Workspace:
                 # As on Slack, a private notice does not outlast the window that showed it.
                 if row.only_for:
                     return
-                row = row.model_copy(update={"text": redact(row.text)})
+                if (text := redact(row.text)) != row.text:
+                    row = row.model_copy(update={"text": text, "blocks": ()})
         self._db.execute(
             "INSERT INTO rows VALUES (?, ?, ?) ON CONFLICT (kind, id) DO UPDATE SET json = excluded.json",
             (type(row).__name__, row.id, row.model_dump_json(exclude_defaults=isinstance(row, Message))),

@@ -22,10 +22,11 @@ from minutebook.bot.reads.objections import objections_to
 from minutebook.bot.reads.projects import named_project, project_id_of, visible_projects
 from minutebook.bot.reads.proposals import access_proposal, card_message, pending
 from minutebook.bot.reads.upkeep import noted
-from minutebook.bot.reply import Refused, Reply, Withheld
+from minutebook.bot.reply import Block, Refused, Reply, Withheld
 from minutebook.bot.rules.subjects import topic_named
 from minutebook.bot.wording import pack as wording
 from minutebook.bot.wording import projects, proposals, talk
+from minutebook.bot.wording.blocks import around, lead
 from minutebook.bot.wording.changes import item_line
 from minutebook.bot.wording.text import paragraphs
 from minutebook.storage.records.pack import ItemChange, Kind, Revision
@@ -88,7 +89,8 @@ def _scope(project: Project, place: str | None) -> str:
 
 def _answer(call: Call, project: Project, reply: Reply, note: str = "") -> None:
     whose = wording.from_other(project) if _is_other(call, project) else None
-    call.answer(projects.naming(project, call.origin.channel, replace(reply, text=paragraphs(whose, reply.text, note))))
+    reply = around(reply, above=[whose], below=[note]) if whose or note else reply
+    call.answer(projects.naming(project, call.origin.channel, reply))
 
 
 def _revision(project: Project, number: str) -> int:
@@ -321,13 +323,13 @@ def _why(call: Call, letter: str, number: int, place: str | None) -> None:
     return _answer(call, project, reply)
 
 
-def _standing(call: Call, project: Project, kind: Kind, number: int) -> str:
+def _standing(call: Call, project: Project, kind: Kind, number: int) -> list[Block | str]:
     stands = call.tx.revisions.pack(project)
     if kind is not Kind.DECISION:
-        return item_line(item) if (item := stands.find(kind, number)) else ""
+        return [lead(item_line(item))] if (item := stands.find(kind, number)) else []
     former = call.tx.revisions.former(project)
     decisions = {each.number: each for each in (*stands.section(kind), *(gone.item for gone in former.values()))}
-    return wording.standing(decisions[number], former.get(number), decisions, former, call.today)
+    return wording.with_its_record(decisions[number], former.get(number), decisions, former, call.today)
 
 
 def _source(call: Call, revision: Revision) -> wording.Source | None:

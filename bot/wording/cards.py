@@ -12,7 +12,7 @@ from minutebook.bot.wording import lockout
 from minutebook.bot.wording.blocks import how, small
 from minutebook.bot.wording.changes import PAGE, featured, in_brief, in_full, item_line, numbered, on_a_card
 from minutebook.bot.wording.projects import Readership, everyone_in
-from minutebook.bot.wording.text import bullets, counted, day, gist, listed, paragraphs, plain, typed
+from minutebook.bot.wording.text import bullets, counted, day, gist, listed, plain, typed
 from minutebook.storage.records.facts import Approved
 from minutebook.storage.records.pack import Item, Pack, Revision
 from minutebook.storage.records.projects import Project
@@ -265,15 +265,16 @@ def page_of(proposal: Proposal, page: int, status: str = "") -> Reply:
     shown = dict(list(parts.items())[(page - 1) * PAGE : page * PAGE])
     open_to_objection = proposal.state is State.WAITING and is_divisible(proposal)
     body = numbered(shown) if open_to_objection else in_full(changes_in(parts, shown))
-    return Reply(paragraphs(heading, body, status, more))
+    return Reply.of(small(heading), body, small(status), more)
 
 
 def closed(proposal: Proposal) -> Reply:
-    heading = f"**P{proposal.number} · {proposal.state}**, not agreed"
+    state, cause = str(proposal.state), ""
     if proposal.state is State.OVERTAKEN:
-        cause = f"r{proposal.sent_back_by}" if proposal.sent_back_by else "something else"
-        heading += f": {cause} removed what it would change, or made the same change"
-    return Reply.of(small(heading), in_brief(proposal.changes) if proposal.changes else "", card=True)
+        first = f"r{proposal.sent_back_by}" if proposal.sent_back_by else "Another change"
+        state, cause = "closed", f"{first} came first, and left nothing for this proposal to change."
+    text = in_brief(proposal.changes) if proposal.changes else ""
+    return Reply.of(small(f"**P{proposal.number} · {state}**, not agreed"), text, small(cause), card=True)
 
 
 def retired(proposal: Proposal) -> Reply:

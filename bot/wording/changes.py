@@ -1,5 +1,6 @@
 """Items, and changes to them."""
 
+import re
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -32,6 +33,11 @@ NOUNS = {Kind.DECISION: "decision", Kind.QUESTION: "open question", Kind.BOUNDAR
 PAGE = 8
 _LONGEST_IN_FULL = 4000
 _MOST_TOPICS = 40
+_FIELD = re.compile(r"\n> \*\*([A-Z][a-z ]+):\*\* (.+)")
+_NEW_ITEM = re.compile(
+    rf"(?:\A|\n\n)(?P<label>New (?:{'|'.join(NOUNS.values())}):)\n> (?P<text>.+)"
+    rf"(?P<fields>(?:{_FIELD.pattern})*)(?:\Z|\n\n)"
+)
 _MARKS = {"same": "", "removed": "~~", "added": "**"}
 
 
@@ -91,6 +97,19 @@ def featured(changes: Sequence[Change], otherwise: str = "") -> list[Block]:
                 *(Block(Role.BODY, f"{label}\n{quoted(body)}") for label, body in others),
             ]
     return [Block(Role.BODY, otherwise or in_full(changes))]
+
+
+def featured_in(shown: str) -> list[Block]:
+    """The same, for a preview that was stored as Markdown with `in_full` in it."""
+    found = _NEW_ITEM.search(shown)
+    if not found or _NEW_ITEM.search(shown[found.end() :]):
+        return [Block(Role.BODY, shown)]
+    return [
+        Block(Role.BODY, shown[: found.start()]),
+        lead(found["text"], found["label"]),
+        *(field(*each) for each in _FIELD.findall(found["fields"])),
+        Block(Role.BODY, shown[found.end() :]),
+    ]
 
 
 def _as_it_would_read(change: Change) -> list[tuple[str, str]]:

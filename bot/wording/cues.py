@@ -1,9 +1,12 @@
 """What the bot asks one person, when they seem to mean a yes or a no."""
 
+from collections.abc import Sequence
+
 from minutebook.bot.events import APPROVE
-from minutebook.bot.reply import Button, Reply, Style
+from minutebook.bot.reply import Block, Button, Reply, Style
+from minutebook.bot.wording.blocks import how, small
 from minutebook.bot.wording.cards import exact_id
-from minutebook.bot.wording.changes import in_brief, on_a_card
+from minutebook.bot.wording.changes import featured, featured_in, in_brief, on_a_card
 from minutebook.bot.wording.text import mention, paragraphs, plain, typed
 from minutebook.storage.records.pack import Change
 from minutebook.storage.records.places import Account
@@ -12,19 +15,18 @@ from minutebook.storage.records.review import Proposal, State
 from minutebook.storage.records.talk import Errand
 
 
-def _one_press(text: str, button: Button, to: str, buttons: bool) -> Reply:
-    how = f"Press **{button.label}**" if buttons else f"React {APPROVE} to this message"
-    return Reply(paragraphs(text, f"{how} to {to}."), (button,), card=True, reactions=(APPROVE,))
+def _one_press(blocks: Sequence[Block | str], button: Button, to: str, buttons: bool) -> Reply:
+    way = f"Press **{button.label}**" if buttons else f"React {APPROVE} to this message"
+    return Reply.of(*blocks, how(f"{way} to {to}."), buttons=[button], card=True, reactions=(APPROVE,))
 
 
 def confirm_approval(project: Project, proposal: Proposal, *, publishes: bool, buttons: bool) -> Reply:
-    name = f"P{proposal.number}"
-    text = paragraphs(
-        f"**Do you approve {name}** in {plain(project.title)}? No vote is counted yet.",
-        on_a_card(proposal.changes, proposal.number),
+    blocks = (
+        small(f"**Do you approve P{proposal.number}** in {plain(project.title)}? No vote is counted yet."),
+        *featured(proposal.changes, on_a_card(proposal.changes, proposal.number)),
     )
     button = Button("Approve", f"approve {exact_id(project, proposal)}", Style.PRIMARY)
-    return _one_press(text, button, "approve and publish it" if publishes else "approve it", buttons)
+    return _one_press(blocks, button, "approve and publish it" if publishes else "approve it", buttons)
 
 
 def not_counted(account: Account, proposal: Proposal) -> Reply:
@@ -58,7 +60,7 @@ def no_revert(proposal: Proposal, cause: Reply) -> Reply:
 def offer_revert(project: Project, proposal: Proposal, undoing: tuple[Change, ...], *, buttons: bool) -> Reply:
     text = f"{too_late(proposal)} You can ask {plain(project.title)} to undo it: {in_brief(undoing)}"
     button = Button("Propose the revert", f"revert {exact_id(project, proposal)}", Style.PRIMARY)
-    return _one_press(text, button, "propose that", buttons)
+    return _one_press([text], button, "propose that", buttons)
 
 
 def how_to_revert(account: Account, proposal: Proposal) -> Reply:
@@ -108,9 +110,9 @@ def asked_in_private() -> Reply:
 def own_words(errand: Errand, *, lead: str, label: str, unsure: bool) -> Reply:
     """`unsure` is for words that may have been about something else."""
     buttons = [Button(label, f"do {errand.id}", Style.PRIMARY), Button("Cancel", f"cancel {errand.id}")]
-    how = "Nothing happens until you confirm."
+    way = "Nothing happens until you confirm."
     if unsure:
         command = f"cancel {errand.id} and answer"
         buttons.append(Button("It was about something else", command))
-        how += f" Was it about something else? Say {typed(command)}."
-    return Reply(paragraphs(lead, errand.shown, how), tuple(buttons), card=True)
+        way += f" Was it about something else? Say {typed(command)}."
+    return Reply.of(small(lead), *featured_in(errand.shown), how(way), buttons=buttons, card=True)

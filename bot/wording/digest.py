@@ -5,11 +5,12 @@ from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 from minutebook.bot.formats.schedules import describe
-from minutebook.bot.reply import Button, Reply
+from minutebook.bot.reply import Block, Reply
 from minutebook.bot.rules.digest import Agenda
 from minutebook.bot.rules.review import Tally
+from minutebook.bot.wording.blocks import how, row, small, title, together
 from minutebook.bot.wording.changes import outcome_in_a_line
-from minutebook.bot.wording.text import bullets, counted, day, formatted, mention, paragraphs, plain, typed
+from minutebook.bot.wording.text import bullets, counted, day, formatted, mention, plain, typed
 from minutebook.bot.wording.waiting import MOST_BUTTONS, line_buttons, more, proposal_line, question_button
 from minutebook.storage.records.pack import Item, Pack
 from minutebook.storage.records.projects import Project
@@ -33,21 +34,28 @@ def digest(
 
     Lines get their buttons if the `project` is given. `repliable` says that a reply under it will be read.
     """
-    blocks = [f"**{plain(pack.title)} · digest for {day(agenda.today)} · r{pack.revision}**"]
-    questions = agenda.questions[:MOST_LINES]
-    if questions:
-        lines = [_question(question, agenda.today, pinged) for question in questions]
-        lines += more(agenda.all_questions - len(questions), "questions")
-        blocks.append(f"**{counted(agenda.all_questions, 'open question')}**\n{bullets(lines)}")
+    blocks: list[Block | str] = [title(f"{plain(pack.title)} · digest for {day(agenda.today)} · r{pack.revision}")]
+    if questions := agenda.questions[:MOST_LINES]:
+        blocks.append(f"**{counted(agenda.all_questions, 'open question')}**")
+        for each in questions:
+            buttons = [question_button(project, each)] if project else []
+            blocks.append(row(_question(each, agenda.today, pinged), *buttons))
+        blocks += map(small, more(agenda.all_questions - len(questions), "questions"))
         if repliable:
             first = questions[0].id
-            blocks.append(f"Reply in this thread with `{first}: TEXT` to answer, or `{first} @NAME` to hand it on.")
+            blocks.append(
+                how(f"Reply in this thread with `{first}: TEXT` to answer, or `{first} @NAME` to hand it on.")
+            )
     if proposals:
-        lines = [proposal_line(each, tally, now) for each, tally in proposals]
-        lines += more(agenda.all_proposals - len(proposals), "proposals")
-        first = f"P{proposals[0][0].number}"
-        blocks.append(f"**{counted(agenda.all_proposals, 'proposal')} waiting**\n{bullets(lines)}")
-        blocks.append(f"Say {typed(f'approve {first}')}, {typed(f'reject {first}')} or {typed(f'withdraw {first}')}.")
+        blocks.append(f"**{counted(agenda.all_proposals, 'proposal')} waiting**")
+        for proposal, tally in proposals:
+            buttons = [line_buttons(project, proposal, tally)[0]] if project else []
+            blocks.append(row(proposal_line(proposal, tally, now), *buttons))
+        blocks += map(small, more(agenda.all_proposals - len(proposals), "proposals"))
+        approve, reject, withdraw = (
+            typed(f"{verb} P{proposals[0][0].number}") for verb in ("approve", "reject", "withdraw")
+        )
+        blocks.append(how(f"Say {approve}, {reject} or {withdraw}."))
     if agenda.published:
         latest = agenda.published[-3:]
         lines = [f"r{each.number}: {outcome_in_a_line(each.changes)}" for each in reversed(latest)]
@@ -58,18 +66,10 @@ def digest(
             f"The pack was due for review on {day(agenda.review_overdue)}. Read it with {typed('pack')}; "
             "any new revision sets the next date."
         )
-    # Last, so that it stands next to its buttons.
+    # Upkeep's buttons are never the ones left out.
     upkeep = upkeep or Reply("")
-    mentions = tuple(dict.fromkeys([*pinged.values(), *upkeep.mentions]))
-    buttons = _buttons(project, questions, proposals) if project else []
-    buttons = [*buttons[: max(0, MOST_BUTTONS - len(upkeep.buttons))], *upkeep.buttons]
-    return Reply(paragraphs(*blocks, *sections, upkeep.text), tuple(buttons), mentions)
-
-
-def _buttons(project: Project, questions: Sequence[Item], proposals: Sequence[tuple[Proposal, Tally]]) -> list[Button]:
-    """One for each line."""
-    asked = [question_button(project, each) for each in questions]
-    return asked + [line_buttons(project, *each)[0] for each in proposals]
+    lines_above = Reply.of(*blocks, *sections, mentions=tuple(pinged.values()))
+    return together([together([lines_above], max(0, MOST_BUTTONS - len(upkeep.buttons))), upkeep], MOST_BUTTONS)
 
 
 def _question(question: Item, today: date, pinged: Mapping[str, str]) -> str:

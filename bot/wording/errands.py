@@ -4,7 +4,8 @@ from collections.abc import Mapping, Sequence
 from enum import StrEnum
 
 from minutebook.bot.reply import Button, Reply, Style
-from minutebook.bot.wording.changes import in_full
+from minutebook.bot.wording.blocks import how, small
+from minutebook.bot.wording.changes import featured_in, in_full
 from minutebook.bot.wording.text import bullets, fenced, gist, listed, paragraphs, plain, quoted, typed
 from minutebook.storage.records.pack import Change
 from minutebook.storage.records.review import Proposal
@@ -25,23 +26,31 @@ class End(StrEnum):
 
 def card(errand: Errand, name: str, *, changed: bool = False, slip: str = "") -> Reply:
     """`slip` is the command that their mistyped words meant. Someone who meant a vote may think it cast."""
-    lead = "Something has changed since that card, so nothing is done yet. " if changed else ""
+    news = "Something has changed since that card, so nothing is done yet." if changed else ""
     buttons = (
         Button("Do it", f"do {errand.id}", Style.PRIMARY),
         Button("Edit", f"revise {errand.id}"),
         Button("Cancel", f"cancel {errand.id}"),
     )
-    how = "Nothing happens until you confirm. " + ("Saying “yes” will do." if errand.key and errand.message else "")
-    if slip.startswith(("approve ", "reject ")):
-        how = f"No vote is counted until you confirm, or say {typed(' '.join(slip.split()[:2]).rstrip(':：'))}."
-    return Reply(
-        paragraphs(f"{lead}**Shall I do this, {plain(name)}?**", errand.shown, how.strip()), buttons, card=True
+    way = "Nothing happens until you confirm." + " Saying “yes” will do." * bool(errand.key and errand.message)
+    vote = slip.startswith(("approve ", "reject "))
+    if vote:
+        way = f"Or say {typed(' '.join(slip.split()[:2]).rstrip(':：'))}."
+    return Reply.of(
+        news,
+        small(f"**Shall I do this, {plain(name)}?**"),
+        *featured_in(errand.shown),
+        small("No vote is counted until you confirm." * vote),
+        how(way),
+        buttons=buttons,
+        card=True,
     )
 
 
 def closed(errand: Errand, name: str, end: End) -> Reply:
     if end is End.DONE:
-        return Reply(paragraphs(f"{DONE_MARK}\ufe0f **Done, as {plain(name)} confirmed**", errand.shown), card=True)
+        heading = small(f"{DONE_MARK}\ufe0f **Done, as {plain(name)} confirmed**")
+        return Reply.of(heading, *featured_in(errand.shown), card=True)
     texts = {
         End.CANCELLED: f"**Cancelled** by {plain(name)}. Nothing was changed.",
         End.REPLACED: "**Replaced** by a newer card. Nothing was changed.",

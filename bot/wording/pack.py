@@ -4,11 +4,13 @@ from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from datetime import UTC, date, tzinfo
 
-from minutebook.bot.reply import Button, Reply
+from minutebook.bot.reply import Block, Button, Reply
 from minutebook.bot.rules import upkeep
 from minutebook.bot.rules.digest import by_urgency
 from minutebook.bot.rules.status import Objection, Section
 from minutebook.bot.rules.subjects import OTHER, by_topic
+from minutebook.bot.wording import record
+from minutebook.bot.wording.blocks import field, lead, small
 from minutebook.bot.wording.changes import in_brief, in_full, item_line, outcome, record_lines, rules
 from minutebook.bot.wording.text import bullets, counted, day, formatted, gist, listed, paragraphs, plain, typed
 from minutebook.storage.records.pack import Former, Item, ItemChange, Kind, Pack, Pending, Revision
@@ -351,7 +353,7 @@ class Source:
 def why(
     item_id: str,
     history: Sequence[tuple[Revision, Source | None]],
-    standing: str,
+    standing: Sequence[Block | str] | str,
     *,
     objections: Mapping[int, Sequence[Objection]] | None = None,
     zone: tzinfo = UTC,
@@ -367,24 +369,28 @@ def why(
             line += f", in [{name}](<{place.link}>)" if place.link else f", in {name}"
         notes = [*_before(change), *map(_objected, (objections or {}).get(revision.number, ()))]
         lines.append("\n".join([line + ".", *notes]))
-    return Reply(paragraphs(standing or f"**{item_id}** is no longer in the pack.", bullets(lines)))
+    standing = standing or f"**{item_id}** is no longer in the pack."
+    return Reply.of(*([standing] if isinstance(standing, str) else standing), small(bullets(lines)))
 
 
-def standing(item: Item, former: Former | None, related: Mapping[int, Item], gone: Container[int], today: date) -> str:
-    """A decision with its record. `related` has the decisions that it replaced or that replaced it, by number."""
+def with_its_record(
+    item: Item, former: Former | None, related: Mapping[int, Item], gone: Container[int], today: date
+) -> list[Block | str]:
+    """`related` has the decisions that it replaced or that replaced it, by number."""
     # The end and what it replaced each have a fuller place of their own.
     unknown = tuple(each for each in item.record.replaces if each not in related)
-    rest = replace(item, record=replace(item.record, until=None, replaces=unknown))
-    line, lines = item_line(item, 0, today), record_lines(rest)
-    if former:
-        line = f"**{item.id}** is no longer in the pack. It last read:\n{line}"
-        lines += [
-            f"Replaced by {item_line(related[number], 160, today)}"
-            + " (no longer in the pack either)" * (number in gone)
-            for number in former.successors
-        ]
+    fields = record.fields(replace(item.record, until=None, replaces=unknown))
+    lines = [
+        f"Replaced by {item_line(related[number], 160, today)}" + " (no longer in the pack either)" * (number in gone)
+        for number in (former.successors if former else ())
+    ]
     lines += [f"It replaced {item_line(related[each], 160)}" for each in item.record.replaces if each in related]
-    return paragraphs(line, bullets(lines))
+    line = item_line(item, 0, today)
+    return [
+        f"**{item.id}** is no longer in the pack. It last read:\n{line}" if former else lead(line),
+        *(field(name, value) for name, value in fields.items()),
+        bullets(lines),
+    ]
 
 
 def _verb(change: ItemChange, revision: Revision) -> str:

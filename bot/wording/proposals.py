@@ -7,10 +7,11 @@ from minutebook.bot.formats.wishes import Verb
 from minutebook.bot.reply import Button, Reply
 from minutebook.bot.rules.facts import branch_change
 from minutebook.bot.rules.review import LIFETIME
+from minutebook.bot.wording.blocks import how, row, small
 from minutebook.bot.wording.cards import exact_id
 from minutebook.bot.wording.changes import in_brief, outcome
 from minutebook.bot.wording.facts import already_approved
-from minutebook.bot.wording.text import bullets, day, gist, listed, paragraphs, plain, typed
+from minutebook.bot.wording.text import bullets, day, gist, listed, plain, typed
 from minutebook.storage.records.pack import Revision
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Proposal, State
@@ -24,7 +25,7 @@ def announcement(revision: Revision) -> Reply:
         heading = f"P{revision.proposal} is approved by {approvers}. The pack is now **r{revision.number}**."
     else:
         heading = f"Recorded by {plain(revision.proposer.name)}. The pack is now **r{revision.number}**."
-    return Reply(paragraphs(heading, bullets(outcome(revision.changes))))
+    return Reply.of(small(heading), bullets(outcome(revision.changes)))
 
 
 def affected_by_another(proposal: Proposal) -> Reply:
@@ -74,14 +75,14 @@ def choose(verb: str, project: Project, waiting: Sequence[Proposal]) -> Reply:
     shown = waiting[:_MOST_LISTED]
     more = f"{typed('pack')} lists all {len(waiting)}." if len(waiting) > len(shown) else None
     several = f", or several: {typed(f'{verb} P{shown[0].number} P{shown[1].number}')}" if shown[1:] else ""
-    return Reply(
-        paragraphs(
-            f"Which one? Say {typed(f'{verb} P{shown[0].number}')}{several}.",
-            bullets(f"**P{each.number}** {in_brief(each.changes)}" for each in shown),
-            more,
-        ),
-        tuple(Button(f"{verb.title()} P{each.number}", f"{verb} {exact_id(project, each)}") for each in shown),
+    rows = (
+        row(
+            f"**P{each.number}** {in_brief(each.changes)}",
+            Button(f"{verb.title()} P{each.number}", f"{verb} {exact_id(project, each)}"),
+        )
+        for each in shown
     )
+    return Reply.of("Which one?", *rows, more, how(f"Say {typed(f'{verb} P{shown[0].number}')}{several}."))
 
 
 def closed(proposal: Proposal) -> Reply:

@@ -5,8 +5,9 @@ from dataclasses import dataclass
 
 from minutebook.bot.events import APPROVE, REJECT
 from minutebook.bot.reply import Button, Reply, Style
+from minutebook.bot.wording.blocks import how, small
 from minutebook.bot.wording.cards import LONGEST_REASON, exact_id
-from minutebook.bot.wording.changes import in_full, revised
+from minutebook.bot.wording.changes import featured, in_full, revised
 from minutebook.bot.wording.drafts import Readers, who_reads
 from minutebook.bot.wording.projects import Readership, everyone_in
 from minutebook.bot.wording.text import gist, mention, paragraphs, plain, quoted, typed
@@ -120,15 +121,13 @@ def suggestion(proposal: Proposal, remark: Remark, name: str, proposer: Account 
     """`proposer` is their account on the platform where this is posted, if they have one."""
     who = mention(proposer.name, proposer.external_id) if proposer else plain(proposal.proposer_name)
     take, decline = f"suggest take {remark.id}", f"suggest decline {remark.id}"
-    return Reply(
-        paragraphs(
-            f"**{plain(name)} suggests a change to P{proposal.number}**",
-            in_full(remark.changes),
-            f"What would change:\n{quoted(revised(proposal.changes, remark.changes))}",
-            f"{who}, react {APPROVE} to take it, which amends P{proposal.number} and clears its votes, "
-            f"or {REJECT} to decline.",
-        ),
-        (Button("Take it", take, Style.PRIMARY), Button("Decline", decline)),
+    return Reply.of(
+        small(f"**{plain(name)} suggests a change to P{proposal.number}**"),
+        *featured(remark.changes),
+        f"What would change:\n{quoted(revised(proposal.changes, remark.changes))}",
+        small(f"{who}, taking it amends P{proposal.number} and clears its votes."),
+        how(f"React {APPROVE} to take it, or {REJECT} to decline."),
+        buttons=(Button("Take it", take, Style.PRIMARY), Button("Decline", decline)),
         mentions=(proposer.external_id,) if proposer else (),
         card=True,
         reactions=(APPROVE, REJECT),

@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from datetime import date
 
-from minutebook.bot.reply import Button, Reply
+from minutebook.bot.reply import Block, Button, Reply
 from minutebook.bot.rules.upkeep import MOST_SHOWN, Review, Upkeep, seal
+from minutebook.bot.wording.blocks import how, row, small
 from minutebook.bot.wording.changes import item_line
-from minutebook.bot.wording.text import bullets, counted, day, formatted, mention, paragraphs, plain, typed
+from minutebook.bot.wording.text import counted, day, formatted, mention, plain, typed
 from minutebook.storage.records.pack import Item
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Proposal
@@ -18,52 +19,58 @@ def listing(project: Project, upkeep: Upkeep, today: date) -> Reply:
         *([_reviews(project, upkeep.reviews, upkeep.all_reviews)] if upkeep.reviews else []),
         *([_left_behind(project, upkeep.left_behind)] if upkeep.left_behind else []),
     ]
-    return Reply(
-        paragraphs(*(part.text for part in parts)),
-        tuple(button for part in parts for button in part.buttons),
-        tuple(dict.fromkeys(each.notified for each in upkeep.reviews if each.notified)),
+    return Reply.of(
+        *(block for part in parts for block in part.blocks),
+        buttons=(button for part in parts for button in part.foot),
+        mentions=tuple(dict.fromkeys(each.notified for each in upkeep.reviews if each.notified)),
     )
 
 
 def _ended(project: Project, decisions: Sequence[Item], today: date) -> Reply:
     shown, count = decisions[:MOST_SHOWN], len(decisions)
-    lines = [_line(each, f"held until {day(each.record.until)}") for each in shown if each.record.until]
-    buttons = [_take_out(project, each) for each in shown]
-    how = f"To propose taking {'it' if count == 1 else 'one'} out, say {typed(f'retire {shown[0].id}')}."
+    rows = [row(_line(d, f"held until {day(d.record.until)}"), _take_out(project, d)) for d in shown if d.record.until]
+    way, buttons = f"To propose taking {'it' if count == 1 else 'one'} out, say {typed(f'retire {shown[0].id}')}.", []
     if count > 1:
         buttons.append(Button(f"Take out all {count}", f"retire {project.slug}/ended.{today}"))
-        how += f" For all of them, say {typed('retire ended')}."
+        way += f" For all of them, say {typed('retire ended')}."
     heading = f"{counted(count, 'decision')} {'has' if count == 1 else 'have'} ended"
-    return _section(heading, lines, count, how, buttons)
+    return _section(heading, rows, count, way, buttons)
 
 
 def _reviews(project: Project, reviews: Sequence[Review], count: int) -> Reply:
-    lines, buttons = [], []
+    rows = []
     for each in reviews:
         name, decision = each.proposer.name, each.decision
-        lines.append(_line(decision, f"proposed by {mention(name, each.notified) if each.notified else plain(name)}"))
-        buttons += [_button(f"{decision.id} still holds", "keep", project, decision), _take_out(project, decision)]
+        line = _line(decision, f"proposed by {mention(name, each.notified) if each.notified else plain(name)}")
+        keep = _button(f"{decision.id} still holds", "keep", project, decision)
+        rows.append(row(line, keep, _take_out(project, decision)))
     first = reviews[0].decision.id
-    how = f"If so, say {typed(f'keep {first}')}. If not, {typed(f'retire {first}')} proposes taking it out."
+    way = f"If so, say {typed(f'keep {first}')}. If not, {typed(f'retire {first}')} proposes taking it out."
     heading = "Due for review: " + ("does this still hold?" if count == 1 else "do these still hold?")
-    return _section(heading, lines, count, how, buttons)
+    return _section(heading, rows, count, way)
 
 
 def _left_behind(project: Project, questions: Sequence[Item]) -> Reply:
     shown, count = questions[:MOST_SHOWN], len(questions)
-    lines = [_line(q, f"{plain(q.owner.name)} is in none of this project's channels") for q in shown if q.owner]
-    buttons = [_button(f"I'll take {each.id}", "adopt", project, each) for each in shown]
+    rows = [
+        row(
+            _line(each, f"{plain(each.owner.name)} is in none of this project's channels"),
+            _button(f"I'll take {each.id}", "adopt", project, each),
+        )
+        for each in shown
+        if each.owner
+    ]
     first = shown[0].id
-    how = (
+    way = (
         f"To take {first}, say {typed(f'adopt {first}')}. To hand it on, say {typed(f'question {first} owner @NAME')}."
     )
     heading = f"{counted(count, 'question')} {'needs' if count == 1 else 'need'} a new owner"
-    return _section(heading, lines, count, how, buttons)
+    return _section(heading, rows, count, way)
 
 
-def _section(heading: str, lines: list[str], count: int, how: str, buttons: Sequence[Button]) -> Reply:
-    more = [f"and {count - len(lines)} more, which {typed('upkeep')} shows once these are dealt with"]
-    return Reply(paragraphs(f"**{heading}**\n{bullets(lines + more * (count > len(lines)))}", how), tuple(buttons))
+def _section(heading: str, rows: Sequence[Block], count: int, way: str, buttons: Sequence[Button] = ()) -> Reply:
+    more = f"and {count - len(rows)} more, which {typed('upkeep')} shows once these are dealt with"
+    return Reply.of(f"**{heading}**", *rows, small(more * (count > len(rows))), how(way), buttons=buttons)
 
 
 def _line(item: Item, note: str) -> str:

@@ -5,14 +5,15 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from minutebook.bot.formats.text import one_line
-from minutebook.bot.reply import Button, Reply, Style
+from minutebook.bot.reply import Block, Button, Reply, Style
 from minutebook.bot.rules.parts import parts_in
 from minutebook.bot.rules.review import Tally
 from minutebook.bot.rules.upkeep import seal
+from minutebook.bot.wording.blocks import how, row, small, title, together, without_buttons
 from minutebook.bot.wording.cards import awaiting, exact_id, object_button
 from minutebook.bot.wording.changes import PAGE as CHANGES_A_PAGE
 from minutebook.bot.wording.changes import details, in_brief, in_full, item_line, record_lines
-from minutebook.bot.wording.text import bullets, counted, paragraphs, plain, span, typed
+from minutebook.bot.wording.text import counted, paragraphs, plain, span, typed
 from minutebook.storage.records.pack import Item, ItemChange, Kind
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Proposal, State
@@ -110,11 +111,12 @@ def more(count: int, command: str) -> list[str]:
 def proposals(project: Project, shown: Sequence[Tallied], count: int, page: int, now: datetime) -> Reply:
     if not shown:
         return Reply(f"No proposal is waiting. Make one with {typed('propose TEXT')}.")
-    lines = [proposal_line(*each, now, by=True) for each in shown]
-    lines += more(count - page * PAGE, f"proposals page {page + 1}")
-    heading = f"**{counted(count, 'proposal')} waiting**, not agreed" + f" (page {page})" * (page > 1)
-    buttons = tuple(button for each in shown for button in line_buttons(project, *each))
-    return Reply(paragraphs(f"{heading}\n{bullets(lines)}", _how_to_vote(shown[0][0])), buttons)
+    return Reply.of(
+        f"**{counted(count, 'proposal')} waiting**, not agreed" + f" (page {page})" * (page > 1),
+        *(row(proposal_line(*each, now, by=True), *line_buttons(project, *each)) for each in shown),
+        *map(small, more(count - page * PAGE, f"proposals page {page + 1}")),
+        how(_how_to_vote(shown[0][0])),
+    )
 
 
 def _how_to_vote(proposal: Proposal) -> str:
@@ -140,52 +142,62 @@ def no_longer_open(name: str) -> Reply:
 
 def page_for_one(desks: Sequence[Desk], personal: Sequence[Reply], now: datetime) -> Reply:
     """`personal` is what belongs to no project."""
-    blocks, buttons, room = list[str](), list[Button](), _ROOM_IN_FULL
+    parts, room = list[Reply](), _ROOM_IN_FULL
     if not (personal or any(desk.needs_them for desk in desks)):
-        blocks.append("Nothing waits for you." + ("" if desks else f" Send me {typed('help')} to see what I do."))
+        parts.append(Reply("Nothing waits for you." + ("" if desks else f" Send me {typed('help')} to see what I do.")))
     for desk in desks:
         project = desk.project
         votes, room = _to_vote(desk, room)
-        parts = [*votes, *_lists(desk, now), *desk.others]
-        blocks += [f"**{plain(project.title)} · r{project.revision}**", *(part.text for part in parts)]
-        where = f" in {project.slug}" * (len(desks) > 1)
-        if desk.at_hand:
-            buttons += [replace(each, label=each.label + where) for part in parts for each in part.buttons]
+        parts.append(Reply.of(title(f"{plain(project.title)} · r{project.revision}")))
+        for part in (votes, *_lists(desk, now), *desk.others):
+            parts.append(
+                _labelled(part, f" in {project.slug}" * (len(desks) > 1)) if desk.at_hand else without_buttons(part)
+            )
     if not all(desk.at_hand for desk in desks):
-        blocks.append("To deal with another project's items, go to its channel, or send me `mine` in a direct message.")
-    buttons += [button for part in personal for button in part.buttons]
-    return Reply(paragraphs(*blocks, *(part.text for part in personal)), tuple(buttons[:MOST_BUTTONS]))
+        elsewhere = "To deal with another project's items, go to its channel, or send me `mine` in a direct message."
+        parts.append(Reply.of(small(elsewhere)))
+    return together([*parts, *personal], MOST_BUTTONS)
 
 
-def _to_vote(desk: Desk, room: int) -> tuple[list[Reply], int]:
+def _labelled(reply: Reply, where: str) -> Reply:
+    def named(buttons: Sequence[Button]) -> tuple[Button, ...]:
+        return tuple(replace(each, label=each.label + where) for each in buttons)
+
+    blocks = (replace(each, buttons=named(each.buttons)) for each in reply.drawn(buttons=False))
+    return Reply.of(*blocks, buttons=named(reply.foot))
+
+
+def _to_vote(desk: Desk, room: int) -> tuple[Reply, int]:
     """With the room that is left."""
-    parts = []
+    blocks = list[Block]()
     for proposal, tally in desk.to_vote[:_MOST_LINES]:
         heading = f"**P{proposal.number}** from {plain(proposal.proposer_name)} awaits your vote"
         whole = in_full(proposal.changes)
         if len(whole) <= room and _takes_a_vote(proposal, tally):
             room -= len(whole)
-            parts.append(Reply(f"{heading}.\n{whole}", vote_buttons(desk.project, proposal)))
+            blocks.append(row(f"{heading}.\n{whole}", *vote_buttons(desk.project, proposal)))
         else:
             held = f" (held by {plain(awaiting(proposal, tally))})" if tally.objections else ""
-            parts.append(Reply(f"{heading}: {in_brief(proposal.changes)}{held}", (_open(desk.project, proposal),)))
-    if rest := more(len(desk.to_vote) - _MOST_LINES, "proposals"):
-        parts.append(Reply(rest[0]))
+            blocks.append(row(f"{heading}: {in_brief(proposal.changes)}{held}", _open(desk.project, proposal)))
+    blocks += map(small, more(len(desk.to_vote) - _MOST_LINES, "proposals"))
     if desk.to_vote and desk.at_hand:
-        parts.append(Reply(_how_to_vote(desk.to_vote[0][0])))
-    return parts, room
+        blocks.append(how(_how_to_vote(desk.to_vote[0][0])))
+    return Reply.of(*blocks), room
 
 
 def _lists(desk: Desk, now: datetime) -> list[Reply]:
     parts, project = [], desk.project
     if questions := desk.questions[:_MOST_QUESTIONS]:
-        lines = [item_line(each, 200) for each in questions] + more(len(desk.questions) - len(questions), "questions")
-        buttons = tuple(question_button(project, each) for each in questions[:_MOST_LINES])
-        parts.append(Reply(f"Your questions:\n{bullets(lines)}", buttons))
-    for title, those in (("Blocked by your objection", desk.objected), ("Your proposals", desk.own)):
+        rows = [
+            row(item_line(each, 200), *[question_button(project, each)] * (at < _MOST_LINES))
+            for at, each in enumerate(questions)
+        ]
+        rest = more(len(desk.questions) - len(questions), "questions")
+        parts.append(Reply.of("Your questions:", *rows, *map(small, rest)))
+    for heading, those in (("Blocked by your objection:", desk.objected), ("Your proposals:", desk.own)):
         if shown := those[:_MOST_LINES]:
-            lines = [proposal_line(*each, now) for each in shown] + more(len(those) - len(shown), "proposals")
-            parts.append(Reply(f"{title}:\n{bullets(lines)}", tuple(_next_step(desk, *each) for each in shown)))
+            rows = [row(proposal_line(*each, now), _next_step(desk, *each)) for each in shown]
+            parts.append(Reply.of(heading, *rows, *map(small, more(len(those) - len(shown), "proposals"))))
     return parts
 
 

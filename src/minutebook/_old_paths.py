@@ -114,6 +114,7 @@ MOVED = {
     "bot.reads.digest:digest_section": "bot.retired:digest_section",
     "bot.reads.digest:home_page": "bot.reads.waiting:waiting_for",
     "bot.wording.digest:home": "bot.retired:home",
+    "bot.wording.pack:standing": "bot.retired:standing",
     "bot.rules.status:Bearing": "bot.retired:Bearing",
     "bot.rules.status:bearing": "bot.retired:bearing",
     "bot.rules.topics:related": "bot.retired:related",

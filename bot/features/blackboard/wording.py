@@ -1,10 +1,10 @@
 """What the listeners have to say, and switching them off."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from minutebook.bot.reply import Reply
-from minutebook.bot.wording.text import bullets, counted, gist, paragraphs, plain, typed
+from minutebook.bot.wording.blocks import around, small
+from minutebook.bot.wording.text import bullets, counted, gist, plain, typed
 from minutebook.storage.records.blackboard import Finding
 from minutebook.storage.records.pack import Item
 
@@ -16,7 +16,7 @@ def offered(draft: Reply, against: Item | None) -> Reply:
         lead = f"This talk seems to go against {against.id}, which stands until a change is approved."
     else:
         lead = "This talk seems to have settled something. I may be wrong, and it is not agreed until it is approved."
-    return replace(draft, text=paragraphs(lead, draft.text))
+    return around(draft, above=[small(lead)])
 
 
 def in_digest(suggestions: Sequence[tuple[Finding, str]]) -> str:

@@ -6,7 +6,8 @@ from datetime import date, datetime
 from urllib.parse import quote
 
 from minutebook.bot.features.chasing import rules
-from minutebook.bot.reply import Button, Reply, Style
+from minutebook.bot.reply import Block, Button, Reply, Style
+from minutebook.bot.wording.blocks import how, row, small
 from minutebook.bot.wording.cards import exact_id, object_button, under_review
 from minutebook.bot.wording.changes import in_brief, on_a_card
 from minutebook.bot.wording.text import bullets, counted, day, listed, mention, paragraphs, plain, quoted, typed
@@ -133,7 +134,7 @@ def _in_a_line(matter: Matter) -> str:
     return f"{news}\nTalk it over at its card. There you can say {typed(f'amend {matter.name}: TEXT')}."
 
 
-def _in_full(matter: Matter, *, headed: bool) -> str:
+def _in_full(matter: Matter, buttons: Sequence[Button], *, headed: bool) -> list[Block]:
     """`headed` is for a message whose first line has said that it is a reminder."""
     proposal, notice, ref = matter.proposal, matter.notice, f"{matter.project.slug}/{matter.name}"
     plainly = (
@@ -144,11 +145,11 @@ def _in_full(matter: Matter, *, headed: bool) -> str:
     heading = f"{_title(matter)}, proposed by {plain(proposal.proposer_name)}." + (
         "" if plainly else f" {_why(matter)}"
     )
-    how = f"Say {typed(f'approve {ref}')} or {typed(f'reject {ref} REASON')}."
+    way = how(f"Say {typed(f'approve {ref}')} or {typed(f'reject {ref} REASON')}.")
     if not matter.can_vote:
         concern, suggest = typed(f"concern {ref}: TEXT"), typed(f"suggest {ref}: TEXT")
-        how = f"You are not one of its approvers. Give your view at its card, or say {concern} or {suggest}."
-    return paragraphs(heading, _difference(matter), under_review(proposal), how)
+        way = small(f"You are not one of its approvers. Give your view at its card, or say {concern} or {suggest}.")
+    return [row(paragraphs(heading, _difference(matter), under_review(proposal)), *buttons), way]
 
 
 def _buttons(matter: Matter, *, one_project: bool) -> list[Button]:
@@ -175,10 +176,15 @@ def letter(matters: Sequence[Matter]) -> Reply:
     reminding = any(each.notice.occasion is Occasion.REMINDER for each in matters)
     heading = f"{'Reminder: ' * reminding}{counted(len(asking), 'proposal')} wait for you." if asking[1:] else ""
     one_project = len({each.project.id for each in full}) == 1
-    buttons = (button for each in full if each.can_vote for button in _buttons(each, one_project=one_project))
+    blocks = (
+        block
+        for each in full
+        for block in _in_full(
+            each, _buttons(each, one_project=one_project) if each.can_vote else (), headed=bool(heading)
+        )
+    )
     listing = bullets(lines) if matters[1:] else "".join(lines)
-    texts = (_in_full(each, headed=bool(heading)) for each in full)
-    return Reply(paragraphs(heading, *texts, listing, _way_out() if reminding else ""), tuple(buttons))
+    return Reply.of(heading, *blocks, listing, small(_way_out() if reminding else ""))
 
 
 def no_vote_by_reaction(example: Matter) -> Reply:

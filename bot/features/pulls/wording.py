@@ -7,7 +7,8 @@ from urllib.parse import quote, urlsplit
 from minutebook.bot.features.pulls import rules
 from minutebook.bot.features.pulls.rules import Trouble
 from minutebook.bot.formats.text import clean
-from minutebook.bot.reply import Button, Reply
+from minutebook.bot.reply import Block, Button, Reply
+from minutebook.bot.wording.blocks import field, how, lead, row, small
 from minutebook.bot.wording.changes import item_line
 from minutebook.bot.wording.text import bullets, counted, fenced, formatted, gist, listed, paragraphs, plain, typed
 from minutebook.storage.records.pack import Item, Record
@@ -81,19 +82,20 @@ def _draft_command(pull: Pull, decision: int, *, exact: bool = False) -> str:
 def notice(pull: Pull, found: Sequence[tuple[Item, Verdict]], *, quoting: bool) -> Reply:
     """Without `quoting`, nothing of the pull request shows but its address."""
     shown, title = found[:_MOST_IN_A_NOTICE], f": {gist(pull.title)}" if quoting and pull.title else "."
-    blocks = [f"⚠️ **A pull request seems to break {_ids([item.number for item, _ in found])}.** {_link(pull)}{title}"]
-    for item, verdict in shown:
-        why = f"\n**Why:** {formatted(item.record.why, 300)}" if item.record.why else ""
-        blocks.append(item_line(item, 300) + why)
+    broken = _ids([item.number for item, _ in found])
+    blocks: list[Block | str] = [f"⚠️ **A pull request seems to break {broken}.** {_link(pull)}{title}"]
+    buttons = [Button(f"Draft a change to {i.id}", _draft_command(pull, i.number, exact=True)) for i, _ in shown]
+    for (item, verdict), button in zip(shown, buttons, strict=True):
+        line, why = item_line(item, 300), formatted(item.record.why, 300)
+        blocks += [row(line + (why and f"\n**Why:** {why}"), button)] if shown[1:] else [lead(line), field("Why", why)]
         if quoting:
             where = f"{'Removed from' if verdict.removed else 'In'} {gist(clean(verdict.file), 200)}"
             where += f", line {verdict.line_number}" if verdict.line_number else ""
             blocks.append(f"{where}:\n{fenced(verdict.line)}")
     if not quoting:
-        blocks.append("The line is in my comment there. Not everyone here may be able to read the code.")
-    blocks.append(f"If it is the decision that should change, say {typed(_draft_command(pull, found[0][0].number))}.")
-    buttons = (Button(f"Draft a change to {i.id}", _draft_command(pull, i.number, exact=True)) for i, _ in shown)
-    return Reply(paragraphs(*blocks), tuple(buttons))
+        blocks.append(small("The line is in my comment there. Not everyone here may be able to read the code."))
+    way = f"If it is the decision that should change, say {typed(_draft_command(pull, found[0][0].number))}."
+    return Reply.of(*blocks, how(way), buttons=() if shown[1:] else buttons)
 
 
 def settled(pull: Pull) -> Reply:

@@ -5,14 +5,13 @@ from datetime import date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
 from minutebook.bot.reply import Button, Reply
+from minutebook.bot.wording.blocks import how, row, small
 from minutebook.bot.wording.text import (
-    bullets,
     counted,
     day,
     gist,
     listed,
     mention,
-    paragraphs,
     plain,
     quoted,
     span,
@@ -51,11 +50,13 @@ def would_cancel(reminders: Sequence[Reminder]) -> str:
 
 def will_remind(reminder: Reminder, zone: str, *, zone_known: bool) -> Reply:
     number = reminder.id
-    hint = f"This is reminder {number}. To drop it, say {typed(f'reminders cancel {number}')}."
-    if not zone_known:
-        hint += f" I don't know your time zone. For later ones, tell me with {typed('set timezone Europe/Berlin')}."
-    text = f"I'll remind you on **{_when(reminder.due_at, zone)}**:\n{quoted(plain(reminder.text))}"
-    return Reply(paragraphs(text, hint), (Button("Cancel", f"reminders cancel {number}"),))
+    zone_hint = f"I don't know your time zone. For later ones, tell me with {typed('set timezone Europe/Berlin')}."
+    return Reply.of(
+        f"I'll remind you on **{_when(reminder.due_at, zone)}**:\n{quoted(plain(reminder.text))}",
+        how(f"This is reminder {number}. To drop it, say {typed(f'reminders cancel {number}')}."),
+        None if zone_known else small(zone_hint),
+        buttons=[Button("Cancel", f"reminders cancel {number}")],
+    )
 
 
 def due(reminder: Reminder, link: str | None, zone: str, *, late: bool) -> Reply:
@@ -63,14 +64,18 @@ def due(reminder: Reminder, link: str | None, zone: str, *, late: bool) -> Reply
     notes = [
         link and f"[Where you asked for it](<{link}>).",
         f"It was due on {_when(reminder.due_at, zone)}, while I was away." if late else None,
-        f"To get it again, say {typed(f'{move} tomorrow')}.",
     ]
     buttons = (
         Button("Done", f"reminders done {reminder.id}"),
         Button("In an hour", f"{move} in 1 hour"),
         Button("Tomorrow", f"{move} tomorrow"),
     )
-    return Reply(paragraphs(f"⏰ **Reminder**\n{quoted(plain(reminder.text))}", " ".join(filter(None, notes))), buttons)
+    return Reply.of(
+        f"⏰ **Reminder**\n{quoted(plain(reminder.text))}",
+        small(" ".join(filter(None, notes))),
+        how(f"To get it again, say {typed(f'{move} tomorrow')}."),
+        buttons=buttons,
+    )
 
 
 def cannot_send(account: Account) -> Reply:
@@ -83,22 +88,26 @@ def cannot_send(account: Account) -> Reply:
 
 def listing(reminders: Sequence[Reminder], zone: str, most: int | None = None) -> Reply:
     shown = reminders[:most]
-    lines = [
-        f"**{each.id}:** {gist(each.text, 200)} ({'sent ' * each.sent}{_time(each.due_at, zone)})" for each in shown
+    rows = [
+        row(
+            f"**{each.id}:** {gist(each.text, 200)} ({'sent ' * each.sent}{_time(each.due_at, zone)})",
+            *[_closing(each)] * (at < _MOST_BUTTONS),
+        )
+        for at, each in enumerate(shown)
     ]
-    lines += [f"and {len(reminders) - len(shown)} more: {typed('reminders')}"] * (len(reminders) > len(shown))
-    buttons = tuple(
-        Button(f"Reminder {each.id} is done", f"reminders done {each.id}")
-        if each.sent
-        else Button(f"Cancel reminder {each.id}", f"reminders cancel {each.id}")
-        for each in shown[:_MOST_BUTTONS]
-    )
+    rest = f"and {len(reminders) - len(shown)} more: {typed('reminders')}" * (len(reminders) > len(shown))
     hint = (
         ""
         if most
         else f"Say {typed(f'reminders cancel {shown[0].id}')} or {typed(f'reminders move {shown[0].id} friday')}."
     )
-    return Reply(paragraphs(f"**Your reminders** ({plain(zone)})\n{bullets(lines)}", hint), buttons)
+    return Reply.of(f"**Your reminders** ({plain(zone)})", *rows, small(rest), small(hint))
+
+
+def _closing(reminder: Reminder) -> Button:
+    if reminder.sent:
+        return Button(f"Reminder {reminder.id} is done", f"reminders done {reminder.id}")
+    return Button(f"Cancel reminder {reminder.id}", f"reminders cancel {reminder.id}")
 
 
 def none_set() -> Reply:

@@ -7,9 +7,11 @@ from minutebook.bot.features.capture.rules.candidates import Sort
 from minutebook.bot.features.capture.rules.checklist import KINDS, PAGE, on_page, page_of, pages_of, replaced_by
 from minutebook.bot.features.capture.wording.replies import WITHOUT_A_MODEL, left_out
 from minutebook.bot.formats.text import one_line
-from minutebook.bot.reply import Button, Reply, Style
+from minutebook.bot.reply import Block, Button, Reply, Style
+from minutebook.bot.wording import blocks
+from minutebook.bot.wording.blocks import how, lead, small
 from minutebook.bot.wording.drafts import REPOSITORY, Readers, who_reads
-from minutebook.bot.wording.text import counted, day, gist, paragraphs, plain, quoted, typed
+from minutebook.bot.wording.text import counted, day, gist, plain, quoted, typed
 from minutebook.storage.records.captures import Capture, Listed
 from minutebook.storage.records.pack import Pack
 
@@ -35,13 +37,13 @@ def held(capture: Capture) -> Reply:
         Button("Only what is marked", f"{command} marked"),
         Button("Cancel", f"{command} cancel"),
     )
-    return Reply(paragraphs(head, capture.notices, ways), buttons, card=True, reactions=(APPROVE, REJECT))
+    return Reply.of(head, capture.notices, how(ways), buttons=buttons, card=True, reactions=(APPROVE, REJECT))
 
 
 def progress(capture: Capture) -> Reply:
     command = f"capture {capture.id} cancel"
-    text = f"Reading {plain(capture.name)}: {_percent(capture)}%. {typed(command)} stops me."
-    return Reply(text, (Button("Cancel", command),), card=True)
+    text = f"Reading {plain(capture.name)}: {_percent(capture)}%."
+    return Reply.of(text, how(f"{typed(command)} stops me."), buttons=[Button("Cancel", command)], card=True)
 
 
 def _percent(capture: Capture) -> int:
@@ -66,7 +68,7 @@ def _draft(capture: Capture, row: Listed, pack: Pack, notes: Sequence[str]) -> R
     command = f"capture {capture.id}"
     ways = (
         f"Say {typed(f'{command} submit')} to send it, {typed(f'{command} edit {row.number}: TEXT')} "
-        f"or {typed(f'{command} drop {row.number}')}. {_quoting(capture)}"
+        f"or {typed(f'{command} drop {row.number}')}. {_how_to_quote(capture)}"
     )
     buttons = (
         Button("Submit", f"{command} submit v{capture.edition}", Style.PRIMARY),
@@ -75,8 +77,18 @@ def _draft(capture: Capture, row: Listed, pack: Pack, notes: Sequence[str]) -> R
         _quoting_button(capture),
     )
     head = f"**Draft** from {plain(capture.name)}, not proposed yet"
-    text = paragraphs(head, _entry(capture, row, pack, _ALONE), *notes, ways)
-    return Reply(text, buttons, card=True, reactions=(APPROVE, REJECT))
+    text, *rest = _entry(capture, row, pack, _ALONE)
+    return Reply.of(
+        small(head),
+        lead(text),
+        "\n".join(rest),
+        *notes,
+        _quoting(capture),
+        how(ways),
+        buttons=buttons,
+        card=True,
+        reactions=(APPROVE, REJECT),
+    )
 
 
 def _page(capture: Capture, rows: Sequence[Listed], pack: Pack, notes: Sequence[str]) -> Reply:
@@ -86,21 +98,14 @@ def _page(capture: Capture, rows: Sequence[Listed], pack: Pack, notes: Sequence[
     head = f"**Checklist {capture.id}** from {plain(capture.name)}: {counted(len(rows), 'candidate')}, {ticks} ticked"
     head += f", {capture.submitted} submitted" * bool(capture.submitted)
     head += f". Page {page + 1} of {pages[-1] + 1}" * (len(pages) > 1)
-    entries = [f"{'☑' if row.ticked else '☐'} **{row.number}.** {_entry(capture, row, pack)}" for row in shown]
     ways = (
-        f"Tick what should go for review, then submit. React {NUMBERS[(first - 1) % PAGE]} to tick {first} "
+        f"React {NUMBERS[(first - 1) % PAGE]} to tick {first} "
         f"and {APPROVE} to submit, or say {typed(f'{command} tick {first}')} and {typed(f'{command} submit')}. "
         f"You can also say {typed(f'{command} edit {first}: TEXT')}, {typed(f'{command} drop {first}')}"
         + f", {typed(f'{command} page {following}')}" * (len(pages) > 1)
-        + f" or {typed(f'{command} cancel')}.\n{_quoting(capture)}"
+        + f" or {typed(f'{command} cancel')}.\n{_how_to_quote(capture)}"
     )
-    # Discord takes 25 buttons, which a full page has.
     buttons = (
-        *(
-            Button(f"{'☑' if r.ticked else '☐'} {r.number}", f"{command} {'un' * r.ticked}tick {r.number}")
-            for r in shown
-        ),
-        *(Button(f"Drop {row.number}", f"{command} drop {row.number}") for row in shown),
         Button("Submit", f"{command} submit v{capture.edition}", Style.PRIMARY),
         Button("Tick all", f"{command} tick all"),
         *[Button("Next page", f"{command} page {following}")] * (len(pages) > 1),
@@ -108,10 +113,29 @@ def _page(capture: Capture, rows: Sequence[Listed], pack: Pack, notes: Sequence[
         Button("Drop the unticked", f"{command} drop rest", Style.DANGER),
     )
     reactions = (*(NUMBERS[(row.number - 1) % PAGE] for row in shown), APPROVE)
-    return Reply(paragraphs(f"{head}.", *entries, *notes, ways), buttons, card=True, reactions=reactions)
+    return Reply.of(
+        small(f"{head}. Tick what should go for review, then submit."),
+        *(_candidate(capture, row, pack) for row in shown),
+        *notes,
+        _quoting(capture),
+        how(ways),
+        buttons=buttons,
+        card=True,
+        reactions=reactions,
+    )
 
 
-def _entry(capture: Capture, row: Listed, pack: Pack, limit: int | None = None) -> str:
+def _candidate(capture: Capture, row: Listed, pack: Pack) -> Block:
+    command, box = f"capture {capture.id}", "☑" if row.ticked else "☐"
+    return blocks.row(
+        f"{box} **{row.number}.** " + "\n".join(_entry(capture, row, pack)),
+        Button(f"{box} {row.number}", f"{command} {'un' * row.ticked}tick {row.number}"),
+        Button(f"Edit {row.number}", f"{command} edit {row.number}"),
+        Button(f"Drop {row.number}", f"{command} drop {row.number}"),
+    )
+
+
+def _entry(capture: Capture, row: Listed, pack: Pack, limit: int | None = None) -> list[str]:
     lines = [_LABELS[row.sort] + gist(row.text, limit or _TEXT)]
     if row.why and row.sort == Sort.DECISION:
         lines.append(f"Why: {gist(row.why, limit or _WHY)}")
@@ -127,13 +151,16 @@ def _entry(capture: Capture, row: Listed, pack: Pack, limit: int | None = None) 
     where = plain(", ".join(filter(None, place)))
     credit = ", ".join(filter(None, (gist(row.speaker, 40), f"[{where}](<{row.link}>)" if row.link else where)))
     quotation = f"“{gist(row.quotation, limit or _QUOTATION)}”"
-    return "\n".join([*lines, quoted(f"{quotation} {credit}".strip())])
+    return [*lines, quoted(f"{quotation} {credit}".strip())]
 
 
-def _quoting(capture: Capture) -> str:
-    if capture.quoting:
-        return f"**Quotations go into the pack and Git**, unless you say {typed(f'capture {capture.id} quotes off')}."
-    return f"Quotations stay out of the pack, unless you say {typed(f'capture {capture.id} quotes on')}."
+def _quoting(capture: Capture) -> Block:
+    return small("**Quotations go into the pack and Git**." if capture.quoting else "Quotations stay out of the pack.")
+
+
+def _how_to_quote(capture: Capture) -> str:
+    wish, switch = ("leave quotations out", "off") if capture.quoting else ("put quotations in", "on")
+    return f"To {wish}, say {typed(f'capture {capture.id} quotes {switch}')}."
 
 
 def _quoting_button(capture: Capture) -> Button:

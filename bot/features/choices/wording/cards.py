@@ -1,13 +1,14 @@
 """A choice's card, and the other places that show how it stands."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from minutebook.bot.events import NUMBERS
 from minutebook.bot.features.choices.formats import LETTERS, LONGEST, MOST, folded
 from minutebook.bot.features.choices.rules import Tally
 from minutebook.bot.formats.text import one_line
-from minutebook.bot.reply import Button, Reply
+from minutebook.bot.reply import Block, Button, Reply
+from minutebook.bot.wording.blocks import around, how, lead, row, small
 from minutebook.bot.wording.text import counted, day, gist, listed, mention, paragraphs, plain, typed
 from minutebook.storage.records.choices import Choice, Stage
 from minutebook.storage.records.pack import ItemChange, Who
@@ -44,27 +45,48 @@ class Standing:
 def card(standing: Standing, *, live: bool = True) -> Reply:
     """Only the cards that are kept up to date take reactions."""
     stage, places = standing.choice.stage, list(standing.tally.accepted)
-    text = paragraphs(_heading(standing), _lines(standing.tally), status(standing))
+    head = (small(_heading(standing)), _question(standing))
     if stage is not Stage.OPEN:
-        return Reply(text, _tie_buttons(standing) if stage is Stage.TIED else (), card=True)
+        rows = _rows(standing, places, "close", standing.tally.leaders if stage is Stage.TIED else ())
+        tied = stage is Stage.TIED
+        return Reply.of(
+            *head, *rows, _status(standing), how(f"Say {_how_to_pick(standing)}.") if tied else None, card=True
+        )
     pick = typed(f"pick {standing.name} {handle(standing.tally.options, places[1])}")
-    how = (
-        f"Tick every option that you could accept: {'react with its number, or ' * live}say {pick}. "
-        f"To add one, say {typed(f'option {standing.name}: TEXT')}. Ticks are advice, and approve nothing."
+    add = typed(f"option {standing.name}: TEXT")
+    ways = (
+        f"To tick an option, {'react with its number, or ' * live}say {pick}. "
+        f"To close the choice, say {typed(f'close {standing.name}')}."
     )
-    buttons = (*(_button(standing, "pick", place) for place in places), Button("Close", f"close {standing.exact}"))
-    reactions = tuple(NUMBERS[place] for place in places if live)
-    return Reply(paragraphs(text, how), buttons, card=True, reactions=reactions)
+    return Reply.of(
+        *head,
+        "Tick every option that you could accept:",
+        *_rows(standing, places, "pick", places),
+        small(f"{_status(standing)} Ticks approve nothing. To add an option, say {add}."),
+        how(ways),
+        buttons=[Button("Close", f"close {standing.exact}")],
+        card=True,
+        reactions=tuple(NUMBERS[place] for place in places if live),
+    )
 
 
 def copy(standing: Standing, ticked: Collection[int]) -> Reply:
-    reply, own = card(standing, live=False), your_ticks(standing.choice, standing.tally.options, ticked)
-    return replace(reply, text=paragraphs(reply.text, own.text if standing.choice.stage is Stage.OPEN else ""))
+    own = your_ticks(standing.choice, standing.tally.options, ticked)
+    return around(card(standing, live=False), below=[own.text if standing.choice.stage is Stage.OPEN else ""])
 
 
 def _heading(standing: Standing) -> str:
-    state = "a choice" if standing.choice.stage is Stage.OPEN else "closed"
-    return f"**{standing.name} · {state}**\n{gist(standing.choice.question.text, _QUESTION)}"
+    return f"**{standing.name} · {'a choice' if standing.choice.stage is Stage.OPEN else 'closed'}**"
+
+
+def _question(standing: Standing) -> Block:
+    return lead(gist(standing.choice.question.text, _QUESTION))
+
+
+def _rows(standing: Standing, places: Iterable[int], verb: str, pressable: Collection[int]) -> list[Block]:
+    return [
+        row(_line(standing.tally, place), *[_button(standing, verb, place)] * (place in pressable)) for place in places
+    ]
 
 
 def _button(standing: Standing, verb: str, place: int) -> Button:
@@ -72,8 +94,8 @@ def _button(standing: Standing, verb: str, place: int) -> Button:
     return Button(label, f"{verb} {standing.exact} {handle(standing.tally.options, place)}")
 
 
-def _tie_buttons(standing: Standing) -> tuple[Button, ...]:
-    return tuple(_button(standing, "close", place) for place in standing.tally.leaders)
+def _tied(standing: Standing) -> list[Block]:
+    return _rows(standing, standing.tally.leaders, "close", standing.tally.leaders)
 
 
 def handle(options: Sequence[str], place: int) -> str:
@@ -86,17 +108,12 @@ def option_line(options: Sequence[str], place: int) -> str:
     return f"{NUMBERS[place]} **{LETTERS[place]}** {gist(options[place], LONGEST)}"
 
 
-def _lines(tally: Tally, places: Iterable[int] | None = None) -> str:
-    lines = []
-    for place in tally.accepted if places is None else places:
-        people = tally.accepted[place].values()
-        line = f"{option_line(tally.options, place)} · {counted(len(people), 'tick')}"
-        if people and tally.sides:
-            line += f" ({'; '.join(_side(side, people) for side in tally.sides)})"
-        elif people:
-            line += f" ({_names(people)})"
-        lines.append(line)
-    return "\n".join(lines)
+def _line(tally: Tally, place: int) -> str:
+    people = tally.accepted[place].values()
+    line = f"{option_line(tally.options, place)} · {counted(len(people), 'tick')}"
+    if people and tally.sides:
+        return f"{line} ({'; '.join(_side(side, people) for side in tally.sides)})"
+    return f"{line} ({_names(people)})" if people else line
 
 
 def _side(side: str, people: Iterable[Who]) -> str:
@@ -109,6 +126,14 @@ def _names(people: Iterable[Who]) -> str:
 
 
 def status(standing: Standing) -> str:
+    """For where there are no buttons."""
+    stage = standing.choice.stage
+    if stage is Stage.OPEN:
+        return f"{_status(standing)} To close it, say {typed(f'close {standing.name}')}."
+    return f"{_status(standing)} Say {_how_to_pick(standing)}." if stage is Stage.TIED else _status(standing)
+
+
+def _status(standing: Standing) -> str:
     choice, tally, name = standing.choice, standing.tally, standing.name
     owner = plain(standing.owner) or "a project owner"
     match choice.stage:
@@ -116,14 +141,14 @@ def status(standing: Standing) -> str:
             due = choice.closes_at and choice.question.due
             at = f"at the end of {day(due)} ({plain(standing.zone)}), or " if due else ""
             so_far = {0: "Nobody has", 1: "1 person has"}.get(tally.people, f"{tally.people:,} people have")
-            return f"{so_far} ticked. It closes {at}when {owner} says {typed(f'close {name}')}."
+            return f"{so_far} ticked. It closes {at}when {owner} says so."
         case Stage.TIED:
-            return f"{_why(tally)}, so {owner} picks: {_how_to_pick(standing)}."
+            return f"{_why(tally)}, so {owner} picks."
         case Stage.PROPOSED:
             assert choice.winner is not None
             assert standing.proposal is not None
-            how = "had the most ticks" if tally.winner == choice.winner else "was picked"
-            sent = f"{LETTERS[choice.winner]} {how}, and went to review as **P{standing.proposal.number}**"
+            won = "had the most ticks" if tally.winner == choice.winner else "was picked"
+            sent = f"{LETTERS[choice.winner]} {won}, and went to review as **P{standing.proposal.number}**"
             if standing.proposal.state in (State.WAITING, State.PUBLISHED):
                 return f"{sent}."
             return f"{sent}, which was not agreed. {owner} can propose an option again: {_how_to_pick(standing)}."
@@ -147,21 +172,20 @@ def _how_to_pick(standing: Standing) -> str:
 def request(standing: Standing) -> Reply:
     """For the owner of a choice that closed without a winner."""
     tally, project = standing.tally, plain(standing.project.title)
-    question = f"**{standing.name} in {project}**\n{gist(standing.choice.question.text, _QUESTION)}"
+    head = (small(f"**{standing.name} in {project}**"), _question(standing))
     if standing.choice.stage is not Stage.TIED:
-        return Reply(paragraphs(question, status(standing)), card=True)
+        return Reply.of(*head, status(standing), card=True)
     command = f"close {standing.project.slug}/{standing.name} {handle(tally.options, tally.leaders[0])}"
-    ask = f"{_why(tally)}. Which shall I propose? Add its number as a reaction, or say {typed(command)}."
+    way = how(f"Add its number as a reaction, or say {typed(command)}.")
     reactions = tuple(NUMBERS[place] for place in tally.leaders)
-    text = paragraphs(question, _lines(tally, tally.leaders), ask)
-    return Reply(text, _tie_buttons(standing), card=True, reactions=reactions)
+    ask = f"{_why(tally)}. Which shall I propose?"
+    return Reply.of(*head, ask, *_tied(standing), way, card=True, reactions=reactions)
 
 
 def question_of_a_tie(standing: Standing) -> Reply:
     """For someone who has just closed it, and found no winner."""
-    tally = standing.tally
-    ask = f"{standing.name} is closed. {_why(tally)}. Which shall I propose? Pick one, as in {_how_to_pick(standing)}."
-    return Reply(paragraphs(ask, _lines(tally, tally.leaders)), _tie_buttons(standing), card=True)
+    ask = f"{standing.name} is closed. {_why(standing.tally)}. Which shall I propose?"
+    return Reply.of(ask, *_tied(standing), how(f"Pick one, as in {_how_to_pick(standing)}."), card=True)
 
 
 def request_in_the_open(standing: Standing, owner: Account) -> Reply:
@@ -175,7 +199,8 @@ def left_behind(choice: Choice) -> Reply:
 
 
 def summary(standing: Standing) -> str:
-    return "\n".join([_heading(standing), _lines(standing.tally), status(standing)])
+    lines = (_line(standing.tally, place) for place in standing.tally.accepted)
+    return "\n".join([_heading(standing), _question(standing).text, *lines, status(standing)])
 
 
 def listing(standings: Sequence[Standing]) -> Reply:
@@ -188,14 +213,13 @@ def listing(standings: Sequence[Standing]) -> Reply:
 
 def waiting(standings: Sequence[Standing]) -> Reply:
     """For `mine`."""
-    lines, buttons = [], []
+    rows = []
     for each in standings[:_MOST_LISTED]:
         task = "Tick what you could accept in" if each.choice.stage is Stage.OPEN else "Pick the winner of"
-        lines.append(f"{task} **{each.name}**: {gist(each.choice.question.text)}")
-        buttons.append(Button(f"Show {each.name}", f"choice {each.exact}"))
-    rest = len(standings) - len(lines)
-    lines.append(f"{f'There are {rest} more. ' if rest else ''}To see the options, say {typed('choices')}.")
-    return Reply("\n".join(lines), tuple(buttons))
+        line = f"{task} **{each.name}**: {gist(each.choice.question.text)}"
+        rows.append(row(line, Button(f"Show {each.name}", f"choice {each.exact}")))
+    rest, way = len(standings) - len(rows), f"To see the options, say {typed('choices')}."
+    return Reply.of("Choices:", *rows, small(f"There are {rest} more. {way}") if rest else how(way))
 
 
 def your_ticks(choice: Choice, options: Sequence[str], places: Collection[int]) -> Reply:

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 from minutebook.bot.reply import Button, Reply
-from minutebook.bot.wording.text import listed, typed
+from minutebook.bot.wording.blocks import how, small
+from minutebook.bot.wording.text import listed, plain, typed
 from minutebook.storage.records.pack import Item
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Proposal
@@ -14,11 +15,10 @@ _BUTTON_CHARACTERS = 90
 def suggestion(project: Project, proposal: Proposal, patterns: Sequence[str]) -> Reply:
     paths = f"paths: {', '.join(patterns)}"
     command = f"amend {project.slug}/P{proposal.number}.{proposal.version}: {paths}"
-    return Reply(
-        "Is this about code? To have changes there checked against it, its proposer can say "
-        f"{typed(f'amend P{proposal.number}: {paths}')}.",
-        (Button("Add paths", command),) if len(command) <= _BUTTON_CHARACTERS else (),
-    )
+    buttons = [Button("Add paths", command)] if len(command) <= _BUTTON_CHARACTERS else []
+    way = f"Its proposer can say {typed(f'amend P{proposal.number}: {paths}')}."
+    offer = f"Is this about code? Changes to {plain(', '.join(patterns))} could be checked against it."
+    return Reply.of(small(offer), how(way) if buttons else small(way), buttons=buttons)
 
 
 def lead_nowhere(decisions: Sequence[Item]) -> str:
