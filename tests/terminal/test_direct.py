@@ -34,4 +34,4 @@ def test_ten_options_are_ticked_by_number_and_by_a_word_of_the_label(chat):
     out = chat(f"choose: Where? options: {options}", "/react 10", "/as bob", "/press room 1", "/react 2", "/unreact 2")
     last = out.rpartition("› /unreact 2")[2]
     assert re.findall(r"(Room \d+) · 1 tick \((\w+)\)", last) == [("Room 1", "bob"), ("Room 10", "alice")]
-    assert [line.count("[") for line in last.splitlines() if "┃ [" in line] == [5, 5, 1]
+    assert re.findall(r"(Room \d+) · .*\n┃ +\[[A-J]: \1\]", last) == options.split("; ")
