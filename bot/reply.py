@@ -6,6 +6,8 @@ from enum import StrEnum
 
 # A link to `mention:<platform id>` names an account. It notifies only if the reply lists the id.
 MENTION_SCHEME = "mention:"
+# The most that every platform shows under one post.
+MOST_BUTTONS = 25
 
 
 class Style(StrEnum):

@@ -13,7 +13,7 @@ from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 from minutebook.bot.formats.commonmark import parser
-from minutebook.bot.reply import Reply
+from minutebook.bot.reply import MOST_BUTTONS, Reply
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -38,10 +38,18 @@ def parts(reply: Reply, fits: Fits) -> list[Reply]:
 
     A reply that must be cut goes as text, without its blocks.
     """
+    if len(reply.buttons) > MOST_BUTTONS and reply.blocks:
+        reply = _without_last_buttons(reply)
     *first, last = split(reply.text, fits)
     if reply.blocks and not first:
         return [reply]
     return [*(replace(reply, text=text, buttons=(), reactions=()) for text in first), replace(reply, text=last)]
+
+
+def _without_last_buttons(reply: Reply) -> Reply:
+    """The foot has what sends or closes the whole, so it is the rows that give way."""
+    blocks = tuple(replace(each, buttons=each.buttons[:-1] or each.buttons) for each in reply.blocks)
+    return replace(reply, blocks=blocks, buttons=(*(button for each in blocks for button in each.buttons), *reply.foot))
 
 
 def split(markdown: str, fits: Fits) -> list[str]:

@@ -5,13 +5,13 @@ from datetime import date, datetime
 from zoneinfo import ZoneInfo
 
 from minutebook.bot.formats.schedules import describe
-from minutebook.bot.reply import Block, Reply
+from minutebook.bot.reply import MOST_BUTTONS, Block, Reply
 from minutebook.bot.rules.digest import Agenda
 from minutebook.bot.rules.review import Tally
 from minutebook.bot.wording.blocks import how, row, small, title, together
 from minutebook.bot.wording.changes import outcome_in_a_line
 from minutebook.bot.wording.text import bullets, counted, day, formatted, mention, plain, typed
-from minutebook.bot.wording.waiting import MOST_BUTTONS, line_buttons, more, proposal_line, question_button
+from minutebook.bot.wording.waiting import line_buttons, more, proposal_line, question_button
 from minutebook.storage.records.pack import Item, Pack
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Proposal

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 
 from minutebook.bot.formats.text import one_line
-from minutebook.bot.reply import Block, Button, Reply, Style
+from minutebook.bot.reply import MOST_BUTTONS, Block, Button, Reply, Style
 from minutebook.bot.rules.parts import parts_in
 from minutebook.bot.rules.review import Tally
 from minutebook.bot.rules.upkeep import seal
@@ -18,8 +18,6 @@ from minutebook.storage.records.pack import Item, ItemChange, Kind
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Proposal, State
 
-# The most that every platform shows under one post.
-MOST_BUTTONS = 25
 PAGE = 10
 _MOST_LINES, _MOST_QUESTIONS = 5, 10
 _LONGEST_IN_A_LINE, _GIST = 160, 80

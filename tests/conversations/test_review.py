@@ -278,7 +278,7 @@ async def test_a_stale_proposal_goes_back_for_review(chat):
     assert "~~Fridays~~" in again.reply.text
     assert "replaced" in second
     await chat.agree("remove D1")
-    assert "overtaken, not agreed" in again
+    assert "closed, not agreed" in again
 
 
 async def test_a_proposal_expires_after_a_warning(chat):

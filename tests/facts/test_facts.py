@@ -46,7 +46,7 @@ async def test_the_same_fact_proposed_twice_is_recorded_once(chat):
     await chat.bob.reacts(first)
     chat.reply()
     await chat.bob.reacts(second)
-    assert "overtaken" in second
+    assert "closed, not agreed" in second
     assert chat.git("show", f"main:{FACTS}").count("Bonn") == 1
 
 

@@ -8,7 +8,7 @@ from unittest.mock import patch
 
 import pytest
 
-from minutebook.adapters.discord import render
+from minutebook.adapters.discord import layout
 from minutebook.bot.app import App
 from minutebook.bot.features.capture.wording.cards import checklist
 from minutebook.bot.features.work.reads import board_of
@@ -408,4 +408,4 @@ def test_the_fullest_page_fits_in_one_reply_on_discord():
         capture, rows, Pack("Team", items=tuple(Item(Kind.DECISION, n, "an old one " * 20) for n in olds)), None
     )
     assert "Also D2, D3" in page.text
-    assert len(render.parts(page)) <= Options().reply_messages
+    assert len(layout.parts(page)) <= Options().reply_messages
