@@ -21,15 +21,12 @@ def report(
     from minutebook.adapters.cli.build import open_settings
     from minutebook.adapters.cli.choosing import choose_project, open_projects
     from minutebook.adapters.cli.problem import Problem
-    from minutebook.adapters.report.page import write_report
-    from minutebook.bot.reads.proposals import pending
+    from minutebook.bot.features.report.reads import report_of
     from minutebook.storage.tx import Tx
 
     def written(tx: Tx) -> tuple[str, bytes]:
         chosen = choose_project(tx, project)
-        pack, revisions = tx.revisions.pack(chosen), tx.revisions.after(chosen.id, 0)
-        waiting = pending(tx, chosen) if proposed else None
-        return chosen.slug, write_report(pack, revisions, waiting, tx.now.date()).encode()
+        return chosen.slug, report_of(tx, chosen, proposed=proposed)().encode()
 
     flags.take(home)
     with open_projects(open_settings()) as store:

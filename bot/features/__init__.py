@@ -10,6 +10,7 @@ FEATURES: dict[str, tuple[str, ...]] = {
     "tell": (),
     "importing": (),
     "topics": (),
+    "report": (),
     "reminders": (),
     "chasing": (),
     "choices": (),

@@ -87,7 +87,7 @@ async def test_a_file_outlives_its_decision_and_only_what_changes_is_written(cha
         ("ended", []),
     ]
     page = write_report(chat.pack, chat.read(lambda tx: tx.revisions.after(1, 0)), None, date(2030, 1, 1))
-    assert "Why: Replay" in page
+    assert '<dt>Why</dt> <dd><div class="prose" dir="auto"><p>Replay' in page
     assert "Replaced by D3" in page
 
     git(team.work, "pull", "origin", "main")

@@ -3,8 +3,12 @@ from dataclasses import replace
 from datetime import UTC, date, datetime, timedelta
 from html.parser import HTMLParser
 
-from minutebook.adapters.report.page import write_report
+import pytest
+
+from minutebook.bot.features.report.wording.page import write_report
+from minutebook.bot.features.report.wording.prose import prose
 from minutebook.bot.rules.changes import apply
+from minutebook.bot.rules.upkeep import review_answered
 from minutebook.storage.records.pack import (
     Item,
     ItemChange,
@@ -14,6 +18,7 @@ from minutebook.storage.records.pack import (
     Policy,
     PolicyChange,
     PurposeChange,
+    Record,
     Revision,
     Who,
 )
@@ -40,13 +45,13 @@ class Page(HTMLParser):
         return re.search(rf'<section id="{name}">.*?</section>', self.source, re.DOTALL)[0]
 
 
-def report(*changes, pending=(), title="Acme", who=KIM):
+def report(*changes, pending=(), title="Acme", who=KIM, today=TODAY, **details):
     pack, revisions = Pack(title), []
     for number, change in enumerate(changes, 1):
         at = datetime(2026, 1, 1, 9, tzinfo=UTC) + timedelta(days=number)
         pack = replace(apply(pack, [change]), revision=number, published=at.date())
         revisions.append(Revision(1, number, (change,), title, "", "", pack.policy, "", number, who, (who,), at))
-    return Page(write_report(pack, revisions, pending, TODAY))
+    return Page(write_report(pack, revisions, pending, today, **details))
 
 
 def test_shows_the_pack_and_each_revisions_words_newest_first():
@@ -84,7 +89,8 @@ def test_peoples_text_stays_text():
         PolicyChange(Policy(), Policy(approvers=(who,), owners=(who,))),
     ]
     page = report(*changes, pending=[Pending(1, tuple(changes), text, text)], title=text, who=who)
-    assert not page.tags & {"script", "img"}
+    assert "img" not in page.tags
+    assert page.source.count("<script") == 1
     assert text in page.text
 
 
@@ -103,3 +109,73 @@ def test_every_link_leads_somewhere_on_the_page_at_a_thousand_revisions():
     links = {value for name, value in page.attributes if name in ("href", "src")}
     assert len(ids) == len(set(ids)) > 2000
     assert links <= {f"#{each}" for each in ids}
+
+
+def decision(number, text="Ship.", **record):
+    return Item(Kind.DECISION, number, text, record=Record(**record))
+
+
+def linked(section):
+    return re.findall(r'href="#([DQPr]\d+)"', section)
+
+
+def test_opens_with_what_is_new_due_and_blocked():
+    today = date(2026, 1, 20)
+    kept = decision(3, review=today)
+    items = [
+        decision(1, review=today + timedelta(15)),
+        decision(2, until=today + timedelta(14)),
+        kept,
+        Item(Kind.QUESTION, 1, "Who pays?", KIM, today - timedelta(90)),
+        decision(4, review=today),
+        decision(5, until=today - timedelta(15)),
+    ]
+    waiting = [Pending(n, (ItemChange(None, decision(0)),), "Kim", "Lee") for n in (7, 8)]
+    changes = (ItemChange(None, item) for item in items)
+    page = report(*changes, pending=waiting, today=today, blocked={8}, noted={review_answered(kept)})
+    assert re.findall(r'<section id="(\w+)"', page.source)[:4] == ["new", "due", "blocked", "agreed"]
+    assert linked(page.section("new")) == ["D5", "D4"]
+    assert linked(page.section("due")) == ["Q1", "D4", "D2"]
+    assert linked(page.section("blocked")) == ["P8"]
+
+
+def test_decisions_stand_by_topic_newest_first_and_lead_to_their_successors():
+    old = decision(1, "Use Jenkins.", topic="CI")
+    rest = [decision(2), decision(3, topic="ci"), decision(4, "Use Buildkite.", topic="CI", replaces=(1,))]
+    page = report(*(ItemChange(None, item) for item in (old, *rest)), ItemChange(old, None))
+    assert re.findall(r'<article id="(D\d)"', page.section("agreed")) == ["D4", "D3", "D2"]
+    assert page.section("agreed").count("<h3") == 2
+    assert "Replaces D1: Use Jenkins." in Page(page.section("agreed")).text
+    assert "Replaced by D4: Use Buildkite." in Page(page.section("former-decisions")).text
+
+
+@pytest.mark.parametrize(
+    ("typed", "shown"),
+    [
+        ("**Ship** `now`", "<strong>Ship</strong> <code>now</code>"),
+        ("- a\n- b", "<li>a</li>"),
+        ("See https://a.example/x_(y).", '<a href="https://a.example/x_(y)">https://a.example/x_(y)</a>.'),
+        ("(https://a.example/?a=1&b=2)", 'href="https://a.example/?a=1&amp;b=2"'),
+        ("见https://a.example/周会。好", 'href="https://a.example/周会"'),
+        ("[bank.example](https://bank.example@other.example)", "(other.example)"),
+        ("```make all\nmake test\n```", "make all\nmake test"),
+    ],
+)
+def test_markdown_is_drawn_and_addresses_are_live(typed, shown):
+    assert shown in prose(typed)
+
+
+@pytest.mark.parametrize(
+    "typed",
+    [
+        "__init__ and 2*3*4 in src/*/a/*.py",
+        r"\\server\share\_x &amp; <b>",
+        "[a](javascript:alert(1)) [b](data:text/html,x) [c](//a.example) [d](#D1) <file:///a> <a@b.example>",
+        "http://[oops",
+        ">" * 30 + " deep",
+    ],
+)
+def test_what_is_no_markdown_or_no_web_address_shows_as_typed(typed):
+    page = Page(prose(typed))
+    assert page.text.strip() == typed
+    assert page.tags <= {"div", "p"}

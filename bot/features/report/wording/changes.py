@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from datetime import date, timedelta
 
-from minutebook.adapters.report.markup import Html, html, tag
+from minutebook.bot.features.report.wording.markup import Html, html, tag
 from minutebook.bot.formats.calendar_words import MONTHS
 from minutebook.bot.formats.durations import write_duration
 from minutebook.bot.formats.word_diff import word_diff
@@ -41,7 +41,7 @@ def details(item: Item) -> list[str]:
     return [f"{label}: {value}" for label, value in fields.items() if value]
 
 
-def record_lines(record: Record) -> list[str]:
+def _record_lines(record: Record) -> list[str]:
     fields = [
         ("Title", record.title),
         ("Why", record.why),
@@ -59,7 +59,7 @@ def record_lines(record: Record) -> list[str]:
 
 
 def _described(item: Item | None) -> str:
-    return "\n".join([item.text, *details(item), *record_lines(item.record)]) if item else ""
+    return "\n".join([item.text, *details(item), *_record_lines(item.record)]) if item else ""
 
 
 def rules(policy: Policy) -> list[str]:
