@@ -14,9 +14,9 @@ from minutebook.adapters.cli.pack_output import printed
 from minutebook.adapters.cli.project_work import connect
 from minutebook.adapters.cli.settings import Settings
 from minutebook.adapters.mcp.start import clone_around
-from minutebook.adapters.report.page import write_report
 from minutebook.adapters.scheduler.clock import SystemClock
 from minutebook.bot.actions.publishing import record
+from minutebook.bot.features.report.wording.page import write_report
 from minutebook.bot.formats.decision_file import read_decision
 from minutebook.bot.rules.actors import System
 from minutebook.storage.records.pack import Item, ItemChange, Kind, Record

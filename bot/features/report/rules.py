@@ -39,7 +39,7 @@ class Due:
 
 
 def news(revisions: Sequence[Revision], today: date) -> list[News]:
-    """One for each item, the latest first. An item that is new stays new when it is reworded."""
+    """One for each item: decisions, then the rest, the latest first. An item that is new stays new when it is reworded."""
     found: dict[str, News] = {}
     for revision in (each for each in revisions if each.at.date() >= today - NEAR):
         changes = [change for change in revision.changes if isinstance(change, ItemChange)]
@@ -55,7 +55,7 @@ def news(revisions: Sequence[Revision], today: date) -> list[News]:
             else:
                 happened = Happened.CHANGED if change.before else Happened.ADDED
                 found[change.item.id] = News(change.item, happened, revision)
-    return sorted(found.values(), key=lambda each: -each.revision.number)
+    return sorted(found.values(), key=lambda each: (each.item.kind is not Kind.DECISION, -each.revision.number))
 
 
 def awaited_review(decision: Item, today: date, noted: Container[str]) -> date | None:

@@ -5,7 +5,8 @@ import pytest
 from minutebook.bot.ports.platform import CannotAttach, Rejected, Unavailable
 from tests.conversations.test_plain_words import shows
 from tests.conversations.test_sides import by_channel, join, send
-from tests.kit.platform import FakePlatform
+
+pytestmark = pytest.mark.needs("report")
 
 
 def only_page(chat):
@@ -74,7 +75,7 @@ async def test_where_no_file_can_go_it_says_why_and_what_to_do(chat, monkeypatch
     if error:
         chat.platform.fail("attach", error)
     else:
-        monkeypatch.delattr(FakePlatform, "attach")
+        monkeypatch.setattr(chat.platform, "attach", None)
     await chat.bob.says("@Alex report")
     reply = chat.reply()
     assert cause in reply

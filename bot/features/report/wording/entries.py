@@ -68,8 +68,7 @@ class Entries:
             _decided(item),
             end(record.until, self.today) if record.until else "",
             dated("Review", review, self.today) if review else "",
-            f"Approved by {names(revision.approvers)}" if revision and revision.approvers else "",
-            tag("a", f"Since r{revision.number}", href=f"#r{revision.number}") if revision else "",
+            *(_last_change(item, revision) if revision else ()),
         )
         return _entry(item.id, *self._content(item), line, topics=[record.topic] if item.kind is Kind.DECISION else [])
 
@@ -124,6 +123,16 @@ class Entries:
 
 def _decided(item: Item) -> str:
     return f"Decided {day(item.decided)}" if item.kind is Kind.DECISION and item.decided else ""
+
+
+def _last_change(item: Item, revision: Revision) -> Iterator[str]:
+    """With its day, if the day of the decision would otherwise pass for that of this wording."""
+    # Under a question, it would read as though the matter were settled.
+    if revision.approvers and item.kind is not Kind.QUESTION:
+        yield f"Approved by {names(revision.approvers)}"
+    changed = item.added is not None and item.added < revision.at.date()
+    label = f"Changed {day(revision.at)}, in" if changed else "Since"
+    yield tag("a", f"{label} r{revision.number}", href=f"#r{revision.number}")
 
 
 def revision_entry(revision: Revision) -> Html:

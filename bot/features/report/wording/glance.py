@@ -8,6 +8,7 @@ from minutebook.bot.features.report.rules import NEAR, Due, Falls, Happened, New
 from minutebook.bot.features.report.wording.changes import day
 from minutebook.bot.features.report.wording.entries import dated, end, facts, summary, warning
 from minutebook.bot.features.report.wording.markup import Html, html, tag
+from minutebook.bot.wording.text import counted
 from minutebook.storage.records.pack import ItemChange, Kind, Pack, Pending, PolicyChange, PurposeChange, Revision
 
 # The rest of a list unfolds.
@@ -22,24 +23,28 @@ _VERBS = {
 def glance(
     pack: Pack,
     revisions: Sequence[Revision],
-    blocked: Sequence[Pending] | None,
+    pending: Sequence[Pending] | None,
+    blocked: Container[int],
     today: date,
     noted: Container[str],
 ) -> Html:
-    """With `blocked` None, it says nothing of proposals."""
+    """With `pending` None, it says nothing of proposals."""
     new = [_news(each) for each in rules.news(revisions, today)]
     due = [_due(each, today) for each in rules.due(pack, today, noted)]
     lists = [
         _list("New", f"In the last {NEAR.days} days", new, "Nothing is new."),
         _list("Due", f"Overdue, or in the next {NEAR.days} days", due, "Nothing is due."),
     ]
-    if blocked is not None:
-        held = [_line(f"P{each.number}", _subject(each), warning(f"Awaiting {each.awaiting}")) for each in blocked]
-        lists.append(_list("Blocked", "Proposals that cannot pass yet", held, "Nothing is blocked."))
+    if pending is not None:
+        held = [_blocked(each) for each in pending if each.number in blocked]
+        others = len(pending) - len(held)
+        waiting = tag("p.note", tag("a", f"Waiting, but not blocked: {counted(others, 'proposal')}", href="#proposed"))
+        note = "Proposals that cannot pass yet"
+        lists.append(_list("Blocked", note, held, "Nothing is blocked.", waiting if others else ""))
     return tag("div", *lists, id="glance")
 
 
-def _list(name: str, note: str, lines: Sequence[Html], empty: str) -> Html:
+def _list(name: str, note: str, lines: Sequence[Html], empty: str, foot: str = "") -> Html:
     shown, rest = lines[:_MOST_SHOWN], lines[_MOST_SHOWN:]
     return tag(
         "section",
@@ -47,6 +52,7 @@ def _list(name: str, note: str, lines: Sequence[Html], empty: str) -> Html:
         tag("p.note", note),
         tag("ul", *shown) if shown else tag("p", empty),
         tag("details", tag("summary", f"{len(rest):,} more"), tag("ul", *rest)) if rest else "",
+        foot,
         id=name.lower(),
     )
 
@@ -75,6 +81,10 @@ def _due(due: Due, today: date) -> Html:
     item, label = due.item, "Due" if due.falls is Falls.ANSWER else "Review"
     when = end(due.day, today) if due.falls is Falls.END else dated(label, due.day, today)
     return _line(item.id, summary(item), when, f"Owner: {item.owner.name}" if item.owner else "")
+
+
+def _blocked(pending: Pending) -> Html:
+    return _line(f"P{pending.number}", _subject(pending), warning(f"Awaiting {pending.awaiting}"))
 
 
 def _subject(pending: Pending) -> str:

@@ -53,9 +53,8 @@ def write_report(
         del lists["Former decisions"]
     counts = {"Agreed": len(agreed)} | {name: len(each) for name, (_, each) in lists.items()}
     counts["Timeline"] = len(revisions)
-    held = None if pending is None else [each for each in pending if each.number in blocked]
     content = [
-        glance(pack, revisions, held, today, noted),
+        glance(pack, revisions, pending, blocked, today, noted),
         _search(counts, _topics([*agreed, *(each.item for each in former)])),
         _section("Agreed", *_by_topic(agreed, entries)),
         *(_section(name, _note(note if each else "None."), *each) for name, (note, each) in lists.items()),

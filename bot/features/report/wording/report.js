@@ -51,6 +51,6 @@ document.addEventListener("click", event => {
 });
 
 let folded = [];
-addEventListener("beforeprint", () => (folded = all("details:not([open])")).forEach(node => (node.open = true)));
+addEventListener("beforeprint", () => (folded = all("article details:not([open])")).forEach(node => (node.open = true)));
 addEventListener("afterprint", () => folded.forEach(node => (node.open = false)));
 search.hidden = false;
