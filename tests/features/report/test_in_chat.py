@@ -40,9 +40,9 @@ async def test_a_sentence_is_conversation_and_the_model_can_fetch_the_report(cha
 async def test_it_holds_this_projects_pack_and_no_objections_words(chat):
     await chat.agree("Only the team knows this.")
     cleo, dan = chat.person("Cleo", channel=None), chat.person("Dan", channel=None)
-    alice, bob = await chat.channel("agency", chat.alice, chat.bob, private=True)
+    alice, _ = await chat.channel("agency", chat.alice, chat.bob, private=True)
     cleo, dan = await chat.channel("client", cleo, dan, private=True)
-    await join(chat, cleo, bob)
+    await join(chat, cleo, alice)
     await send(chat, alice, "/propose We launch in May.")
     number = chat.read(lambda tx: tx.proposals.waiting(tx.projects.find(slug="agency").id))[0].number
     await dan.types(f"/reject P{number} Our budget is gone")
