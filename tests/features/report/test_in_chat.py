@@ -9,6 +9,16 @@ from tests.conversations.test_sides import by_channel, join, send
 pytestmark = pytest.mark.needs("report")
 
 
+class WithoutFiles:
+    def __init__(self, platform):
+        self._platform = platform
+
+    def __getattr__(self, name):
+        if "attach" in name:
+            raise AttributeError(name)
+        return getattr(self._platform, name)
+
+
 def only_page(chat):
     [(_, file, _)] = chat.platform.attached
     return file.content.decode()
@@ -71,11 +81,11 @@ async def test_a_channel_that_has_left_the_project_meanwhile_gets_no_file(chat):
     ("error", "cause"),
     [(CannotAttach("I lack a scope."), "I lack a scope."), (Rejected("for the log"), "failed"), (None, "platform")],
 )
-async def test_where_no_file_can_go_it_says_why_and_what_to_do(chat, monkeypatch, error, cause):
+async def test_where_no_file_can_go_it_says_why_and_what_to_do(chat, error, cause):
     if error:
         chat.platform.fail("attach", error)
     else:
-        monkeypatch.setattr(chat.platform, "attach", None)
+        chat.app.services.platforms[chat.platform.installation] = WithoutFiles(chat.platform)
     await chat.bob.says("@Alex report")
     reply = chat.reply()
     assert cause in reply
