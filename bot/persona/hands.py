@@ -22,7 +22,7 @@ def tools() -> tuple[Tool, Tool]:
 @lru_cache(maxsize=1)
 def _tools(count: int) -> tuple[Tool, Tool]:
     text = {"type": "string"}
-    show = f"Read:\n{_everyday(READS)}\n`help NAME` gives more forms for either tool: {' '.join(_rare())}"
+    show = f"Read:\n{_everyday(READS)}\n`help NAME` has forms for either tool: {' '.join(_rare())}"
     prepare = (
         "When asked to record or change something. They confirm on a card; say "
         f"nothing. To revise one, prepare all again.\n{_everyday(CHANGES)}\n"
