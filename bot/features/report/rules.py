@@ -39,7 +39,7 @@ class Due:
 
 
 def news(revisions: Sequence[Revision], today: date) -> list[News]:
-    """One for each item: decisions, then the rest, the latest first. An item that is new stays new when it is reworded."""
+    """One for each item: decisions, then the rest, the latest first. A new item stays new when reworded."""
     found: dict[str, News] = {}
     for revision in (each for each in revisions if each.at.date() >= today - NEAR):
         changes = [change for change in revision.changes if isinstance(change, ItemChange)]

@@ -49,9 +49,10 @@ async def _arrived(work: Attempt, platform: AttachesFiles, job: AttachReport) ->
 async def _send(work: Attempt, platform: AttachesFiles, job: AttachReport) -> bool:
     """False if the channel may no longer read the pack."""
     store = work.services.store
-    write = await store.read(report_for, job)
-    page = write and await asyncio.to_thread(write)
-    if not (page and await store.read(may_attach, job)):
+    if (write := await store.read(report_for, job)) is None:
+        return False
+    page = await asyncio.to_thread(write)
+    if not await store.read(may_attach, job):
         return False
     await work.write(actions.begin_try, job)
     work.fence()

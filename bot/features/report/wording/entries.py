@@ -92,7 +92,7 @@ class Entries:
 
     def _content(self, item: Item, *after_text: str) -> Iterator[str]:
         record = item.record
-        fields = {
+        fields: dict[str, str] = {
             "Why": record.why and prose(record.why),
             "Instead of": html(map(prose, record.instead_of)),
             "Replaces": html(tag("p", self._link(number)) for number in record.replaces),
