@@ -1,0 +1,1 @@
+"""The released paths of what is now in `bot/features/report/wording`."""
