@@ -39,7 +39,8 @@ def open_chat(settings: Settings, *, practice: bool = False) -> None:
         if practice and not (own.home / _MADE).exists() and not _make_practice_team(own):
             return
         with _opened(own) as (store, workspace):
-            asyncio.run(until_signal(_chat(own, store, workspace, made_up.WELCOME if practice else None)))
+            welcome = Welcome(made_up.HEADING, made_up.FIRST_STEPS) if practice else None
+            asyncio.run(until_signal(_chat(own, store, workspace, welcome)))
 
 
 def _make_practice_team(settings: Settings) -> bool:

@@ -146,6 +146,8 @@ class Chat:
         screen.block(Text(heading, "bold"), _table(steps))
         screen.lines([Text()])
         screen.note(f"Anything else that you type goes to {name}. /help lists more, and /quit leaves.")
+        if not welcome:
+            screen.note("`make run ARGS=--practice` opens a made-up team that has a month of decisions.")
         if not self._has_model:
             screen.note("Free talk needs a model, which `minutebook init` connects. With one, plain words will do.")
 

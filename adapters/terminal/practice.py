@@ -3,17 +3,13 @@
 from collections.abc import AsyncIterator
 from datetime import timedelta
 
-from minutebook.adapters.terminal.chat import Welcome
-
-WELCOME = Welcome(
-    "A practice team. Its people, its shop and its month of decisions are all made up. You are alice. Try:",
-    (
-        ("/pack", "what the team has agreed, proposed and left open"),
-        ("/why D2", "a decision's reasons, and what replaced it"),
-        ("/changes since monday", "what you missed"),
-        ("/search refunds", "find a decision, and the talk behind it"),
-        ("/mine", "what waits for you"),
-    ),
+HEADING = "A practice team. Its people, its shop and its month of decisions are all made up. You are alice. Try:"
+FIRST_STEPS = (
+    ("/pack", "what the team has agreed, proposed and left open"),
+    ("/why D2", "a decision's reasons, and what replaced it"),
+    ("/changes r6", "what has changed since revision 6"),
+    ("/search refunds", "find a decision, and the talk behind it"),
+    ("/mine", "what waits for you"),
 )
 
 # The days since the team began, who typed, and what. Ids follow from the order.

@@ -12,7 +12,7 @@ from minutebook.adapters.terminal import practice
 def test_the_practice_team_has_a_month_of_decisions_and_touches_nothing_real(minutebook, home, monkeypatch):
     monkeypatch.setenv("DISCORD_TOKEN", "a-real-teams-token")
     monkeypatch.setattr("minutebook.adapters.cli.serving.serve", lambda *_: pytest.fail("A platform was served."))
-    first = minutebook("run", "--practice", lines=[typed for typed, _ in practice.WELCOME.steps])
+    first = minutebook("run", "--practice", lines=[typed for typed, _ in practice.FIRST_STEPS])
 
     assert first.code == 0, first.err
     assert "all made up" in first.out
