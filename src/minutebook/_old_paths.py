@@ -11,6 +11,10 @@ from types import ModuleType
 MOVED = {
     "adapters.discord.history:vote_of": "adapters.retired:vote_of",
     "adapters.matrix.messages:vote": "adapters.retired:vote",
+    "adapters.report": "bot.features.report.wording",
+    "adapters.report.changes": "bot.features.report.wording.changes",
+    "adapters.report.markup": "bot.features.report.wording.markup",
+    "adapters.report.page": "bot.features.report.wording.page",
     "adapters.server.listener": "adapters.server.http",
     "bot.actions.agent_drafts": "bot.features.agents.actions.tokens",
     "bot.actions.blackboard": "bot.features.blackboard.actions",

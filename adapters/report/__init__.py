@@ -1,1 +1,0 @@
-"""The released paths of what is now in `bot/features/report/wording`."""

@@ -1,3 +1,0 @@
-from minutebook.bot.features.report.wording.page import write_report
-
-__all__ = ["write_report"]
