@@ -95,7 +95,7 @@ class Connection:
         with suppress(TimeoutError, PlatformError, StoreUnavailable):
             async with asyncio.timeout(_FORM_SECONDS):
                 await self._meet(press)
-                return await self._store.read(forms.form_for, self._services, self._installation, press)
+                return await self._store.write(forms.form_for, self._services, self._installation, press)
         return None
 
     async def refusal_of(self, filled: Command) -> FormRefusal | None:

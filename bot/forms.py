@@ -6,7 +6,6 @@ from minutebook.bot.events import Command
 from minutebook.bot.origin import Origin
 from minutebook.bot.ports.platform import FormRefusal
 from minutebook.bot.reads.changes import BadRecord
-from minutebook.bot.reads.drafts import access_draft
 from minutebook.bot.reads.projects import person_in
 from minutebook.bot.reply import Form, Refused
 from minutebook.bot.services import Services
@@ -20,13 +19,8 @@ from minutebook.storage.tx import Tx
 def form_for(tx: Tx, services: Services, installation: str, press: Command) -> Form | None:
     if press.text == wording.SEARCH.command:
         return wording.SEARCH
-    name, _, number = press.text.partition(" ")
-    if name != "edit" or not number.isdecimal() or not (call := _call(tx, services, installation, press)):
-        return None
-    try:
-        return wording.editing(access_draft(tx, call.actor, call.origin, int(number)))
-    except Refused:
-        return None
+    call = _call(tx, services, installation, press)
+    return rehearsal.form_of(call) if call else None
 
 
 def refusal_of(tx: Tx, services: Services, installation: str, filled: Command) -> FormRefusal | None:

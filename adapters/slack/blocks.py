@@ -28,7 +28,10 @@ def draw(reply: Reply, thread: str | None, *, page: bool = False) -> list[Json]:
     """On a page, titles are headers. In a message, only the decision is."""
     drawn = reply.drawn(buttons=True)
     pen = _Pen(reply.mentions, page, one_lead=sum(each.role is Role.LEAD for each in drawn) == 1)
-    blocks = [*pen.blocks(drawn), *_actions(reply.foot)]
+    blocks = [*pen.blocks(drawn)]
+    if reply.foot and any(each.buttons for each in drawn):
+        blocks.append({"type": "divider"})
+    blocks += _actions(reply.foot)
     for number, block in enumerate(blocks):
         if block["type"] == "actions" or "accessory" in block:
             block["block_id"] = f"{number}@{thread or ''}"
@@ -58,7 +61,9 @@ class _Pen:
             elif role is Role.FIELD:
                 yield from self._sections("\n\n".join(map(_field, run)))
             elif role is Role.ROW and run[0].buttons:
-                for row in run:
+                for at, row in enumerate(run):
+                    # Buttons between two rows could be either's.
+                    yield from [{"type": "divider"}] * (at > 0 and len(run[at - 1].buttons) > 1)
                     yield from self._row(row)
             elif role is Role.LEAD and self.one_lead:
                 yield from self._lead(run[0])

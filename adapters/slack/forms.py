@@ -1,6 +1,7 @@
 """A `Form` as a modal, and back."""
 
 import json
+import re
 from collections.abc import Mapping
 
 from minutebook.adapters import markup
@@ -59,7 +60,8 @@ def command_in(filled: Json) -> str:
 def errors(filled: Json, refusal: FormRefusal) -> dict[str, str]:
     """Under the input that it is about, or else under the first."""
     names = [block["block_id"] for block in filled["blocks"]]
-    text = " ".join(markup.plain(node) for node in markup.tree(refusal.text).children)
+    # An error is plain text, so quotation marks stand in for code.
+    text = " ".join(map(markup.plain, markup.tree(re.sub(r"(?<!\\)`([^`]+)`", r"“`\1`”", refusal.text)).children))
     return {_id(refusal.name) if _id(refusal.name) in names else names[0]: shorten(text, _ERROR_CHARACTERS)}
 
 

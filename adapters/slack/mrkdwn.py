@@ -35,7 +35,13 @@ class _Writer:
     verbatim: bool
 
     def blocks(self, parent: "Node", between: str = "\n\n") -> str:
-        return between.join(self._block(node) for node in parent.children)
+        text, before = "", None
+        for node in parent.children:
+            # In a block, a gap would set a quotation or a list nearer to the next row than to its own.
+            close = self.verbatim and before == "paragraph" and node.type in ("blockquote", "bullet_list")
+            text += ("\n" if close else between if before else "") + self._block(node)
+            before = node.type
+        return text
 
     def _block(self, node: "Node") -> str:
         match node.type:

@@ -15,7 +15,7 @@ from minutebook.bot.ports.platform import Place
 from minutebook.bot.reads.changes import Reader, check_changes
 from minutebook.bot.reads.drafts import wider_readers
 from minutebook.bot.reads.projects import access_project, approves_by_act
-from minutebook.bot.reply import Rehearsed, Reply
+from minutebook.bot.reply import Form, Rehearsed, Reply
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.wording.drafts import REPOSITORY, who_reads
 from minutebook.bot.wording.errands import to_the_pack
@@ -101,6 +101,9 @@ class Call:
         """If the command is only being prepared, stop here, and have its card say this. Call it after the checks."""
         if self.tx.rehearsing:
             raise Rehearsed(shown, readers=readers, command=command)
+
+    def offer_form(self, form: Form | None) -> None:
+        """If a platform is only asking what its button should open, stop here. Call it after the checks."""
 
     def hand_in(self, change: Change, *, asking: bool = False) -> None:
         """For a feature's command, which cannot itself propose. `asking` gives it the rules of `question`."""

@@ -30,6 +30,7 @@ def edit(call: Call, number: str, text: str | None) -> None:
     if not (form := wording.editing(draft)):
         raise Refused(wording.cannot_edit(draft))
     if text is None:
+        call.offer_form(form)
         call.whisper(wording.to_copy(form))
         return
     # The message that asked for the draft no longer holds its words, so editing that must not reword them.

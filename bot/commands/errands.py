@@ -7,7 +7,7 @@ from minutebook.bot.actions import errands, sessions
 from minutebook.bot.actions.submitting import send_changes
 from minutebook.bot.commands import rehearsal
 from minutebook.bot.commands.call import Call
-from minutebook.bot.commands.declare import END, NUMBER, PERSONAL, command
+from minutebook.bot.commands.declare import END, NUMBER, PERSONAL, TEXT, command
 from minutebook.bot.commands.rehearsal import NoSuchForm, Preview
 from minutebook.bot.events import Mention
 from minutebook.bot.reads.errands import access_errand, origin_of
@@ -16,6 +16,7 @@ from minutebook.bot.reply import Refused
 from minutebook.bot.wording import errands as wording
 from minutebook.bot.wording import presses
 from minutebook.bot.wording.errands import End
+from minutebook.bot.wording.forms import revising
 from minutebook.bot.wording.text import paragraphs
 from minutebook.storage.records.talk import Errand
 
@@ -88,10 +89,21 @@ def _run(call: Call, errand: Errand, text: str) -> None:
 @command("revise 3", "Change what I prepared for you", rf"#?{NUMBER}{END}", effect=PERSONAL)
 def revise(call: Call, number: str) -> None:
     errand = access_errand(call.tx, call.actor, int(number))
+    call.offer_form(revising(errand))
     asked = origin_of(call.tx, errand)
     if errand.by_model and not asked.channel.direct:
         sessions.resume(call.tx, call.actor, asked)
     call.whisper(wording.how_to_edit(errand))
+
+
+@command("revise 3: TEXT", "Propose your own words in its place", rf"#?{NUMBER}\s*[:：]\s*{TEXT}", effect=PERSONAL)
+def reword(call: Call, number: str, text: str) -> None:
+    errand = access_errand(call.tx, call.actor, int(number))
+    there = _as_asked(call, errand)
+    # No card has shown these words, or who would read them. Nor are they those of the message that asked.
+    origin = replace(there.origin, thread=there.origin.reply_thread, message=None, previewed=False)
+    send_changes(call.tx, there.actor, there.project, there.reader.changes(text), origin, call.options)
+    errands.close(call.tx, errand, End.REPLACED, call.origin.token)
 
 
 @command("cancel 3", "Drop what I prepared for you", rf"#?{NUMBER}{END}", effect=PERSONAL)

@@ -1,8 +1,9 @@
 """Trying a command out, to learn what it would say or do. All that it writes is undone."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, fields, replace
+from typing import Self
 
 from minutebook.bot.commands import grammar
 from minutebook.bot.commands.call import Call, OnlyTalk
@@ -10,7 +11,7 @@ from minutebook.bot.commands.declare import CHANGES, READS
 from minutebook.bot.commands.grammar import Parsed
 from minutebook.bot.formats.credentials import REMOVED, has_credential
 from minutebook.bot.reads.projects import project_id_of
-from minutebook.bot.reply import Refused, Rehearsed, Reply, Withheld
+from minutebook.bot.reply import Form, Refused, Rehearsed, Reply, Withheld
 from minutebook.bot.wording import errands as wording
 from minutebook.bot.wording.memory import credential_refused
 from minutebook.bot.wording.projects import in_use
@@ -31,7 +32,7 @@ class Muted(Call):
     afterwards: list[Callable[[], object]] = field(default_factory=list)
 
     @classmethod
-    def like(cls, call: Call, text: str) -> "Muted":
+    def like(cls, call: Call, text: str) -> Self:
         return replace(cls(*(getattr(call, each.name) for each in fields(Call))), text=text, explicit=True)
 
     def even_if_shown(self, act: Callable[[], object]) -> None:
@@ -42,6 +43,14 @@ class Muted(Call):
 
     def whisper(self, reply: Reply) -> None:
         self.whispered.append(reply)
+
+
+class _Opening(Muted):
+    form: Form | None = None
+
+    def offer_form(self, form: Form | None) -> None:
+        self.form = form
+        raise Rehearsed("")
 
 
 @dataclass(frozen=True, slots=True)
@@ -87,6 +96,15 @@ def look(call: Call, text: str) -> Muted:
     for act in muted.afterwards:
         act()
     return muted
+
+
+def form_of(call: Call) -> Form | None:
+    """The form that its command offers, if the command is not refused."""
+    opening = _Opening.like(call, call.text)
+    with suppress(NoSuchForm, OnlyTalk, Refused, Rehearsed), _undone(call.tx):
+        found = parsed(call.text)
+        found.form.run(opening, **found.arguments)
+    return opening.form
 
 
 def preview(call: Call, commands: Sequence[str], *, by_model: bool) -> Preview:

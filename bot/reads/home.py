@@ -1,5 +1,7 @@
 """One person's own page. Show it to nobody else."""
 
+from zoneinfo import ZoneInfo
+
 from minutebook.bot.reads.projects import visible_projects
 from minutebook.bot.reads.waiting import waiting_for
 from minutebook.bot.reply import Reply
@@ -10,4 +12,6 @@ from minutebook.storage.tx import Tx
 
 def home_of(tx: Tx, person: Person) -> Reply:
     projects = tx.projects.among(visible_projects(tx, person.id))
-    return wording.page(waiting_for(tx, person), [(each, tx.revisions.pack(each)) for each in projects], tx.now.date())
+    packs = [(each, tx.revisions.pack(each)) for each in projects]
+    today = tx.now.astimezone(ZoneInfo(person.zone)).date()
+    return wording.page(waiting_for(tx, person, home=True), packs, today)

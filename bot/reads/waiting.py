@@ -13,13 +13,14 @@ from minutebook.storage.records.projects import Project
 from minutebook.storage.tx import Tx
 
 
-def waiting_for(tx: Tx, person: Person, channel: Channel | None = None) -> Reply:
+def waiting_for(tx: Tx, person: Person, channel: Channel | None = None, *, home: bool = False) -> Reply:
     """In a channel, only its own project's buttons work, and that project comes first."""
     anywhere = channel is None or channel.direct
     here = None if channel is None or anywhere else project_id_of(tx, channel)
     projects = sorted(tx.projects.among(visible_projects(tx, person.id)), key=lambda each: each.id != here)
     desks = [_desk(tx, person, each, at_hand=anywhere or each.id == here) for each in projects]
-    return page_for_one([desk for desk in desks if desk.needs_them or desk.own], _added(tx, person, None), tx.now)
+    busy = [desk for desk in desks if desk.needs_them or desk.own]
+    return page_for_one(busy, _added(tx, person, None), tx.now, home=home)
 
 
 def _desk(tx: Tx, person: Person, project: Project, *, at_hand: bool) -> Desk:

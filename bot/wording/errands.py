@@ -6,6 +6,7 @@ from enum import StrEnum
 from minutebook.bot.reply import Button, Reply, Style
 from minutebook.bot.wording.blocks import how, small
 from minutebook.bot.wording.changes import featured_in, in_full
+from minutebook.bot.wording.forms import revising
 from minutebook.bot.wording.text import bullets, fenced, gist, listed, paragraphs, plain, quoted, typed
 from minutebook.storage.records.pack import Change
 from minutebook.storage.records.review import Proposal
@@ -29,7 +30,7 @@ def card(errand: Errand, name: str, *, changed: bool = False, slip: str = "") ->
     news = "Something has changed since that card, so nothing is done yet." if changed else ""
     buttons = (
         Button("Do it", f"do {errand.id}", Style.PRIMARY),
-        Button("Edit", f"revise {errand.id}"),
+        Button("Edit", f"revise {errand.id}", form=revising(errand)),
         Button("Cancel", f"cancel {errand.id}"),
     )
     way = "Nothing happens until you confirm." + " Saying “yes” will do." * bool(errand.key and errand.message)

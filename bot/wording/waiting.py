@@ -1,6 +1,6 @@
 """Lists of what waits, in a project or for one person. Their buttons are labelled by id."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 
@@ -138,16 +138,18 @@ def no_longer_open(name: str) -> Reply:
     return Reply(f"{name} is no longer open. {typed(f'why {name}')} says what became of it.")
 
 
-def page_for_one(desks: Sequence[Desk], personal: Sequence[Reply], now: datetime) -> Reply:
-    """`personal` is what belongs to no project."""
+def page_for_one(desks: Sequence[Desk], personal: Sequence[Reply], now: datetime, *, home: bool = False) -> Reply:
+    """`personal` is what belongs to no project. On the `home` page, each list is a section of its own."""
     parts, room = list[Reply](), _ROOM_IN_FULL
     if not (personal or any(desk.needs_them for desk in desks)):
         parts.append(Reply("Nothing waits for you." + ("" if desks else f" Send me {typed('help')} to see what I do.")))
     for desk in desks:
         project = desk.project
         votes, room = _to_vote(desk, room)
-        parts.append(Reply.of(title(f"{plain(project.title)} · r{project.revision}")))
-        for part in (votes, *_lists(desk, now), *desk.others):
+        if not home or len(desks) > 1:
+            parts.append(Reply.of(title(f"{plain(project.title)} · r{project.revision}")))
+        lists = _lists(desk, now, title if home and len(desks) == 1 else "{}:".format)
+        for part in (votes, *desk.others, *lists) if home else (votes, *lists, *desk.others):
             parts.append(
                 _labelled(part, f" in {project.slug}" * (len(desks) > 1)) if desk.at_hand else without_buttons(part)
             )
@@ -183,7 +185,7 @@ def _to_vote(desk: Desk, room: int) -> tuple[Reply, int]:
     return Reply.of(*blocks), room
 
 
-def _lists(desk: Desk, now: datetime) -> list[Reply]:
+def _lists(desk: Desk, now: datetime, headed: Callable[[str], Block | str]) -> list[Reply]:
     parts, project = [], desk.project
     if questions := desk.questions[:_MOST_QUESTIONS]:
         rows = [
@@ -191,11 +193,11 @@ def _lists(desk: Desk, now: datetime) -> list[Reply]:
             for at, each in enumerate(questions)
         ]
         rest = more(len(desk.questions) - len(questions), "questions")
-        parts.append(Reply.of("Your questions:", *rows, *map(small, rest)))
-    for heading, those in (("Blocked by your objection:", desk.objected), ("Your proposals:", desk.own)):
+        parts.append(Reply.of(headed("Your questions"), *rows, *map(small, rest)))
+    for heading, those in (("Blocked by your objection", desk.objected), ("Your proposals", desk.own)):
         if shown := those[:_MOST_LINES]:
             rows = [row(proposal_line(*each, now), _next_step(desk, *each)) for each in shown]
-            parts.append(Reply.of(heading, *rows, *map(small, more(len(those) - len(shown), "proposals"))))
+            parts.append(Reply.of(headed(heading), *rows, *map(small, more(len(those) - len(shown), "proposals"))))
     return parts
 
 

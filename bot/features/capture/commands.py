@@ -149,6 +149,7 @@ def edit(call: Call, number: str | None, which: str, text: str | None) -> None:
     found, rows = _ready(call, number)
     (row,) = _chosen(found, rows, which)
     if not text:
+        call.offer_form(replies.rewording(row))
         if call.tx.rehearsing:
             raise OnlyTalk
         call.whisper(replies.how_to_edit(found, row.number, row.text))

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from minutebook.bot.events import APPROVE, NUMBERS, REJECT
 from minutebook.bot.features.capture.rules.candidates import Sort
 from minutebook.bot.features.capture.rules.checklist import KINDS, PAGE, on_page, page_of, pages_of, replaced_by
-from minutebook.bot.features.capture.wording.replies import WITHOUT_A_MODEL, left_out
+from minutebook.bot.features.capture.wording.replies import WITHOUT_A_MODEL, left_out, rewording
 from minutebook.bot.formats.text import one_line
 from minutebook.bot.reply import Block, Button, Reply, Style
 from minutebook.bot.wording import blocks
@@ -72,7 +72,7 @@ def _draft(capture: Capture, row: Listed, pack: Pack, notes: Sequence[str]) -> R
     )
     buttons = (
         Button("Submit", f"{command} submit v{capture.edition}", Style.PRIMARY),
-        Button("Edit", f"{command} edit {row.number}"),
+        Button("Edit", f"{command} edit {row.number}", form=rewording(row)),
         Button("Drop", f"{command} drop {row.number}"),
         _quoting_button(capture),
     )
@@ -130,7 +130,7 @@ def _candidate(capture: Capture, row: Listed, pack: Pack) -> Block:
     return blocks.row(
         f"{box} **{row.number}.** " + "\n".join(_entry(capture, row, pack)),
         Button(f"{box} {row.number}", f"{command} {'un' * row.ticked}tick {row.number}"),
-        Button(f"Edit {row.number}", f"{command} edit {row.number}"),
+        Button(f"Edit {row.number}", f"{command} edit {row.number}", form=rewording(row)),
         Button(f"Drop {row.number}", f"{command} drop {row.number}"),
     )
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from datetime import date
 
 from minutebook.bot.ports.model import Failure
-from minutebook.bot.reply import Button, Reply
+from minutebook.bot.reply import Button, Form, Input, Reply
 from minutebook.bot.wording import talk
 from minutebook.bot.wording.text import bullets, counted, day, listed, mention, paragraphs, plain, quoted, typed
-from minutebook.storage.records.captures import Capture
+from minutebook.storage.records.captures import Capture, Listed
 from minutebook.storage.records.places import Account, Channel
 
 THIS_THREAD = "this thread"
@@ -150,6 +150,11 @@ def would_cancel(capture: Capture) -> str:
 
 def changed_meanwhile() -> Reply:
     return Reply("The checklist, or who would read it, has changed. Nothing was sent. Look at it again, then submit.")
+
+
+def rewording(row: Listed) -> Form:
+    inputs = Input("", "Text", row.text, required=True, multiline=True), Input("why", "Why", row.why)
+    return Form(f"Edit candidate {row.number}", f"capture {row.capture_id} edit {row.number}:", inputs)
 
 
 def how_to_edit(capture: Capture, number: int, text: str) -> Reply:
