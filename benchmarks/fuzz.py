@@ -16,10 +16,11 @@ import signal
 import sys
 import time
 import traceback
+import warnings
 from dataclasses import dataclass, replace
 
 from benchmarks.fuzz_parsers import MESSAGE, Parser, parsers
-from minutebook.adapters.slack import layout as slack
+from minutebook.adapters.slack import blocks, layout
 
 _MEMORY_BYTES = 1_500_000_000
 _HANG_SECONDS = 10
@@ -193,10 +194,12 @@ def main():
     if sys.platform == "linux":
         resource.setrlimit(resource.RLIMIT_AS, (_MEMORY_BYTES, _MEMORY_BYTES))
     logging.getLogger("pypdf").setLevel(logging.CRITICAL)
+    # Python remarks on odd patterns that a path is turned into.
+    warnings.simplefilter("ignore", FutureWarning)
     # Only a long input sets off a full collection, and passing over every loaded library would look like growth.
     gc.freeze()
     # A repeated piece gives equal parts, which Slack's cache would render once.
-    slack.render = slack.render.__wrapped__
+    blocks.render = layout.render = layout.render.__wrapped__
     print(f"{'parser':16} {'inputs':>7} {'limit':>8}  worst growth")
     for name in names:
         trial = Trial(known[name])

@@ -10,9 +10,10 @@ from io import BytesIO
 from zipfile import ZipFile
 from zoneinfo import ZoneInfo
 
-from minutebook.adapters.discord import render as discord
+from minutebook.adapters.discord import layout as discord
 from minutebook.adapters.git_hosts import naming
 from minutebook.adapters.matrix import render as matrix
+from minutebook.adapters.pages import pages
 from minutebook.adapters.slack import layout as slack
 from minutebook.bot.commands import declared, grammar
 from minutebook.bot.features.capture.formats.marked import marked
@@ -43,7 +44,8 @@ from minutebook.bot.formats import (
 )
 from minutebook.bot.formats.documents.passages import Unreadable
 from minutebook.bot.formats.documents.reading import parse_document
-from minutebook.bot.reply import Refused, Reply
+from minutebook.bot.reply import Button, Refused, Reply
+from minutebook.bot.wording.blocks import field, lead, row
 from minutebook.storage.git import address
 from minutebook.storage.records.pack import Item, ItemChange, Kind, Pack, Policy, Record, Revision, Who
 from tests.kit.documents import as_docx, as_pdf
@@ -282,6 +284,14 @@ def _diff(text):
     findings.candidates(_RECORD_PACK, diffs.read_diff(text), _TODAY)
 
 
+def _card(text):
+    return Reply.of(lead("We ship.", "New decision:"), field("Why", text), row(text[:500], Button("Show", "why D1")))
+
+
+def _matrix_card(text):
+    pages(card := _card(text), card.blocks, matrix.part_fits)
+
+
 def _address(text):
     address.redacted(text, text)
     address.pull_request_link(address.read_address(text), "a", "b")
@@ -359,5 +369,8 @@ def parsers():
         "slack-parts": Parser(lambda text: slack.parts(Reply(text)), [_ANSWER], MESSAGE),
         "discord-parts": Parser(lambda text: discord.parts(Reply(text)), [_ANSWER], MESSAGE),
         "matrix-parts": Parser(partial(split.split, fits=matrix.fits), [_ANSWER], MESSAGE),
+        "slack-cards": Parser(lambda text: slack.parts(_card(text)), [_ANSWER], MESSAGE),
+        "discord-cards": Parser(lambda text: discord.parts(_card(text)), [_ANSWER], MESSAGE),
+        "matrix-cards": Parser(_matrix_card, [_ANSWER], MESSAGE),
         "credentials": Parser(credentials.redact, _SECRETS, FILE),
     }
