@@ -6,15 +6,16 @@ import shutil
 import sqlite3
 import traceback
 from contextlib import ExitStack, closing
+from functools import partial
 from pathlib import Path
 
 import pytest
 import structlog
+from sqlalchemy.util import LRUCache
 
 from minutebook.bot.features import FEATURES
 from minutebook.bot.workers import attempts
-from minutebook.storage import migrations
-from minutebook.storage.sqlite import driver_of
+from minutebook.storage import migrations, sqlite
 from minutebook.storage.store import Store
 from tests.kit import postgres
 from tests.kit.chat import Chat
@@ -81,6 +82,25 @@ def pytest_collection_finish():
     gc.enable()
 
 
+class SharedStatements(LRUCache):
+    """SQLAlchemy's key begins with the engine's own dialect, though all SQLite's write the same SQL."""
+
+    def get(self, key, default=None):
+        return super().get(key[1:], default)
+
+    def __setitem__(self, key, compiled):
+        super().__setitem__(key[1:], compiled)
+
+
+@pytest.fixture(scope="session", autouse=True)
+def statements_compiled_once():
+    """As in a running bot. Each test has new engines, and would spend a third of its time writing SQL."""
+    shared = partial(sqlite.create_engine, execution_options={"compiled_cache": SharedStatements(1000)})
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(sqlite, "create_engine", shared)
+        yield
+
+
 @pytest.fixture(scope="session")
 def empty_database(tmp_path_factory):
     """Migrated once, and copied for each test."""
@@ -97,8 +117,8 @@ def migrated_already(monkeypatch, empty_database):
     def copy_first(reader, writer):
         if writer.dialect.name == "sqlite":
             with writer.connect() as connection, closing(sqlite3.connect(empty_database)) as migrated:
-                if not driver_of(connection).execute("SELECT 1 FROM sqlite_master").fetchall():
-                    migrated.backup(driver_of(connection))
+                if not sqlite.driver_of(connection).execute("SELECT 1 FROM sqlite_master").fetchall():
+                    migrated.backup(sqlite.driver_of(connection))
         upgrade(reader, writer)
 
     monkeypatch.setattr(migrations, "upgrade", copy_first)

@@ -96,8 +96,7 @@ class Revisions(Rows[Revision], row=RevisionRow, record=Revision):
         return pack
 
     def after(self, project_id: int, number: int) -> list[Revision]:
-        later = self.selection().where(_r.project_id == project_id, _r.number > number)
-        return self.fetch(later.order_by(_r.number))
+        return self.fetch(_AFTER, {"project": project_id, "number": number})
 
     def since(self, project_id: int, time: datetime) -> list[Revision]:
         return self.fetch(self.selection().where(_r.project_id == project_id, _r.at > time).order_by(_r.number))
@@ -168,3 +167,10 @@ class Revisions(Rows[Revision], row=RevisionRow, record=Revision):
             policy=revision.policy,
             format=revision.format,
         )
+
+
+_AFTER = (
+    Revisions.selection()
+    .where(_r.project_id == bindparam("project"), _r.number > bindparam("number"))
+    .order_by(_r.number)
+)

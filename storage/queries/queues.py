@@ -4,7 +4,7 @@ from functools import cache
 from sqlalchemy import ColumnElement, Connection, Executable, bindparam, select
 
 from minutebook.storage.queries import prepared
-from minutebook.storage.queries.rows import Rows
+from minutebook.storage.queries.rows import Rows, Shape, bound_from, shape_of
 from minutebook.storage.records.queues import Entry, Logged, Mark, Posted, Timer
 from minutebook.storage.tables.queues import InboxRow, LoggedRow, MarkRow, OutboxRow, PostedRow, TimerRow
 
@@ -32,9 +32,7 @@ class Queue(Rows[Entry]):
         return self.fetch(self._head(), {"lane": lane})
 
     def unfinished(self, **equal: object) -> list[Entry]:
-        c = self.table.c
-        matching = (c[name] == value for name, value in equal.items())
-        return self.fetch(self.selection().where(self._open(), *matching).order_by(c.lane, c.rank, c.id))
+        return self.fetch(self._unfinished(shape_of(equal)), bound_from(equal))
 
     def is_open(self, entry: Entry) -> bool:
         return bool(prepared.rows(self.connection, self._is_open(), {"entry": entry.id}))
@@ -64,6 +62,12 @@ class Queue(Rows[Entry]):
     def _head(cls) -> Executable:
         c = cls.table.c
         return cls.selection().where(c.lane == bindparam("lane"), cls._open()).order_by(c.rank, c.id).limit(2)
+
+    @classmethod
+    @cache
+    def _unfinished(cls, shape: Shape) -> Executable:
+        c = cls.table.c
+        return cls.selection().where(cls._open(), *cls._matching(shape)).order_by(c.lane, c.rank, c.id)
 
     @classmethod
     @cache

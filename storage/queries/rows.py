@@ -51,20 +51,19 @@ class Rows(Generic[R]):
         return record
 
     def find(self, **equal: object) -> R | None:
-        found = self.fetch(self._select(_shape(equal)), _bound(equal))
+        found = self.fetch(self._select(shape_of(equal)), bound_from(equal))
         return found[0] if found else None
 
     def where(self, **equal: object) -> list[R]:
         """In the order in which they were added."""
-        return self.fetch(self._select(_shape(equal)), _bound(equal))
+        return self.fetch(self._select(shape_of(equal)), bound_from(equal))
 
     def among(self, ids: Iterable[int]) -> list[R]:
         ids = sorted(set(ids))
         return self.fetch(self._select_among(), {"ids": ids}) if ids else []
 
     def count(self, **equal: object) -> int:
-        statement = select(func.count()).select_from(self.table).where(*self._matching(_shape(equal)))
-        return self.connection.execute(statement, _bound(equal)).scalar_one()
+        return int(prepared.column(self.connection, self._count(shape_of(equal)), bound_from(equal))[0])
 
     def add(self, record: R) -> R:
         ((row_id,),) = prepared.rows(self.connection, self._insert(), self.values(record))
@@ -76,10 +75,10 @@ class Rows(Generic[R]):
         return replace(record, **changes)
 
     def update_where(self, equal: Mapping[str, object], /, **changes: object) -> int:
-        return prepared.changed(self.connection, self._update(_shape(equal)), _bound(equal) | changes)
+        return prepared.changed(self.connection, self._update(shape_of(equal)), bound_from(equal) | changes)
 
     def delete(self, **equal: object) -> int:
-        return prepared.changed(self.connection, self._delete(_shape(equal)), _bound(equal))
+        return prepared.changed(self.connection, self._delete(shape_of(equal)), bound_from(equal))
 
     def skip_ids(self, count: int = 1000) -> None:
         """Leave ids unused. On SQLite, only a table whose ids are never reused keeps such a count."""
@@ -113,6 +112,11 @@ class Rows(Generic[R]):
 
     @classmethod
     @cache
+    def _count(cls, shape: Shape) -> Executable:
+        return select(func.count()).select_from(cls.table).where(*cls._matching(shape))
+
+    @classmethod
+    @cache
     def _select_among(cls) -> Executable:
         among = cls.table.c.id.in_(bindparam("ids", expanding=True))
         return cls.selection().where(among).order_by(cls.table.c.id)
@@ -133,9 +137,9 @@ class Rows(Generic[R]):
         return cls.table.delete().where(*cls._matching(shape))
 
 
-def _shape(equal: Mapping[str, object]) -> Shape:
+def shape_of(equal: Mapping[str, object]) -> Shape:
     return tuple([(name, value is None) for name, value in equal.items()])
 
 
-def _bound(equal: Mapping[str, object]) -> dict[str, object]:
+def bound_from(equal: Mapping[str, object]) -> dict[str, object]:
     return {f"is_{name}": value for name, value in equal.items() if value is not None}

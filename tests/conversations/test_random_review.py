@@ -231,7 +231,7 @@ async def play(clerk, dice, steps, *, lists=False):
     assert clerk.published >= 2
 
 
-@pytest.mark.parametrize(("seed", "ahead"), [(1, 90), (2, -90)])
+@pytest.mark.parametrize(("seed", "ahead"), [(1, 90), pytest.param(2, -90, marks=pytest.mark.slow)])
 async def test_one_side_publishes_just_what_its_policy_allows(chat, seed, ahead):
     chat.platform.ahead = timedelta(seconds=ahead)
     await play(Clerk(chat, "team", [chat.alice, chat.bob, chat.carol, chat.gus]), random.Random(seed), 70)
@@ -244,6 +244,7 @@ async def test_objections_to_single_changes_publish_just_what_the_policy_allows(
     assert clerk.divided >= 2
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [1])
 async def test_two_sides_publish_just_what_their_policy_allows(chat, seed):
     agency = await chat.channel("agency", chat.alice, chat.bob, private=True)

@@ -2,10 +2,14 @@
 
 from datetime import date
 
+import pytest
+
 from tests.faults.checks import assert_sound
 from tests.faults.crashes import Crashes
 from tests.features.topics.test_topics import all_under, drafted
 from tests.kit.decisions import decide
+
+pytestmark = pytest.mark.slow
 
 
 async def test_no_crash_repeats_or_loses_a_review_or_a_press(chat, monkeypatch):

@@ -164,7 +164,10 @@ async def test_a_checked_out_branch_is_never_moved(bot, team):
     assert "Tuesdays." in git(team.work, "show", f"{OWN}:{PACK}")
 
 
-@pytest.mark.parametrize(("how", "deleted"), [("--no-ff", False), ("--squash", False), ("--squash", True)])
+@pytest.mark.parametrize(
+    ("how", "deleted"),
+    [("--no-ff", False), pytest.param("--squash", False, marks=pytest.mark.slow), ("--squash", True)],
+)
 async def test_a_protected_branch_gets_pull_requests_and_recovers_a_database(bot, bots, team, how, deleted):
     team.protect()
     await bot.connect(team.origin)

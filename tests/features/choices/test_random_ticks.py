@@ -33,7 +33,7 @@ class Oracle:
         return {LETTERS[place]: sum(place in own for own in people) for place in range(self.options)}
 
 
-@pytest.mark.parametrize("seed", [0, 1, 2, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(3, 20))])
+@pytest.mark.parametrize("seed", [0, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(1, 20))])
 async def test_the_tally_matches_an_oracle_and_nothing_is_published(chat, seed):
     dice, people = random.Random(seed), [chat.alice, chat.bob, chat.carol, chat.gus, chat.person("Dee")]
     await people[-1].joins("general")

@@ -8,11 +8,12 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import cache
-from typing import Literal
-
-from pathspec import GitIgnoreSpec
+from typing import TYPE_CHECKING, Literal
 
 from minutebook.bot.formats import layout
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
 
 # Of the files' lines, in all. Names are read however long the diff is.
 MOST_CHARACTERS = 1_000_000
@@ -236,7 +237,9 @@ def _is_the_packs(file: File) -> bool:
 
 
 @cache
-def _generated() -> GitIgnoreSpec:
+def _generated() -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
     return GitIgnoreSpec.from_lines(_GENERATED.split())
 
 
