@@ -42,7 +42,11 @@ def _recent(packs: Packs, today: date) -> list[Block]:
     decisions.sort(key=lambda each: (each[1].decided or date.min, each[1].number), reverse=True)
     rows = []
     for project, item in decisions[:_RECENT]:
-        facts = (item.decided and day(item.decided), plain(item.record.topic), plain(project.title) * (len(packs) > 1))
+        facts = (
+            day(item.decided) if item.decided else "",
+            plain(item.record.topic),
+            plain(project.title) * (len(packs) > 1),
+        )
         text = f"{item_line(item, _GIST, today)}\n" + " · ".join(filter(None, facts))
         rows.append(row(text.rstrip(), Button(f"Why {item.id}?", f"why {project.slug}/{item.id}")))
     return rows
