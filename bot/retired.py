@@ -7,6 +7,7 @@ from datetime import date
 
 from minutebook.bot import hooks
 from minutebook.bot.features.agents.workers import Loan, with_loan
+from minutebook.bot.formats.record_lines import Label
 from minutebook.bot.formats.text import clean, terms
 from minutebook.bot.jobs import Answer
 from minutebook.bot.persona import layers
@@ -266,3 +267,9 @@ def home(waiting: Sequence[tuple[Project, Sequence[Proposal], Sequence[Item]]]) 
 
 def standing(item: Item, former: Former | None, related: Mapping[int, Item], gone: Container[int], today: date) -> str:
     return Reply.of(*with_its_record(item, former, related, gone, today)).text
+
+
+def from_a_form(text: str, values: Mapping[str, str | None]) -> str:
+    """What typing the same would be. `values` are by the names of a record's fields."""
+    given = ((label, (values.get(label.field) or "").strip()) for label in Label)
+    return "\n".join([text, *(f"{label}: " + value.replace("\n", "\n  ") for label, value in given if value)])

@@ -6,6 +6,7 @@ A message that is laid out so has no `content`, and can never go back to having 
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import count
 
 from discord import ComponentType, MessageFlags
@@ -102,9 +103,7 @@ def _components(reply: Reply) -> list[Json]:
 
 
 def _text(block: Block, reply: Reply) -> str:
-    def written(markdown: str, *, quoted: bool = False) -> str:
-        return render.written(markdown, reply.mentions, quoted=quoted)
-
+    written = partial(render.written, mentions=reply.mentions)
     match block.role:
         case Role.TITLE:
             return f"### {written(block.text)}"
@@ -114,7 +113,7 @@ def _text(block: Block, reply: Reply) -> str:
         case Role.SMALL | Role.HOW:
             return _small(written(block.text, quoted=True))
         case Role.ROW if block.buttons:
-            return written(block.text)
+            return written(block.text, gap="\n")
     return written(as_markdown([block]))
 
 

@@ -110,9 +110,9 @@ def rows_of(items: list[Json]) -> list[Json]:
     ]
 
 
-def written(markdown: str, mentions: Sequence[str], *, quoted: bool) -> str:
+def written(markdown: str, mentions: Sequence[str], *, quoted: bool = False, gap: str = "\n\n") -> str:
     """In Discord's markup, which has one level of quotation. `quoted` says that it is used up."""
-    return _Writer(mentions).blocks(markup.tree(markdown), quoted=quoted)
+    return _Writer(mentions).blocks(markup.tree(markdown), quoted=quoted, gap=gap)
 
 
 def _content(text: str, reply: Reply) -> str:

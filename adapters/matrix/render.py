@@ -81,8 +81,12 @@ def _tree(markdown: str) -> "Node":
 
 def _blocks(blocks: Sequence[Block]) -> Iterator[str]:
     for role, run in groupby(_with_labels(blocks), lambda block: block.role):
-        if role in (Role.FIELD, Role.ROW):
+        if role is Role.FIELD:
             yield _html(_tree(as_markdown(run)))
+        elif role is Role.ROW:
+            # A <blockquote> would stand as far from its own row as from the next.
+            items = (f"<li>{'<br>'.join(_lines(_tree(block.text)))}</li>" for block in run)
+            yield f"<ul>{''.join(items)}</ul>"
         elif role is Role.SMALL:
             lines = (line for block in run for line in _lines(_tree(block.text)))
             yield f'<p><span data-mx-color="{_MUTED}">{"<br>".join(lines)}</span></p>'
@@ -106,7 +110,7 @@ def _block(block: Block) -> str:
 
 
 def _lines(node: "Node") -> list[str]:
-    """As HTML without blocks, which neither a heading nor small print may hold."""
+    """As HTML without blocks, for a heading, a row or small print."""
     if node.type == "inline":
         return [_html(node)]
     if node.type in ("fence", "code_block"):

@@ -117,12 +117,6 @@ def unfolded(line: str) -> list[str]:
     return [*(each.rstrip(";；") for each in first), last]
 
 
-def from_a_form(text: str, values: Mapping[str, str | None]) -> str:
-    """What typing the same would be. `values` are by the names of a record's fields."""
-    given = ((label, (values.get(label.field) or "").strip()) for label in Label)
-    return "\n".join([text, *(f"{label}: " + value.replace("\n", "\n  ") for label, value in given if value)])
-
-
 def as_typed(record: Record) -> dict[Label, str]:
     """The fields that are given, as `read_record` takes them back."""
     # On one line, a semicolon would part an option in two.

@@ -111,6 +111,7 @@ MOVED = {
     "bot.commands.listening:suggestion": "bot.features.blackboard.commands:suggestion",
     "bot.formats.addresses:listener_url": "bot.formats.addresses:server_url",
     "bot.formats.layout:WORK_SIGNPOST": "bot.features.work.wording.items:WORK_SIGNPOST",
+    "bot.formats.record_lines:from_a_form": "bot.retired:from_a_form",
     "bot.persona.framing:bearing": "bot.retired:bearing_in",
     "bot.persona.framing:framed": "bot.retired:framed",
     "bot.persona.framing:true_status": "bot.retired:true_status",

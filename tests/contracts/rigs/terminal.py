@@ -5,6 +5,7 @@ from minutebook.adapters.terminal.platform import TerminalPlatform
 from minutebook.adapters.terminal.workspace import GENERAL, Workspace
 from minutebook.bot.events import Attachment
 from minutebook.bot.ports.platform import Place
+from minutebook.bot.reply import Reply, as_markdown
 from minutebook.storage.records.places import Visibility
 from tests.contracts.rig import Shown
 
@@ -51,6 +52,10 @@ class TerminalRig:
     async def whispers(self, account):
         return [shown(message) for message in self._workspace.messages.values() if message.only_for == account]
 
+    async def files(self, place):
+        told = "".join(post.text for post in await self.posts(place))
+        return [(file.name, file.read_bytes()) for file in self._workspace.files.glob("*") if file.name in told]
+
     async def attach(self, place, name, content):
         (self._folder / name).write_bytes(content)
         file = Attachment(name, str(self._folder / name), len(content))
@@ -83,7 +88,8 @@ class TerminalRig:
 
 
 def shown(message):
-    return Shown(message.id, message.text, frozenset(message.notifies), tuple(b.label for b in message.buttons))
+    drawn = as_markdown(Reply(message.text, message.buttons, blocks=message.blocks).drawn(buttons=True))
+    return Shown(message.id, drawn, frozenset(message.notifies), tuple(b.label for b in message.buttons))
 
 
 @asynccontextmanager
