@@ -264,8 +264,8 @@ def page_of(proposal: Proposal, page: int, status: str = "") -> Reply:
     more = f"Say {typed(f'proposal {name} {page + 1}')} for the next." if page < pages else ""
     shown = dict(list(parts.items())[(page - 1) * PAGE : page * PAGE])
     open_to_objection = proposal.state is State.WAITING and is_divisible(proposal)
-    body = numbered(shown) if open_to_objection else in_full(changes_in(parts, shown))
-    return Reply.of(small(heading), body, small(status), more)
+    body = [numbered(shown)] if open_to_objection else featured(changes_in(parts, shown))
+    return Reply.of(small(heading), *body, status, how(more))
 
 
 def closed(proposal: Proposal) -> Reply:

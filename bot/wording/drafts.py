@@ -9,7 +9,7 @@ from minutebook.bot.wording.cards import LONGEST_REASON, exact_id
 from minutebook.bot.wording.changes import featured, item_line
 from minutebook.bot.wording.forms import editing
 from minutebook.bot.wording.projects import Readership, everyone_in
-from minutebook.bot.wording.text import bullets, gist, listed, paragraphs, plain, quoted, typed
+from minutebook.bot.wording.text import bullets, gist, listed, plain, quoted, typed
 from minutebook.storage.records.pack import Item
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Draft, Proposal
@@ -46,13 +46,12 @@ def shown(draft: Draft, readers: Readers | None, broken: Sequence[Item] = (), *,
 
 def reason_held(proposal: Proposal, reason: str, readers: Readers) -> Reply:
     name = f"P{proposal.number}"
-    return Reply(
-        paragraphs(
-            f"**Your reason has stayed here.** To put it on every card of {name}, say {typed(f'share {name}')}.",
-            quoted(gist(reason, LONGEST_REASON)),
-            *who_reads(readers),
-        ),
-        (Button("Share it", f"share {exact_id(readers.project, proposal)}"),),
+    return Reply.of(
+        f"**Your reason has stayed here.** Sharing puts it on every card of {name}.",
+        quoted(gist(reason, LONGEST_REASON)),
+        *who_reads(readers),
+        how(f"To share it, say {typed(f'share {name}')}."),
+        buttons=[Button("Share it", f"share {exact_id(readers.project, proposal)}")],
     )
 
 

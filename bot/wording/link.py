@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from minutebook.bot.reply import Button, Reply, Style
+from minutebook.bot.wording.blocks import how
 from minutebook.bot.wording.text import paragraphs, plain, span, typed
 from minutebook.storage.records.places import Account
 
@@ -25,11 +26,12 @@ def code_given(code: str, lifetime: timedelta, others: list[Account]) -> Reply:
 
 
 def confirm(partner: Account) -> Reply:
-    return Reply(
+    return Reply.of(
         f"Is {_named(partner)} your own account?\n"
         "Once linked, either account can read all your notes, and the two have one vote. It cannot be undone.\n"
-        f"Say {typed('link confirm')} from both accounts, or {typed('link cancel')}.",
-        (Button("It is mine", "link confirm", Style.PRIMARY), Button("Cancel", "link cancel")),
+        "Both accounts must confirm.",
+        how(f"Say {typed('link confirm')} from both accounts, or {typed('link cancel')}."),
+        buttons=(Button("It is mine", "link confirm", Style.PRIMARY), Button("Cancel", "link cancel")),
         card=True,
     )
 

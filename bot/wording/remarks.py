@@ -86,12 +86,12 @@ def concern_left(proposal: Proposal, name: str) -> Reply:
 
 def concern_held(proposal: Proposal, text: str, readers: Readers) -> Reply:
     name = f"P{proposal.number}"
-    lead = (
-        f"**Your words have stayed here.** To put them on every card of {name}, say {typed(f'concern share {name}')}."
-    )
-    return Reply(
-        paragraphs(lead, quoted(gist(text, LONGEST_REASON)), *who_reads(readers)),
-        (Button("Share it", f"concern share {exact_id(readers.project, proposal)}"),),
+    return Reply.of(
+        f"**Your words have stayed here.** Sharing puts them on every card of {name}.",
+        quoted(gist(text, LONGEST_REASON)),
+        *who_reads(readers),
+        how(f"To share them, say {typed(f'concern share {name}')}."),
+        buttons=[Button("Share it", f"concern share {exact_id(readers.project, proposal)}")],
     )
 
 

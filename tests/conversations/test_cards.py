@@ -60,6 +60,13 @@ async def test_a_prepared_command_leads_with_the_decision_and_its_record(chat):
     assert [(each.label, each.text) for each in blocks if each.role is Role.FIELD] == [("Why", "Fridays break")]
 
 
+async def test_a_draft_is_as_plain(chat):
+    thread = await chat.bob.says("Tuesdays are calm, so let us deploy then.")
+    chat.model.default = DECISION
+    await chat.alice.says("@Alex propose", under=thread)
+    assert_plain(chat.reply())
+
+
 @pytest.mark.needs("chasing")
 async def test_a_request_in_a_direct_message_is_as_plain(chat):
     await name_approvers(chat)

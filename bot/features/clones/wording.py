@@ -7,6 +7,7 @@ from minutebook.bot.features.work.formats.handoffs import read_handoff
 from minutebook.bot.features.work.wording import handoffs
 from minutebook.bot.ports.model import Failure
 from minutebook.bot.reply import Button, Reply, Style
+from minutebook.bot.wording.blocks import how
 from minutebook.bot.wording.talk import model_failed
 from minutebook.bot.wording.text import bullets, counted, gist, listed, paragraphs, plain, quoted, typed
 from minutebook.storage.records.clones import Clone, Fork, Stage
@@ -52,9 +53,8 @@ def progress(fork: Fork, clones: Sequence[Clone]) -> Reply:
         )
     cancel = f"clones cancel {fork.id}"
     heading = f"**Background work {fork.id}**: I'm on it, and will answer here. We can go on talking meanwhile."
-    return Reply(
-        paragraphs(heading, lines, f"To stop it, say {typed(cancel)}."), (Button("Cancel", cancel, Style.DANGER),)
-    )
+    way = how(f"To stop it, say {typed(cancel)}.")
+    return Reply.of(heading, lines, way, buttons=[Button("Cancel", cancel, Style.DANGER)])
 
 
 def under_way(subjects: Sequence[str]) -> str:

@@ -1,6 +1,7 @@
 """Carrying a message to another channel or thread."""
 
 from minutebook.bot.reply import Button, Reply, Style
+from minutebook.bot.wording.blocks import how
 from minutebook.bot.wording.search import place_name
 from minutebook.bot.wording.text import gist, paragraphs, plain, quoted, typed
 from minutebook.storage.records.places import Channel
@@ -13,12 +14,10 @@ def _destination(relay: RelayedMessage, channel: Channel) -> str:
 
 def shown(relay: RelayedMessage, channel: Channel, author: str) -> Reply:
     send, cancel = f"tell send {relay.id}", f"tell cancel {relay.id}"
-    return Reply(
-        paragraphs(
-            f"I'll post this in {_destination(relay, channel)}, where everyone there can read it:",
-            carried(relay, author).text,
-            f"Nothing is sent until you say {typed(send)}. {typed(cancel)} drops it.",
-        ),
+    return Reply.of(
+        f"I'll post this in {_destination(relay, channel)}, where everyone there can read it:",
+        carried(relay, author).text,
+        how(f"Nothing is sent until you say {typed(send)}. {typed(cancel)} drops it."),
         buttons=(Button("Send", send, Style.PRIMARY), Button("Cancel", cancel)),
     )
 

@@ -7,6 +7,7 @@ from minutebook.bot.features.topics.rules import MOST_TOPICS
 from minutebook.bot.ports.model import Failure
 from minutebook.bot.reply import Button, Reply, Style
 from minutebook.bot.wording import talk
+from minutebook.bot.wording.blocks import how
 from minutebook.bot.wording.drafts import Readers, who_reads
 from minutebook.bot.wording.text import bullets, counted, formatted, listed, paragraphs, plain, typed
 from minutebook.storage.records.pack import Item
@@ -73,6 +74,6 @@ def draft(number: int, decisions: Sequence[Item], left: int, failure: Failure | 
         blocks.append((talk.by_hand(failure, rest) if failure else rest).text)
     if readers:
         blocks += who_reads(readers, "anyone who can read its repository")
-    blocks.append(f"Say {typed(f'submit {number}')} to propose it, or {typed(f'discard {number}')}.")
+    way = how(f"Say {typed(f'submit {number}')} to propose it, or {typed(f'discard {number}')}.")
     buttons = (Button("Submit", f"submit {number}", Style.PRIMARY), Button("Discard", f"discard {number}"))
-    return Reply(paragraphs(*blocks), buttons, card=True)
+    return Reply.of(*blocks, way, buttons=buttons, card=True)

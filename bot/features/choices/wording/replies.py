@@ -5,6 +5,7 @@ from collections.abc import Collection, Sequence
 from minutebook.bot.features.choices.formats import FEWEST, LETTERS, LONGEST, MOST
 from minutebook.bot.features.choices.wording.cards import EXAMPLE, Standing, handle, listing, option_line, status
 from minutebook.bot.reply import Button, Reply, Style
+from minutebook.bot.wording.blocks import how
 from minutebook.bot.wording.changes import in_full
 from minutebook.bot.wording.drafts import REPOSITORY, Readers, who_reads
 from minutebook.bot.wording.text import gist, listed, paragraphs, plain, quoted, typed
@@ -182,18 +183,17 @@ def question_for(options: Sequence[str]) -> str:
 def offer(choice: Draft, as_typed: Draft, readers: Readers | None) -> Reply:
     count = len(as_typed.changes)
     made = "one decision" if count == 1 else f"{count} decisions, approved together"
-    return Reply(
-        paragraphs(
-            "**That reads as a list of options.** Nothing is proposed yet. As a choice, people tick what they could "
-            "accept, and the winner is proposed:",
-            in_full(choice.changes),
-            f"As you typed it, it is {made}:",
-            in_full(as_typed.changes),
-            *(who_reads(readers, REPOSITORY) if readers else ()),
-            f"Say {typed(f'submit {choice.id}')} for the choice, "
-            f"or {typed(f'submit {as_typed.id}')} to go on as typed.",
+    return Reply.of(
+        "**That reads as a list of options.** Nothing is proposed yet. As a choice, people tick what they could "
+        "accept, and the winner is proposed:",
+        in_full(choice.changes),
+        f"As you typed it, it is {made}:",
+        in_full(as_typed.changes),
+        *(who_reads(readers, REPOSITORY) if readers else ()),
+        how(
+            f"Say {typed(f'submit {choice.id}')} for the choice, or {typed(f'submit {as_typed.id}')} to go on as typed."
         ),
-        (
+        buttons=(
             Button("Open a choice", f"submit {choice.id}", Style.PRIMARY),
             Button("Propose as typed", f"submit {as_typed.id}"),
         ),
