@@ -83,6 +83,15 @@ async def test_commands_presses_and_events_are_each_handled_once(team):
     assert "scones at 4, 100% café" in answer["text"]
 
 
+async def test_a_refused_form_is_answered_in_the_response(team):
+    team.slack.command(team.general, team.alice, "/propose")
+    await team.send(team.bodies[-1])
+    team.slack.submit(team.alice, "Ship weekly.", until="whenever")
+    async with team.client.post("/slack/events", data=team.bodies[-1], headers=signed(team.bodies[-1])) as response:
+        answer = await response.json()
+    assert (answer["response_action"], list(answer["errors"])) == ("errors", ["until"])
+
+
 async def test_only_a_fresh_request_with_the_right_signature_is_taken(team):
     ts, body = mention(team, "pack")
     for headers in (
