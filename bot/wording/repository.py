@@ -1,32 +1,68 @@
 """What the bot says about the team's repository, in chat and in its commits."""
 
+import re
 from collections.abc import Sequence
 
 from minutebook.bot.formats import layout
 from minutebook.bot.formats.survey import Diverged, Unusable
+from minutebook.bot.formats.text import one_line
 from minutebook.bot.reply import Reply
 from minutebook.bot.wording.text import counted, gist, listed, paragraphs, plain, quoted, typed
 from minutebook.storage.git.address import pull_request_link
 from minutebook.storage.records.git import Commit
-from minutebook.storage.records.pack import Change, ItemChange, Pack, Revision, Who
+from minutebook.storage.records.pack import Change, ItemChange, Kind, Pack, PurposeChange, Revision, Who
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.upstream import Upstream
 
 OPERATOR = "the operator"
 _MEND = "Until that is mended it is left out: it must be text, and a skill needs a plain name and a description."
 PACK_GONE = "The file was removed, or is no longer a text file."
+_LONGEST_GIST = 60
+# For an item that is added, changed and removed.
+_VERBS = {
+    Kind.DECISION: ("Decide", "Amend", "Retire"),
+    Kind.QUESTION: ("Ask", "Update a question", "Close a question"),
+    Kind.BOUNDARY: ("Keep out", "Amend a boundary", "Lift a boundary"),
+}
+# What hosts and CI act on: "closes #4", "fixes ENG-12", an issue's URL, "@kim", "[skip ci]", "***NO_CI***".
+_DISARMED = (
+    (r"[*`]", ""),
+    (r"\[", "("),
+    (r"\]", ")"),
+    (r"\w+://\S+", "(link)"),
+    (r"[#!]+(?=\d)", " no. "),
+    (r"[#@]+(?=\w)", " "),
+    (r"(?<=\w)-(?=\d)(?<!\d-)", "\N{NON-BREAKING HYPHEN}"),
+)
 
 
 def subject(slug: str, revision: Revision) -> str:
-    """Ids only: hosts act on words such as "closes #4" and "[skip ci]" in a message."""
-    return f"{slug} r{revision.number}: {listed([_brief(change) for change in revision.changes])}"
+    """Such as "Decide: We deploy on Wednesdays (team D77, r19)". Of several changes, a new decision leads."""
+    changes = sorted(revision.changes, key=lambda each: not _is_new_decision(each))
+    ids = listed([each.item.id for each in changes if isinstance(each, ItemChange)], most=3)
+    return f"{_brief(changes[0]) if changes else 'Publish'} ({slug} {ids + ', ' if ids else ''}r{revision.number})"
+
+
+def _is_new_decision(change: Change) -> bool:
+    return isinstance(change, ItemChange) and not change.before and change.item.kind is Kind.DECISION
 
 
 def _brief(change: Change) -> str:
+    if isinstance(change, PurposeChange) and change.after:
+        return f"Set the purpose: {_disarmed(change.after)}"
     if not isinstance(change, ItemChange):
-        return f"change the {change.type}"
-    verb = "remove" if not change.after else "change" if change.before else "add"
-    return f"{verb} {change.item.id}"
+        return f"Change the {change.type}"
+    added, changed, removed = _VERBS[change.item.kind]
+    return f"{removed if not change.after else changed if change.before else added}: {_disarmed(change.item.text)}"
+
+
+def _disarmed(text: str) -> str:
+    """The start of its first line, with nothing left in it that a host would act on."""
+    text = one_line(text.strip().partition("\n")[0], 4 * _LONGEST_GIST)
+    text = "".join(filter(str.isprintable, text))
+    for pattern, harmless in _DISARMED:
+        text = re.sub(pattern, harmless, text)
+    return one_line(text, _LONGEST_GIST).rstrip(".。:：")
 
 
 def trailers(revision: Revision) -> tuple[tuple[str, str], ...]:

@@ -75,7 +75,11 @@ async def test_a_push_that_hangs_holds_up_no_commit(chat, team, tmp_path, monkey
             assert "not pushed yet" in card.text
     await chat.tick()
     assert f"Commit {team.tip()[:7]}, pushed." in card.text
-    assert team.subjects() == ["Work", "team r1: add D1", "team r2: add D2"]
+    assert team.subjects() == [
+        "Work",
+        "Decide: We deploy on Tuesdays (team D1, r1)",
+        "Decide: Prices are in euros (team D2, r2)",
+    ]
 
 
 async def test_trouble_that_lasts_is_told_once(chat, team):

@@ -91,7 +91,11 @@ async def test_a_renamed_default_branch_is_followed(chat, team, earlier_version)
     await chat.bob.reacts(card := chat.reply())
     assert "default branch is now main" in chat.replies()[-1].text
     assert team.branches() == ["main"]
-    assert team.subjects("main") == ["Work", "team r1: add D1", "team r2: add D2"]
+    assert team.subjects("main") == [
+        "Work",
+        "Decide: We deploy on Tuesdays (team D1, r1)",
+        "Decide: Prices are in euros (team D2, r2)",
+    ]
     assert f"Commit {team.tip('main')[:7]}, pushed." in card.text
 
 
@@ -101,7 +105,10 @@ async def test_a_new_default_is_followed_while_the_old_branch_stays(chat, team):
     await chat.wait("5m")
     assert "default branch is now main" in chat.reply().text
     await chat.agree("Prices are in euros.")
-    assert (team.subjects("master")[-1], team.subjects("main")[-1]) == ("team r1: add D1", "team r2: add D2")
+    assert (team.subjects("master")[-1], team.subjects("main")[-1]) == (
+        "Decide: We deploy on Tuesdays (team D1, r1)",
+        "Decide: Prices are in euros (team D2, r2)",
+    )
 
 
 @pytest.mark.parametrize("other_default", [False, True])
@@ -134,7 +141,11 @@ async def test_a_damaged_clone_is_rebuilt(chat, team, pattern):
     cut_power(chat, pattern)
     assert "is damaged" in await diagnosis(chat)
     assert ", pushed." in (await chat.agree("Prices are in euros.")).text
-    assert team.subjects() == ["Work", "team r1: add D1", "team r2: add D2"]
+    assert team.subjects() == [
+        "Work",
+        "Decide: We deploy on Tuesdays (team D1, r1)",
+        "Decide: Prices are in euros (team D2, r2)",
+    ]
     assert not await diagnosis(chat)
 
 
@@ -148,7 +159,10 @@ async def test_with_no_remote_a_damaged_clone_is_left_out_of_a_backup_and_rebuil
     assert file.exists()
     assert "clone of team is damaged" in warnings[0]
     await chat.agree("Prices are in euros.")
-    assert chat.git("log", "--format=%s").splitlines() == ["team r2: add D2", "team r1: add D1"]
+    assert chat.git("log", "--format=%s").splitlines() == [
+        "Decide: Prices are in euros (team D2, r2)",
+        "Decide: We deploy on Tuesdays (team D1, r1)",
+    ]
     assert (chat.home / "repos/team.damaged").is_dir()
     assert not await diagnosis(chat)
 

@@ -82,7 +82,7 @@ async def test_signed_commits_are_required(chat, gitea, tmp_path):
     newest = (await gitea.api("GET", f"{gitea.repo}/commits"))[0]
     assert card.text.endswith(f"Commit {newest['sha'][:7]}, pushed.")
     assert newest["commit"]["verification"]["verified"]
-    assert newest["commit"]["message"].startswith("team r1: add D1 [skip ci]\n")
+    assert newest["commit"]["message"].startswith("Decide: We deploy on Tuesdays (team D1, r1) [skip ci]\n")
     assert not await diagnosis(chat)
 
 

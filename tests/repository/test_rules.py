@@ -61,7 +61,11 @@ async def test_a_refusal_is_given_in_the_hosts_words_until_the_settings_meet_its
 
     settings = {"git_name": "Pack Bot", "git_email": "bot@example.org", "git_message_suffix": "[skip ci]"}
     await restart_with(chat, git_signing_key=str(key), **settings)
-    assert team.subjects() == ["Work", "team r1: add D1 [skip ci]", "team r2: add D2 [skip ci]"]
+    assert team.subjects() == [
+        "Work",
+        "Decide: We deploy on Tuesdays (team D1, r1) [skip ci]",
+        "Decide: Prices are in euros (team D2, r2) [skip ci]",
+    ]
     assert git(team.origin, "log", "-1", "--format=%an, %cn, %(trailers:key=Proposal)") == (
         "Pack Bot, Pack Bot, Proposal: P2"
     )

@@ -27,7 +27,7 @@ from minutebook.storage.store import Store
 from tests.repository.team import Team, git
 
 PACK, OWN = ".minutebook/acme/PACK.md", "minutebook/main"
-R1, R2, R3 = (f"acme r{n}: add D{n}" for n in (1, 2, 3))
+R1, R2, R3 = (f"Decide: {text} (acme D{n}, r{n})" for n, text in enumerate(["Tuesdays", "Euros", "No Fridays"], 1))
 
 
 class Bot:
