@@ -147,6 +147,9 @@ people_changed: Hook[Callable[[Tx, int], None]] = Hook()
 # A few lines of Markdown for every digest, or "" for nothing. One section alone is reason to post.
 digest_section: Hook[Callable[[Tx, Edition], str]] = Hook()
 
+# A line for `help`, as what to type and what it does, if the project with this id uses the feature; or None.
+in_use: Hook[Callable[[Tx, int], tuple[str, str] | None]] = Hook()
+
 # A few lines and their buttons for `mine` and App Home, which only the person sees; or None. It is asked for each
 # project that they may read, and once with None for what belongs to no project. A button must name its project.
 waits_for: Hook[Callable[[Tx, Person, Project | None], Reply | None]] = Hook()

@@ -1,16 +1,19 @@
-from minutebook.bot import commands
+from minutebook.bot import commands, hooks
 from minutebook.bot.commands import grammar
 from minutebook.bot.commands.call import Call, OnlyTalk
 from minutebook.bot.commands.declare import ASKED, READS, command
+from minutebook.bot.reads.projects import project_id_of
 from minutebook.bot.reply import Refused
 from minutebook.bot.wording import help as wording
 
 TOPIC = "Talking to me"
 
 
-@command("help", "Show what to ask me, and the everyday commands", ASKED, effect=READS)
+@command("help", "Show what to ask me, and the commands that this team uses", ASKED, effect=READS)
 def overview(call: Call) -> None:
-    call.answer(wording.overview(plain_words=call.has_model and call.options.tool_steps > 0))
+    project_id = project_id_of(call.tx, call.origin.channel, call.actor)
+    used = [form for each in hooks.in_use if project_id and (form := each(call.tx, project_id))]
+    call.answer(wording.overview(plain_words=call.has_model and call.options.tool_steps > 0, used=used))
 
 
 @command(

@@ -18,7 +18,7 @@ _LEADING = (
     ("approve P4", "agree to one, as ✅ on its card does"),
     ("question: TEXT owner @kim by friday", "note something still open"),
     ("pack", "read what is agreed, proposed and open"),
-    ("why D3", "see who agreed a decision, when and where"),
+    ("why D3", "see a decision's reasons, and who agreed to it"),
 )
 # What else a team needs for its decisions.
 _EVERYDAY = ("reject", "amend", "withdraw", "questions", "changes", "search", "digest", "policy", "remember", "new")
@@ -27,20 +27,20 @@ _LONGEST_HINT = 100
 _TOPICS = ("Deciding", "The pack", "Facts and skills", "Work", "Talking to me", "About you")
 
 
-def overview(*, plain_words: bool = False) -> Reply:
+def overview(*, plain_words: bool = False, used: Sequence[Form] = ()) -> Reply:
+    """`used` has a line for each feature that the team has taken up."""
     purpose = "I keep this team's decisions and open questions in one page, the pack."
     talking = paragraphs(
         f"{purpose} Talk to me in plain words, in any language:",
         bullets(map(typed, _PLAIN_WORDS)),
-        "Before I change anything I show you a card. Confirm it, or tell me what to correct. "
-        "If you prefer commands, these act at once:",
+        "I show you each change before I make it. If you prefer commands, these act at once:",
     )
     return Reply(
         paragraphs(
             talking if plain_words else f"{purpose} Use these commands:",
-            _forms(_LEADING),
-            f"Also: {', '.join(_EVERYDAY)}.",
-            f"{typed('help COMMAND')} explains one, and {typed('help all')} names them all.",
+            _forms([*_LEADING, *used]),
+            None if plain_words else f"Also: {', '.join(_EVERYDAY)}.",
+            f"{typed('help all')} lists every command, and {typed('help COMMAND')} explains one.",
         )
     )
 
@@ -60,7 +60,7 @@ def details(forms: Sequence[Form]) -> Reply:
 
 def misused(name: str, forms: Sequence[Form], *, more: bool) -> Reply:
     others = f"{typed(f'help {name}')} has its other forms." if more else None
-    return Reply(paragraphs(f"I can't read that as `{name}`. Say:\n{_forms(forms)}", others))
+    return Reply(paragraphs(f"That does not fit the command `{name}`. Try:\n{_forms(forms)}", others))
 
 
 def unknown(word: str, nearest: str | None, rest: str = "") -> Reply:

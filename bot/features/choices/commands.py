@@ -28,6 +28,7 @@ from minutebook.bot.wording.proposals import ambiguous_date
 from minutebook.bot.wording.text import day, paragraphs
 from minutebook.storage.records.choices import Choice, Stage
 from minutebook.storage.records.pack import Change, Item, ItemChange, Kind
+from minutebook.storage.tx import Tx
 
 TOPIC = "Choosing between options"
 # A button names the project too, and ends with the choice's seal: "team/Q2.1c291ca3".
@@ -268,3 +269,12 @@ def reopen(call: Call, which: str) -> None:
     call.preview(replies.would_reopen(choice))
     life.reopen(call.tx, call.actor, choice)
     call.answer(replies.reopened(choice))
+
+
+@hooks.in_use
+def in_help(tx: Tx, project_id: int) -> tuple[str, str] | None:
+    return (
+        ("choose: Which CI? options: A; B", "let people tick the options that they could accept")
+        if tx.choices.count(project_id=project_id)
+        else None
+    )

@@ -1,10 +1,12 @@
 """Pull requests that seem to break a decision."""
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.queues import queue
 from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import ASKED, END, NUMBER, PERSONAL, READS, command
 from minutebook.bot.features.pulls import reads, wording
 from minutebook.bot.features.pulls.jobs import DraftForPull
+from minutebook.storage.tx import Tx
 
 TOPIC = "The pack"
 
@@ -27,3 +29,12 @@ def draft(call: Call, number: str, which: str | None, decision: str) -> None:
     pull = reads.access_conflict(call.tx, person, origin.channel, call.project, int(number), int(decision), pull_id)
     asked = origin.channel.id, origin.thread, origin.token
     queue(call.tx, DraftForPull(pull.id, int(decision), person.id, person.account.id, *asked))
+
+
+@hooks.in_use
+def in_help(tx: Tx, project_id: int) -> tuple[str, str] | None:
+    return (
+        ("pulls", "list the pull requests that seem to break a decision")
+        if tx.pulls.count(project_id=project_id)
+        else None
+    )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Mapping
 
+from minutebook.bot import hooks
 from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import ASKED, CHANGES, END, NUMBER, PERSONAL, READS, STATING, TEXT, command
 from minutebook.bot.features.work import actions, reads
@@ -16,6 +17,7 @@ from minutebook.bot.formats.dates import Ambiguous, NotADate, read_date
 from minutebook.bot.formats.pack_text import write_who
 from minutebook.bot.formats.text import unquoted
 from minutebook.bot.reply import Refused
+from minutebook.storage.tx import Tx
 
 TOPIC = "Work"
 _MOST_LINES = 30
@@ -166,3 +168,8 @@ def discard(call: Call, number: str | None) -> None:
     actions.drop_draft(call.tx, draft.id)
     call.tx.scrub = True
     call.whisper(wording.discarded())
+
+
+@hooks.in_use
+def in_help(tx: Tx, project_id: int) -> tuple[str, str] | None:
+    return ("work", "list the work that is open") if tx.work_files.count(project_id=project_id) else None
