@@ -129,6 +129,8 @@ class Router:
                 sessions.overhear(tx, channel, thread, said, person.account if person else None)
             if person:
                 assent.overhear(tx, person, origin, said, buttons=self.capabilities.buttons)
+            if person and (said.thread or said.reply_to) and len(said.text) <= self.options.item_characters:
+                own_words.offer_as_an_objection(self._call(person, origin, said.text, ()), said)
             if person and (channel.listening or thread.session_id):
                 warn_of_credential(tx, origin, person.account, said.text)
             return

@@ -89,6 +89,11 @@ class Call:
         )
 
     @property
+    def can_ask_the_model(self) -> bool:
+        """It may be an ordinary sentence, and `OnlyTalk` would hand it to a model that can prepare a command."""
+        return not self.explicit and self.has_model and self.options.tool_steps > 0
+
+    @property
     def prepared(self) -> bool:
         """It comes by a card, which takes the place of any draft or preview of its own."""
         return self.tx.rehearsing or self.origin.previewed

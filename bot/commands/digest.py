@@ -5,7 +5,7 @@ from zoneinfo import ZoneInfo
 from minutebook.bot.actions.digests import note_asked, set_digest
 from minutebook.bot.actions.projects import access_side
 from minutebook.bot.actions.queues import log
-from minutebook.bot.commands.call import Call
+from minutebook.bot.commands.call import Call, OnlyTalk
 from minutebook.bot.commands.declare import CHANGES, END, NO_STATEMENT, READS, TEXT, command
 from minutebook.bot.commands.spelling import without_courtesy
 from minutebook.bot.formats.schedules import read_schedule
@@ -17,7 +17,7 @@ from minutebook.bot.wording import digest as wording
 from minutebook.bot.wording import previews
 
 TOPIC = "The pack"
-_A_SCHEDULE = r"(?:every|daily|weekdays)\b|(?:on )?(?:week|mon|tues|wednes|thurs|fri)days?\b.*\d"
+_A_SCHEDULE = r"(?:every|daily|weekdays)\b|每|工作日|(?:on )?(?:week|mon|tues|wednes|thurs|fri)days?\b.*\d"
 
 
 @command("digest", "Show the open questions and waiting proposals now", rf"(?:now)?{END}", effect=READS)
@@ -51,7 +51,7 @@ def schedule(call: Call, text: str) -> None:
     try:
         chosen = read_schedule(without_courtesy(text))
     except ValueError as error:
-        raise Refused(wording.bad_schedule(str(error))) from None
+        raise (OnlyTalk() if call.can_ask_the_model else Refused(wording.bad_schedule(str(error)))) from None
     _schedule(call, chosen.cron, chosen.zone)
 
 

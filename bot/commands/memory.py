@@ -3,7 +3,7 @@
 import re
 
 from minutebook.bot.actions import forgetting, memory, preferences
-from minutebook.bot.commands.call import Call
+from minutebook.bot.commands.call import Call, OnlyTalk
 from minutebook.bot.commands.declare import ASKED, CHANGES, END, NUMBER, PERSONAL, READS, TEXT, command
 from minutebook.bot.formats.schedules import read_zone
 from minutebook.bot.formats.text import unquoted
@@ -15,6 +15,10 @@ TOPIC = "About you"
 _NOTE = rf"(?!everywhere #?\d+{END}$)(?P<everywhere>everywhere\b)?[\s:：,]*(?:that\s+)?{TEXT}"
 _VALUE = r"(?:\s*[:：=]\s*|\s+to\s+|\s+)(?P<value>\S.{0,60}?)(?:,? please)?[.!。]?"
 _LANGUAGE = re.compile(r"[^\W\d_]{2,20}(?:[ _-][^\W_]{2,20})?")
+# "Remember that…" and "remember we…" may bring a decision. The model can tell, and shows a card for either.
+_MAYBE_THE_TEAMS = re.compile(
+    r"remember[\s:：,]*(?:that|we|our|the team)\b(?! (?:I|my)\b)|.{0,12}(?:我们|我們|咱)", re.IGNORECASE
+)
 _LENGTHS = {
     "short": "short",
     "brief": "short",
@@ -36,6 +40,8 @@ _LENGTHS = {
     everyday=True,
 )
 def remember(call: Call, everywhere: str | None, text: str) -> None:
+    if call.can_ask_the_model and not everywhere and _MAYBE_THE_TEAMS.match(call.text):
+        raise OnlyTalk
     if len(text) > call.options.item_characters:
         raise Refused(wording.note_too_long(call.options.item_characters))
     private = call.origin.channel.direct or call.origin.message is None

@@ -44,7 +44,7 @@ _MEANT = (
     (rf"{_POLITE}(?:{_AGAINST}){_ON}{_P}{_END}", "reject {id} REASON"),
     (rf"{_POLITE}reject {_P}\b{_OWN}", "reject {id} REASON"),
     (rf"{_POLITE}反[对對][:,] ?{_P}{_OWN}", "reject {id} REASON"),
-    (rf"{_POLITE}反[对對]:{_OWN}", "reject P… REASON"),
+    (rf"(?:{_POLITE}反[对對]|I object)(?:[:,!。]{_OWN}|{_END})", "reject P… REASON"),
     (rf"{_P}[:,]? ?(?:{_AGAINST}){_END}", "reject {id} REASON"),
     (r"(?P<word>approve|reject|withdraw) (?:P |no\.? ?|number )(?P<id>\d{1,9})[.!]?", "{word} P{id}"),
     (r"withdraw (?:it|this|that|my proposal)[.!]?", "withdraw P…"),

@@ -17,6 +17,7 @@ from minutebook.bot.pack_jobs import ReadOtherPack
 from minutebook.bot.ports.platform import Place
 from minutebook.bot.reads.audience import may_use, other_packs
 from minutebook.bot.reads.changes import access_item
+from minutebook.bot.reads.decisions import find_decisions
 from minutebook.bot.reads.history import past_objections
 from minutebook.bot.reads.objections import objections_to
 from minutebook.bot.reads.projects import named_project, project_id_of, visible_projects
@@ -44,6 +45,7 @@ _AT = rf"(?:{_WORD}(?:#?r{NUMBER}|as (?:of|at|on)\s+{_WHEN}))?"
 _PART = rf"(?P<name>\S[^\n]{{0,99}}?){_AT}{_IN}{_PAGE}{ASKED}"
 # Whether other words are a topic is for the pack to say. These never begin one.
 _NO_TOPIC = r"(?!(?:your|my|our|his|her|their|it)\b)"
+_MOST_FOUND = 5
 _VIEWS = {"all": wording.everything, "open": wording.unsettled, "topics": wording.topics}
 
 
@@ -295,6 +297,21 @@ def _show_changes(call: Call, project: Project, since: int, start: date | None, 
 def why(call: Call, letter: str | None, number: str, place: str | None = None, slug: str | None = None) -> None:
     with suppress(_Unconfirmed):
         _why(call, (letter or "D").upper(), int(number), place or slug)
+
+
+@command(
+    'why "postgres"',
+    "The same, for the decision that those words find",
+    # With neither a slash nor quotation marks, it is a question for the model.
+    rf'["“]{TEXT}["”]{ASKED}',
+    loose=rf"(?!(?:[\w-]+/)?#?[A-Z]?\d+\b){TEXT}",
+    effect=READS,
+)
+def why_by_words(call: Call, text: str) -> None:
+    found = find_decisions(call.tx, call.project, text, limit=_MOST_FOUND, past=True)
+    if len(found) != 1:
+        return call.answer_for_project(proposals.which_decision(text, {each.id: each.item for each in found}))
+    return _why(call, found[0].id[0], int(found[0].id[1:]), None)
 
 
 def _why(call: Call, letter: str, number: int, place: str | None) -> None:

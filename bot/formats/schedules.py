@@ -11,7 +11,16 @@ from zoneinfo import available_timezones
 
 from cronsim import CronSim, CronSimError
 
-from minutebook.bot.formats.calendar_words import MONTH, MONTHS, WEEKDAY, WEEKDAYS, weekday_number
+from minutebook.bot.formats.calendar_words import (
+    CHINESE_WEEKDAYS,
+    MONTH,
+    MONTHS,
+    NUMERALS,
+    WEEKDAY,
+    WEEKDAYS,
+    chinese_number,
+    weekday_number,
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,8 +40,18 @@ _GROUPS = {
 }
 _TIME = re.compile(r"(?<![\w+:/-])(\d\d?)(?:[:.h](\d\d)|h)? ?(?:([ap])\.?m\.?)?(?![\w:])")
 _DAYS = re.compile(rf"\b({WEEKDAY})s?(?: ?(?:-|–|to|through|thru) ?({WEEKDAY})s?)?\b")
-_FILLER = re.compile(r"\b(?:at|on|in|and|every|each|the|time|o'clock|mornings?|weekly|week)(?![\w/])|[,&()]")
-_DAILY = re.compile(r"\b(?:daily|every ?day|each day|every morning)\b|每天|每日")
+_FILLER = re.compile(
+    r"\b(?:at|on|in|and|every|each|the|time|o'clock|(?:morn|even)ings?|afternoons?|nights?|weekly|week)(?![\w/])|[,&()]"
+)
+_DAILY = re.compile(r"\b(?:daily|every ?day|each day|every morning)\b")
+_LATER_IN_THE_DAY = re.compile(r"\b(?:afternoon|evening|night)s?\b")
+_SIMPLIFIED = str.maketrans("週點個兩禮時間鐘", "周点个两礼时间钟")
+_WEEK = "(?:周|星期|礼拜)"
+_CHINESE_DAYS = re.compile(
+    rf"{_WEEK}([一二三四五六日天])(?:[到至~-]{_WEEK}?([一二三四五六日天]))?((?:、?[一二三四五六日](?![点十]))*)"
+)
+_CHINESE_NUMBER = re.compile(rf"(?:[{NUMERALS}]?十[{NUMERALS}]?|[{NUMERALS}两])(?=[点分])")
+_CHINESE_TIME = re.compile(r"(早上?|早晨|上午|凌晨|中午|下午|傍晚|晚上?)? ?(\d\d?) ?(?:点[钟整]?|:)(半|\d\d?)?分?")
 # A fixed offset would be an hour out for half the year, which nobody who writes "EST" wants.
 _ABBREVIATIONS = {
     "UTC": "utc gmt z",
@@ -62,9 +81,35 @@ def read_schedule(text: str) -> Schedule:
     elif "*" in text:
         raise ValueError(f"that is not five cron fields; {_REMEDY}")
     else:
-        cron, zone = _read_phrase(" ".join(words).casefold())
+        cron, zone = _read_phrase(_from_chinese(" ".join(words).casefold()))
     _check(cron)
     return Schedule(cron, read_zone(zone) if zone else "")
+
+
+def _from_chinese(phrase: str) -> str:
+    """ "每周一晚上八点" as "monday 20:00"."""
+
+    def days(found: re.Match[str]) -> str:
+        def named(numerals: str) -> list[str]:
+            return [WEEKDAYS[CHINESE_WEEKDAYS[each]].lower() for each in numerals if each != "、"]
+
+        return f" {'-'.join(named(found[1] + (found[2] or '')))} {' '.join(named(found[3]))} "
+
+    def clock(found: re.Match[str]) -> str:
+        part, hour, minute = found[1] or "", int(found[2]), 30 if found[3] == "半" else int(found[3] or 0)
+        if "晚" in part and hour == 12:
+            hour = 0
+        elif (("晚" in part or part == "下午") and hour < 12) or (part == "中午" and hour < 3):
+            hour += 12
+        return f" {hour:02}:{minute:02} "
+
+    if not re.search("[一-鿿]", phrase):
+        return phrase
+    phrase = _CHINESE_DAYS.sub(days, phrase.translate(_SIMPLIFIED))
+    phrase = _CHINESE_NUMBER.sub(lambda found: str(chinese_number(found[0])), phrase)
+    phrase = _CHINESE_TIME.sub(clock, phrase).replace("每小时", " hourly ")
+    phrase = re.sub(r"每周(?!末)", " weekly ", phrase)
+    return re.sub(r"每[个天日]?(?!个?月)|[、和的。]", " ", phrase).replace("月", " month ")
 
 
 def _read_phrase(phrase: str) -> tuple[str, str]:
@@ -85,7 +130,8 @@ def _read_phrase(phrase: str) -> tuple[str, str]:
     rest = _DAILY.sub(" ", _DAYS.sub(" ", rest))
     rest = re.sub(r"\bmidnight\b", "0:00", re.sub(r"\b(?:noon|midday)\b", "12:00", rest))
     rest, hourly = re.subn(r"\bhourly\b|\bevery hour\b", " ", rest)
-    times = {_time_of_day(match) for match in _TIME.finditer(rest)}
+    later = bool(_LATER_IN_THE_DAY.search(phrase)) and "morning" not in phrase
+    times = {_time_of_day(match, later=later) for match in _TIME.finditer(rest)}
     if bool(times) == bool(hourly):
         raise ValueError(f"it needs {'either a time or hourly' if hourly else 'a time of day'}; {_REMEDY}")
     minutes = {minute for _, minute in times} or {0}
@@ -97,10 +143,12 @@ def _read_phrase(phrase: str) -> tuple[str, str]:
     return f"{minutes.pop()} {hours} * * {weekdays.replace('1,2,3,4,5', '1-5')}", zone
 
 
-def _time_of_day(match: re.Match[str]) -> tuple[int, int]:
+def _time_of_day(match: re.Match[str], *, later: bool) -> tuple[int, int]:
     hour, minute, half = int(match[1]), int(match[2] or 0), match[3]
     if minute > 59 or hour > 23 or (half and not 1 <= hour <= 12):
         raise ValueError(f"{match[0].strip()} is not a time of day; write one such as 9:00, 17:30 or 5pm")
+    if later and not half and 1 <= hour < 12 and match[1][0] != "0":
+        half = "p"
     return hour % 12 + (12 if half == "p" else 0) if half else hour, minute
 
 

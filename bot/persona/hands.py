@@ -25,9 +25,9 @@ def _tools(count: int) -> tuple[Tool, Tool]:
     show = f"Read:\n{_everyday(READS)}\n`help NAME` has forms for either tool: {' '.join(_rare())}"
     prepare = (
         "When asked to record or change something. They confirm on a card; say "
-        f"nothing. To revise one, prepare all again.\n{_everyday(CHANGES)}\n"
+        f"nothing. To revise one, prepare all again.\n{_everyday(CHANGES)}\napprove P4\nreject P4\n"
         "Write Q? for 'that question', P? for 'my proposal'; look up other ids. Dates and names as said, or me. "
-        "TEXT stands alone, in their language. A vote: `approve P4`."
+        "TEXT stands alone, in their language."
     )
     return (
         Tool(SHOW, show, {"type": "object", "properties": {"command": text}, "required": ["command"]}),

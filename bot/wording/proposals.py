@@ -1,6 +1,6 @@
 """What the bot says about making proposals, and about what cannot be proposed."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from datetime import date
 
 from minutebook.bot.formats.wishes import Verb
@@ -12,7 +12,7 @@ from minutebook.bot.wording.cards import exact_id
 from minutebook.bot.wording.changes import in_brief, outcome
 from minutebook.bot.wording.facts import already_approved
 from minutebook.bot.wording.text import bullets, day, gist, listed, plain, typed
-from minutebook.storage.records.pack import Revision
+from minutebook.storage.records.pack import Item, Revision
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Proposal, State
 
@@ -29,7 +29,7 @@ def announcement(revision: Revision) -> Reply:
 
 
 def affected_by_another(proposal: Proposal) -> Reply:
-    return Reply(f"Publishing an earlier one of those would change P{proposal.number}. Take them one at a time.")
+    return Reply(f"Another of those proposals would change P{proposal.number}. Take them one at a time.")
 
 
 def none_done(cause: Reply, numbers: Sequence[int]) -> Reply:
@@ -58,7 +58,7 @@ def expiring(proposal: Proposal, on: date) -> Reply:
 
 def crowded(items: int) -> Reply:
     return Reply(
-        f"The pack has {items:,} items, past MINUTEBOOK\\_PACK\\_WARNING\\_ITEMS. A short pack gets read: "
+        f"The pack has {items:,} items, which is a lot (`MINUTEBOOK_PACK_WARNING_ITEMS`). A short pack gets read: "
         f"drop what no longer holds with {typed('propose remove D3')}."
     )
 
@@ -92,7 +92,8 @@ def closed(proposal: Proposal) -> Reply:
             return already_approved(proposal.number, change)
         revision = f"r{proposal.revision}"
         return Reply(f"{name} is already agreed, in {revision}. To undo it, say {typed(f'revert {revision}')}.")
-    what = f"expired after {LIFETIME.days} days" if proposal.state is State.EXPIRED else f"was {proposal.state}"
+    endings = {State.EXPIRED: f"expired after {LIFETIME.days} days", State.OVERTAKEN: "was overtaken by another change"}
+    what = endings.get(proposal.state, f"was {proposal.state}")
     return Reply(f"{name} {what}. To bring it back, say {typed('propose TEXT')}.")
 
 
@@ -119,7 +120,7 @@ def cannot_amend_joining(proposal: Proposal) -> Reply:
 
 
 def not_a_sentence(proposal: Proposal) -> Reply:
-    return Reply(f"P{proposal.number} was no question. To drop it, say {typed(f'withdraw P{proposal.number}')}.")
+    return Reply(f"P{proposal.number} is not a question. To drop it, say {typed(f'withdraw P{proposal.number}')}.")
 
 
 def empty(verb: Verb, target: str) -> Reply:
@@ -182,7 +183,7 @@ def item_too_long(length: int, limit: int) -> Reply:
 
 def pack_full(limit: int) -> Reply:
     return Reply(
-        f"A pack holds {limit:,} items (`MINUTEBOOK_PACK_ITEMS`), and with what is waiting that would pass it. "
+        f"A pack holds {limit:,} items (`MINUTEBOOK_PACK_ITEMS`), and is full, counting what is proposed. "
         f"Make room with {typed('propose remove D3')}."
     )
 
@@ -222,3 +223,10 @@ def cannot_revert_sides(number: int) -> Reply:
         f"In r{number} a side joined or left, which a revert cannot undo. "
         f"That side can say {typed('project leave')} or {typed('project join NAME')}."
     )
+
+
+def which_decision(words: str, found: Mapping[str, Item]) -> Reply:
+    if not found:
+        return Reply(f"No decision mentions “{gist(words, 60)}”. {typed('search TEXT')} looks through the talk too.")
+    rows = (row(f"**{name}** {gist(item.text)}", Button(f"Why {name}", f"why {name}")) for name, item in found.items())
+    return Reply.of("Which decision do you mean?", *rows, how(f"Say {typed(f'why {next(iter(found))}')}."))

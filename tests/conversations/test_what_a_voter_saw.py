@@ -281,11 +281,28 @@ async def test_chinese_commands(chat, propose, question, reject, approve):
     assert agreed(chat) == ["每周三发布", "用哪家酒店？"]
 
 
-@pytest.mark.parametrize("text", ["反对：P1 太赶了", "反對，P1太赶了", "反对：太赶了", "P1 反對", "P1 批準"])
+@pytest.mark.parametrize(
+    "text", ["反对，太赶了", "反对：P1 太赶了", "反對，P1太赶了", "反对：太赶了", "P1 反對", "P1 批準"]
+)
 async def test_a_chinese_vote_in_another_form_is_not_taken_for_talk(chat, text):
     await card_for(chat, "每周三发布")
     await chat.alice.says(f"@Alex {text}")
     assert "No vote is counted" in chat.private(chat.alice)
+
+
+@pytest.mark.parametrize(("text", "reason"), [("反对，太赶了", "太赶了"), ("I object, too soon", "too soon")])
+async def test_an_objection_under_a_card_is_one_press_from_counting(chat, text, reason):
+    card = await card_for(chat, "每周三发布")
+    for talk in ("反对的人多吗？", "no, Thursday", "object storage is full"):
+        await chat.alice.says(talk, under=card)
+    await chat.alice.says(text)
+    assert not chat.replies()
+    await chat.alice.says(text, under=card)
+    offer = chat.private(chat.alice)
+    assert not card.versions
+    await chat.alice.clicks(offer, "Object")
+    chat.replies()
+    assert f"Alice objects: {reason}" in card
 
 
 @pytest.mark.parametrize(

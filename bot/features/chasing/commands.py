@@ -1,6 +1,8 @@
 """Asking for a vote, and not being asked."""
 
+import re
 from collections.abc import Callable, Sequence
+from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
 from minutebook.bot.commands.call import Call, OnlyTalk
@@ -141,13 +143,13 @@ def notify(call: Call, switch: str) -> None:
 @command(
     "away until friday",
     "Have no requests up to and including that day. Cards say that you are away",
-    rf"(?:until|till|through)\s+(?P<when>\S.{{0,80}}?){END}",
+    rf"(?P<when>(?:until|till|through|for|today|tomorrow|this week)\b.{{0,80}}?){END}",
     effect=CHANGES,
     means="the last day of their leave",
 )
 def away(call: Call, when: str) -> None:
     try:
-        last_day = read_date(when, call.today)
+        last_day = _last_day(when, call.today)
     except Ambiguous as error:
         raise Unclear(ambiguous_date(error.readings), which_of([*map(day, error.readings)])) from None
     except NotADate:
@@ -159,6 +161,14 @@ def away(call: Call, when: str) -> None:
     absence = steering.go_away(call.tx, call.actor, last_day)
     zone = ZoneInfo(reads.recipient(call.tx, call.actor.account).zone)
     call.whisper(wording.away(last_day, absence.back_at.astimezone(zone)))
+
+
+def _last_day(when: str, today: date) -> date:
+    """Today is the first day of "for 2 weeks"."""
+    word, _, rest = when.lower().partition(" ")
+    if word == "for":
+        return read_date(f"in {rest}", today) - timedelta(1)
+    return read_date(re.sub(r"(?i)^(?:until|till|through)\s+", "", when), today)
 
 
 @command("away off", "Say that you are back early", rf"off{END}", effect=CHANGES, means="they are back from leave")

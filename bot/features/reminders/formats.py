@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
-from minutebook.bot.formats.calendar_words import MONTH, WEEKDAY
+from minutebook.bot.formats.calendar_words import MONTH, NUMERALS, WEEKDAY, chinese_number
 from minutebook.bot.formats.dates import NotADate, read_date
 from minutebook.bot.formats.durations import read_duration
 from minutebook.bot.formats.schedules import read_zone
@@ -55,8 +55,7 @@ _COUNTS = {"half an": "0.5", "a half": "0.5", "an": "1", "a couple of": "2", "a"
 }
 _COUNT = re.compile(rf"\b(?:{'|'.join(_COUNTS)})\b")
 _SPELT_HOUR = re.compile(rf"(?:(?<=\bat )|(?<=\bpast ))(?:{'|'.join(_HOURS)})\b")
-_NUMERALS = "一二三四五六七八九"
-_NUMERAL = re.compile(rf"(?<![周期拜])(?:[{_NUMERALS}]?十[{_NUMERALS}]?|[{_NUMERALS}两])(?=个|[点分]|小时)")
+_NUMERAL = re.compile(rf"(?<![周期拜])(?:[{NUMERALS}]?十[{NUMERALS}]?|[{NUMERALS}两])(?=个|[点分]|小时)")
 _AHEAD = re.compile(
     r"(?:in|after) (?:about )?(?P<a>.+?)(?:'? time)?|(?P<b>.+) from now|(?P<c>.+?)[之以]?后|过(?P<d>.+)"
 )
@@ -205,8 +204,7 @@ def _at(day: date, since_midnight: timedelta, zone: tzinfo | None) -> datetime:
 
 
 def _digits(found: re.Match[str]) -> str:
-    tens, ten, ones = found[0].replace("两", "二").rpartition("十")
-    return str(10 * (_NUMERALS.index(tens or "一") + 1) * bool(ten) + (_NUMERALS.index(ones) + 1 if ones else 0))
+    return str(chinese_number(found[0]))
 
 
 def _length(phrase: str) -> timedelta | None:

@@ -96,6 +96,8 @@ async def test_coming_back_early(named):
     assert "not marked as away" in await answer(chat.bob, "away off")
     for bad in ("soonish", "2020-01-01", "2031-01-01"):
         assert "Give your last day away" in await answer(chat.bob, f"away until {bad}")
+    for words, last_day in (("tomorrow", "Tue 2 Mar"), ("for 2 weeks", "Sun 14 Mar"), ("for a day", "Mon 1 Mar")):
+        assert last_day in await answer(chat.bob, f"away {words}")
     await answer(chat.bob, "away until 20 March")
     card = await propose(chat.alice)
     await answer(chat.bob, "away off")
