@@ -2,8 +2,8 @@
 
     python -m benchmarks.speed [--rounds 5] [--turns 400] [PART ...]
 
-The parts are turns, crowd, streams, memory, calls and history; all of them take about ten minutes. Where there are
-rounds, each starts both bots afresh, and a figure is the median of the rounds' ratios.
+The parts are turns, crowd, streams, memory, calls, search and history; all of them take about ten minutes. Where there
+are rounds, each starts both bots afresh, and a figure is the median of the rounds' ratios.
 """
 
 import argparse
@@ -13,7 +13,7 @@ import random
 import time
 from collections import defaultdict
 from collections.abc import Awaitable, Callable, Sequence
-from contextlib import AsyncExitStack, closing
+from contextlib import closing
 from statistics import median
 
 from benchmarks import history
@@ -72,9 +72,9 @@ async def turns(arguments: argparse.Namespace) -> None:
             for found, (cpu, reply) in zip((floor, ours), costs, strict=True):
                 found["cpu"].append(cpu)
                 found["reply"].append(reply)
-    show("CPU for a turn", floor["cpu"], ours["cpu"], "ms", 3)
+    show("CPU for a turn", floor["cpu"], ours["cpu"], "ms", 2.5)
     show("from mention to reply", floor["reply"], ours["reply"], "ms", 3)
-    show("start, until connected", floor["start"], ours["start"], "s", 1.75)
+    show("start, until connected", floor["start"], ours["start"], "s", 1.4)
     show("start, until the first answer", floor["first"], ours["first"], "s")
     show("--help, against the floor's start", floor["start"], ours["help"], "s", 0.25)
 
@@ -156,22 +156,32 @@ async def calls(_: argparse.Namespace) -> None:
         show_count("model calls for six commands and a vote", model.count - before, 0)
 
 
+async def search(arguments: argparse.Namespace) -> None:
+    async with open_team(FLOOR) as bare, open_team() as full:
+        await live_through(full, 10_000, 100)
+        cpu, reply = await searching(arguments, [bare, full])
+    show("a turn that searches: CPU", *cpu, "ms", 4)
+    show("a turn that searches: mention to reply", *reply, "ms")
+
+
 async def long_history(arguments: argparse.Namespace) -> None:
-    """The pack has the same size in both. Every question searches 19 other channels, in words drawn by Zipf's law."""
-    async with AsyncExitStack() as stack:
-        teams = [await stack.enter_async_context(open_team()) for _ in range(2)]
-        for team, size in zip(teams, (10_000, 100_000), strict=True):
-            await live_through(team, size, size // 100)
-        teams.append(await stack.enter_async_context(open_team(FLOOR)))
-        bots, rng = [await team.start(WHOLE_ANSWERS) for team in teams], random.Random(2)
-        rounds = []
-        for count in (WARM_UP, *[arguments.turns // 2] * arguments.rounds):
-            asked = [f"what about {history.sentence(rng, rng.randint(2, 8))}?" for _ in range(count)]
-            rounds.append(await take_turns(teams, bots, asked))
-        for column, name in enumerate(("CPU", "mention to reply")):
-            short, long, floor = ([each[team][column] for each in rounds[1:]] for team in range(3))
-            show(f"a turn that searches: {name}", floor, short, "ms")
-            show("the same with ten times the history", short, long, "ms", 1.3)
+    """The pack has the same size in both."""
+    async with open_team() as short, open_team() as long:
+        await live_through(short, 10_000, 100)
+        await live_through(long, 100_000, 1000)
+        cpu, reply = await searching(arguments, [short, long])
+    show("with ten times the history: CPU", *cpu, "ms", 1.3)
+    show("with ten times the history: mention to reply", *reply, "ms", 1.3)
+
+
+async def searching(arguments: argparse.Namespace, teams: Sequence[Team]) -> list[tuple[list[float], list[float]]]:
+    """Two teams' CPU in each round, and their replies. Each question searches 19 other channels."""
+    bots, rng = [await team.start(WHOLE_ANSWERS) for team in teams], random.Random(2)
+    rounds = []
+    for count in (WARM_UP, *[arguments.turns // 2] * arguments.rounds):
+        asked = [f"what about {history.sentence(rng, rng.randint(2, 8))}?" for _ in range(count)]
+        rounds.append(await take_turns(teams, bots, asked))
+    return [([one[at] for one, _ in rounds[1:]], [other[at] for _, other in rounds[1:]]) for at in range(2)]
 
 
 async def live_through(team: Team, messages: int, revisions: int) -> None:
@@ -188,7 +198,15 @@ async def live_through(team: Team, messages: int, revisions: int) -> None:
         await store.write(history.fill, messages)
 
 
-PARTS = {"turns": turns, "crowd": crowd, "streams": streams, "memory": memory, "calls": calls, "history": long_history}
+PARTS = {
+    "turns": turns,
+    "crowd": crowd,
+    "streams": streams,
+    "memory": memory,
+    "calls": calls,
+    "search": search,
+    "history": long_history,
+}
 
 
 def main() -> None:

@@ -14,6 +14,8 @@ from tests.faults.crashes import Crashes
 from tests.kit.platform import LIMIT
 
 STORIES = []
+# The others are left to CI.
+QUICK = ("a_newcomers_question", "an_approval")
 SINGLY = range(1, 100) if os.environ.get("FAULTS") == "singly" else ()
 
 
@@ -24,7 +26,8 @@ def story(*boundaries, given=None):
     """
 
     def add(tell):
-        STORIES.append(pytest.param(tell, boundaries, given, id=tell.__name__))
+        marks = () if SINGLY or tell.__name__ in QUICK else pytest.mark.slow
+        STORIES.append(pytest.param(tell, boundaries, given, id=tell.__name__, marks=marks))
         return tell
 
     return add
