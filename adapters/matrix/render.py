@@ -112,7 +112,7 @@ def _block(block: Block) -> str:
 def _lines(node: "Node") -> list[str]:
     """As HTML without blocks, for a heading, a row or small print."""
     if node.type == "inline":
-        return [_html(node)]
+        return _html(node).split("<br>")
     if node.type in ("fence", "code_block"):
         return [f"<code>{escape(line, quote=False)}</code>" for line in node.content.splitlines()]
     lines = [line for child in node.children for line in _lines(child)]

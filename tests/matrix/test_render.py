@@ -53,7 +53,7 @@ def test_blocks_become_tags_that_the_specification_allows():
         lead("Use <b> & `c`", "New decision:"),
         field("Why", "a\nb"),
         title("Waiting"),
-        row("one\n> quoted"),
+        row("one\n> a\n> b"),
         row("two"),
         small("Related:\n- D1"),
         how("Say `!approve`."),
@@ -63,7 +63,7 @@ def test_blocks_become_tags_that_the_specification_allows():
         '<p><span data-mx-color="#767676">New decision:</span></p>'
         "<h3>Use &lt;b&gt; &amp; <code>c</code></h3>"
         "<blockquote><p><strong>Why:</strong> a<br>b</p></blockquote>"
-        "<h4>Waiting</h4><ul><li>one<br>│ quoted</li><li>two</li></ul>"
+        "<h4>Waiting</h4><ul><li>one<br>│ a<br>│ b</li><li>two</li></ul>"
         '<p><span data-mx-color="#767676">Related:<br>• D1<br>Say <code>!approve</code>.</span></p>'
     )
     assert content["body"].startswith("New decision:\n\n> Use <b> & c\n> Why: a")
