@@ -31,8 +31,9 @@ def overview(*, plain_words: bool = False, used: Sequence[Form] = ()) -> Reply:
     """`used` has a line for each feature that the team has taken up."""
     purpose = "I keep this team's decisions and open questions in one page, the pack."
     talking = paragraphs(
-        f"{purpose} Talk to me in plain words, in any language:",
-        bullets(map(typed, _PLAIN_WORDS)),
+        f"{purpose} Mention me and talk in plain words, in any language:",
+        # Not as commands are typed: on Matrix, "!" calls the bot only before a command.
+        bullets(f"“{each}”" for each in _PLAIN_WORDS),
         "I show you each change before I make it. If you prefer commands, these act at once:",
     )
     return Reply(

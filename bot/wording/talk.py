@@ -36,7 +36,7 @@ _FAILURES = {
 
 def introduction(name: str, *, plain_words: bool = False, offers: bool = False) -> Reply:
     how = (
-        f"Talk to me in plain words: {typed('note that we deploy on Tuesdays')}, or {typed('what did I miss?')} "
+        "Mention me and talk in plain words: “note that we deploy on Tuesdays”, or “what did I miss?” "
         "I show you each change before I make it, and a decision counts once someone approves it with ✅."
         if plain_words
         else f"Say {typed('propose TEXT')} to suggest a decision; it counts once someone approves it with ✅."

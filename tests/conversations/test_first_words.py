@@ -24,7 +24,9 @@ def examples(post):
 async def test_with_a_model_they_lead_with_plain_words(chat):
     for post in await greeting_and_help(chat):
         assert "plain words" in post
-        assert not grammar.is_command(examples(post)[0])
+        assert not grammar.is_command(re.search("“(.+?)”", post.reply.text)[1])
+        # On Matrix, what is shown as typed is heard only if it begins with a command.
+        assert all(grammar.find(each.split()[0].rstrip(":")) for each in examples(post))
 
 
 @pytest.mark.parametrize("lacking", ["model", "tools"])

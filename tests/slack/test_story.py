@@ -36,7 +36,7 @@ async def test_it_introduces_itself_once_in_three_lines(team, slack):
 
     [introduction] = [post for post in slack.posts(design) if "subtype" not in post]
     assert len(words(introduction).splitlines()) == 3
-    assert "`@Alex note that we deploy on Tuesdays`" in words(introduction)
+    assert "`@Alex help`" in words(introduction)
 
 
 async def test_from_a_question_to_a_commit_and_an_answer_from_it_after_a_restart(team, slack):
