@@ -42,17 +42,24 @@ class Connection:
         self._missing = True
         # An event could not be stored, so no later one may be handled ahead of a catch-up.
         self._refused = False
+        self._recovery: asyncio.Task[None] | None = None
         # The calls that wait for the database, and its count of failures when the earliest of them began.
         self._storing = self._failures = 0
 
     async def receive(self, *events: Event, remember: Mapping[str, str | None] | None = None) -> None:
         try:
             if self._refused:
-                await self._catch_up()
+                await self._recover()
             await self._keep(events, remember)
         except StoreUnavailable:
             self._refused = self._missing = True
             raise
+
+    async def _recover(self) -> None:
+        """A backlog shares one catch-up. With one for each event, reading every channel would crowd out the answers."""
+        if self._recovery is None or self._recovery.done():
+            self._recovery = asyncio.create_task(self._catch_up())
+        await asyncio.shield(self._recovery)
 
     async def _keep(self, events: Sequence[Event], remember: Mapping[str, str | None] | None) -> None:
         if not self._storing:

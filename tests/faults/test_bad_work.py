@@ -162,6 +162,24 @@ async def test_a_message_does_not_overtake_one_that_the_disk_is_just_refusing(ch
     assert "two" not in chat.model.prompts[0].rpartition("Alice:")[2]
 
 
+async def test_a_backlog_after_a_refusal_shares_one_catch_up(chat):
+    inbox, chat.platform.inbox = chat.platform.inbox, None
+    backlog = [await chat.alice.says(f"@Alex number {number}") for number in range(5)]
+    before = chat.read(lambda tx: tx.inbox.count(kind="Discover"))
+
+    def fail_once(tx):
+        chat.store.before_commit = lambda tx: None
+        raise sqlite3.OperationalError("database or disk is full")
+
+    chat.store.before_commit = fail_once
+    with pytest.raises(StoreUnavailable):
+        await inbox.receive(backlog[0])
+    await asyncio.gather(*map(inbox.receive, backlog))
+    await chat.tick()
+    assert len(chat.replies()) == len(backlog)
+    assert chat.read(lambda tx: tx.inbox.count(kind="Discover")) == before + 1
+
+
 async def logged(logs, event, times):
     async with asyncio.timeout(10):
         while sum(entry["event"] == event for entry in logs) < times:  # noqa: ASYNC110 (a log has no event)
