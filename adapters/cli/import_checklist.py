@@ -45,7 +45,7 @@ class Checklist:
 
     def _load(self, tx: Tx) -> None:
         if (capture := tx.captures.find(id=self._id)) is None:
-            raise Problem("This checklist has been closed meanwhile. Run the command again.")
+            raise Problem("This checklist has been closed elsewhere. Run the command again.")
         self.capture, rows = capture, listed(tx, capture)
         # A work item needs a person to open it.
         self.rows = [row for row in rows if row.sort != Sort.WORK]

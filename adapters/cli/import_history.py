@@ -137,7 +137,7 @@ class _Run:
 
 def _why_not(channel: Channel) -> str | None:
     if channel.direct:
-        return "it is a direct message with the bot, which has what it should keep of it"
+        return "it is a direct message with the bot, which keeps those itself"
     if not channel.listening:
         return "listening is switched off there"
     return None if channel.present or is_archive(channel) else "the bot has been removed from it"

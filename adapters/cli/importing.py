@@ -52,7 +52,8 @@ def import_(
         bool, typer.Option("--capture", help="Make a checklist, whatever the files look like, or of a Slack export.")
     ] = False,
     take: Annotated[
-        str, typer.Option(metavar="NUMBERS", help="Propose these of the checklist unasked: `1,3-5` or `all`.")
+        str,
+        typer.Option(metavar="NUMBERS", help="Propose these items of the checklist, without asking: `1,3-5` or `all`."),
     ] = "",
     quotes: Annotated[bool, typer.Option("--quotes", help="Put the checklist's quotations in the record.")] = False,
     no_model: Annotated[bool, typer.Option("--no-model", help="List only what is marked as decided.")] = False,

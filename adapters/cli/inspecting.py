@@ -17,7 +17,7 @@ class Format(StrEnum):
 
 def inspect(
     base: Annotated[
-        str | None, typer.Option(metavar="REF", help="All that has changed since this branch was left.")
+        str | None, typer.Option(metavar="REF", help="Inspect all that differs from this base branch.")
     ] = None,
     staged: Annotated[bool, typer.Option("--staged", help="Only what is staged.")] = False,
     diff: Annotated[str | None, typer.Option(metavar="FILE", help="A diff to read instead; - for stdin.")] = None,

@@ -166,7 +166,10 @@ def give(tx: Tx, name: str, channel_name: str) -> str:
     side = tx.sides.get(channel.side_id or 0)
     if side.project_id != project.id:
         if tx.sides.count(project_id=project.id):
-            raise Problem(f"{project.slug} has a channel. Another asks to share it with `project join {project.slug}`.")
+            raise Problem(
+                f"{project.slug} has a channel already. "
+                f"To share it, say in the other channel: `project join {project.slug}`."
+            )
         if tx.sides.count(project_id=side.project_id) > 1:
             raise Problem(f"#{channel.name} shares another project. Say `project leave` there first.")
     keeping.confirm(tx, System(), project)

@@ -111,7 +111,7 @@ def preview(call: Call, commands: Sequence[str], *, by_model: bool) -> Preview:
     """Raises `Refused` if one of them would be. A person's own mistyped words may be any command, even a vote."""
     steps = [_rehearse(call, text, by_model) for text in commands]
     readers = dict.fromkeys(step.readers for step in steps if step.readers)
-    shown = paragraphs(*(step.shown for step in steps), *readers)
+    shown = paragraphs(wording.in_turn([step.shown for step in steps]), *readers)
     if call.origin.channel.direct and not readers and project_id_of(call.tx, call.origin.channel, call.actor):
         shown = paragraphs(shown, in_use(replace(call).project))
     return Preview(tuple(step.command or text for step, text in zip(steps, commands, strict=True)), shown)

@@ -248,7 +248,7 @@ def rules(policy: Policy) -> dict[str, str]:
     wait = timedelta(seconds=policy.wait_seconds)
     return {
         "Approvals needed": str(policy.quorum),
-        "Approvers": _names(policy.approvers) or "full members (moderators, where anyone can join)",
+        "Approvers": _names(policy.approvers) or "full members (on Discord and Matrix, moderators)",
         "Each side must approve": "yes" if policy.parties_each else "no",
         "Wait for objections": write_duration(wait) if wait else "no",
         "Owners": _names(policy.owners) or "admins, and whoever invited me",

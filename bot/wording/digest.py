@@ -12,7 +12,7 @@ from minutebook.bot.wording.blocks import how, row, small, title, together
 from minutebook.bot.wording.changes import outcome_in_a_line
 from minutebook.bot.wording.text import bullets, counted, day, formatted, mention, plain, typed
 from minutebook.bot.wording.waiting import line_buttons, more, proposal_line, question_button
-from minutebook.storage.records.pack import Item, Pack
+from minutebook.storage.records.pack import Item, ItemChange, Pack
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Proposal
 
@@ -37,9 +37,15 @@ def digest(
     blocks: list[Block | str] = [title(f"{plain(pack.title)} · digest for {day(agenda.today)} · r{pack.revision}")]
     if questions := agenda.questions[:MOST_LINES]:
         blocks.append(f"**{counted(agenda.all_questions, 'open question')}**")
+        answers = {
+            change.item.id: proposal.number
+            for proposal, _ in proposals
+            for change in proposal.changes
+            if isinstance(change, ItemChange) and not change.after
+        }
         for each in questions:
             buttons = [question_button(project, each)] if project else []
-            blocks.append(row(_question(each, agenda.today, pinged), *buttons))
+            blocks.append(row(_question(each, agenda.today, pinged, answers.get(each.id)), *buttons))
         blocks += map(small, more(agenda.all_questions - len(questions), "questions"))
         if repliable:
             first = questions[0].id
@@ -72,12 +78,14 @@ def digest(
     return together([together([lines_above], max(0, MOST_BUTTONS - len(upkeep.buttons))), upkeep], MOST_BUTTONS)
 
 
-def _question(question: Item, today: date, pinged: Mapping[str, str]) -> str:
+def _question(question: Item, today: date, pinged: Mapping[str, str], closed_by: int | None) -> str:
     owner = question.owner
     who = "no owner" if not owner else plain(owner.name)
     if owner and question.id in pinged:
         who = mention(owner.name, pinged[question.id])
-    if question.due is None:
+    if closed_by:
+        when = f"P{closed_by} would close it"
+    elif question.due is None:
         when = "no date"
     elif question.due < today:
         when = f"**overdue** by {counted((today - question.due).days, 'day')}"

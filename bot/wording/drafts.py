@@ -47,7 +47,7 @@ def shown(draft: Draft, readers: Readers | None, broken: Sequence[Item] = (), *,
 def reason_held(proposal: Proposal, reason: str, readers: Readers) -> Reply:
     name = f"P{proposal.number}"
     return Reply.of(
-        f"**Your reason has stayed here.** Sharing puts it on every card of {name}.",
+        f"**Your reason is not shared yet.** Sharing puts it on every card of {name}.",
         quoted(gist(reason, LONGEST_REASON)),
         *who_reads(readers),
         how(f"To share it, say {typed(f'share {name}')}."),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from enum import StrEnum
 
-from minutebook.bot.reply import Button, Reply, Style
+from minutebook.bot.reply import Button, Reply, Role, Style
 from minutebook.bot.wording.blocks import how, small
 from minutebook.bot.wording.changes import featured_in, in_full
 from minutebook.bot.wording.forms import revising
@@ -16,6 +16,7 @@ from minutebook.storage.records.talk import Errand
 DONE_MARK = "☑"
 _NOUNS = {"D": "decision", "P": "proposal", "Q": "question"}
 _MOST_LISTED = 6
+_PROPOSING = "Propose this, for the team to approve."
 
 
 class End(StrEnum):
@@ -51,7 +52,10 @@ def card(errand: Errand, name: str, *, changed: bool = False, slip: str = "") ->
 def closed(errand: Errand, name: str, end: End) -> Reply:
     if end is End.DONE:
         heading = small(f"{DONE_MARK}\ufe0f **Done, as {plain(name)} confirmed**")
-        return Reply.of(heading, *featured_in(errand.shown), card=True)
+        # The record's fields are on the proposal's own card, just below.
+        return Reply.of(
+            heading, *(each for each in featured_in(errand.shown) if each.role is not Role.FIELD), card=True
+        )
     texts = {
         End.CANCELLED: f"**Cancelled** by {plain(name)}. Nothing was changed.",
         End.REPLACED: "**Replaced** by a newer card. Nothing was changed.",
@@ -70,8 +74,16 @@ def any_command(summary: str, text: str) -> str:
 
 
 def to_the_pack(changes: Sequence[Change], amends: Proposal | None, *, at_once: bool) -> str:
-    lead = "Record this in the pack now." if at_once else "Propose this, for the team to approve."
+    lead = "Record this in the pack now." if at_once else _PROPOSING
     return paragraphs(f"Reword P{amends.number}, which clears its votes." if amends else lead, in_full(changes))
+
+
+def in_turn(steps: Sequence[str]) -> str:
+    """Several proposals share one heading."""
+    heading = f"{_PROPOSING}\n\n"
+    if steps[1:] and all(each.startswith(heading) for each in steps):
+        return paragraphs("Propose each of these, for the team to approve.", *(each[len(heading) :] for each in steps))
+    return paragraphs(*steps)
 
 
 def on_a_proposal(verb: str, proposal: Proposal, reason: str = "") -> str:
@@ -112,8 +124,9 @@ def yours_alone(command: str) -> Reply:
     return Reply(f"That has to come from you. Say {typed(command)}.")
 
 
-def vote_on_the_card(proposal: Proposal) -> Reply:
-    return Reply(f"Only you can cast your vote. Here is P{proposal.number}, for you to approve or reject.")
+def vote_on_the_card(proposal: Proposal, *others: Proposal) -> Reply:
+    names = listed([f"P{each.number}" for each in (proposal, *others)], most=_MOST_LISTED)
+    return Reply(f"Only you can cast your vote, so none is counted yet. Vote on {names} below.")
 
 
 def not_prepared() -> Reply:

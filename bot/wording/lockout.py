@@ -64,7 +64,9 @@ def notice(roster: Roster, lockout: Lockout, project: Project, offer: tuple[Poli
     elif lockout.remaining:
         how += f" It needs the approval of {plain(_names(lockout.remaining))}."
     button = Button("Propose and approve this", f"mend policy {project.slug}/{seal}", Style.PRIMARY)
-    return Reply(paragraphs(heading, f"The least that mends it:\n{in_full([change])}", how), (button,))
+    return Reply(
+        paragraphs(heading, f"The smallest change that mends the policy:\n{in_full([change])}", how), (button,)
+    )
 
 
 def _by_hand(roster: Roster, lockout: Lockout) -> str:

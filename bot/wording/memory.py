@@ -20,7 +20,7 @@ def remembered(note: Note) -> Reply:
     saved = f"Saved as your note {note.number}. I'll use it {_where(note)}. {typed(f'forget {note.number}')} erases it."
     if _ABOUT_ONESELF.match(note.text):
         return Reply(saved)
-    return Reply(f"{saved}\nA note is yours alone; for a team decision, say {typed('propose TEXT')}.")
+    return Reply(f"{saved}\nOnly you have this note. For a team decision, say {typed('propose TEXT')}.")
 
 
 def _where(note: Note) -> str:

@@ -54,7 +54,7 @@ def naming(project: Project, channel: Channel, reply: Reply) -> Reply:
 
 
 def side_left(side: Side) -> Reply:
-    return Reply(f"{plain(side.name)} has left this project. What was agreed stays; what waits needs new votes.")
+    return Reply(f"{plain(side.name)} has left this project. Decisions stay, and waiting proposals need new votes.")
 
 
 def visibility_changed(left: Project, project: Project) -> Reply:
@@ -119,7 +119,7 @@ def leave_first(project: Project) -> Reply:
 
 
 def nothing_to_leave() -> Reply:
-    return Reply(f"This channel has joined nothing. For a fresh pack, say {typed('project new NAME')}.")
+    return Reply(f"This channel has not joined another project. For a fresh pack, say {typed('project new NAME')}.")
 
 
 def nothing_to_offer() -> Reply:

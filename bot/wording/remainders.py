@@ -21,4 +21,4 @@ def nothing_more() -> Reply:
 
 
 def other_readers() -> Reply:
-    return Reply("Who can read this, or its sources, has changed since I wrote the rest. Please ask again.")
+    return Reply("I can't show the rest: its sources, or the people who can read here, have changed. Please ask again.")

@@ -87,10 +87,10 @@ def concern_left(proposal: Proposal, name: str) -> Reply:
 def concern_held(proposal: Proposal, text: str, readers: Readers) -> Reply:
     name = f"P{proposal.number}"
     return Reply.of(
-        f"**Your words have stayed here.** Sharing puts them on every card of {name}.",
+        f"**Your concern is not shared yet.** Sharing puts it on every card of {name}.",
         quoted(gist(text, LONGEST_REASON)),
         *who_reads(readers),
-        how(f"To share them, say {typed(f'concern share {name}')}."),
+        how(f"To share it, say {typed(f'concern share {name}')}."),
         buttons=[Button("Share it", f"concern share {exact_id(readers.project, proposal)}")],
     )
 

@@ -86,11 +86,11 @@ def _button(label: str, verb: str, project: Project, item: Item) -> Button:
 
 
 def nothing_needed() -> Reply:
-    return Reply("Nothing needs upkeep, beyond what a waiting proposal deals with.")
+    return Reply("Nothing needs upkeep, unless a waiting proposal already covers it.")
 
 
 def none_ended() -> Reply:
-    return Reply("No ended decision is left in the pack, beyond those that a waiting proposal deals with.")
+    return Reply("No ended decision is left in the pack, unless its removal is already proposed.")
 
 
 def gone(item_id: str) -> Reply:

@@ -23,8 +23,8 @@ def objected(proposal: Proposal, name: str, reason: str) -> Reply:
     number = proposal.number
     return Reply(
         f"{plain(name)} objects to P{number}{f': {gist(reason, LONGEST_REASON)}' if reason else '.'}\n"
-        f"It is blocked until they lift that with {typed(f'approve P{number}')} or "
-        f"{typed(f'abstain P{number}')}, or it is amended."
+        f"P{number} is blocked until it is amended, or {plain(name)} says "
+        f"{typed(f'approve P{number}')} or {typed(f'abstain P{number}')}."
     )
 
 

@@ -28,6 +28,13 @@ from minutebook.storage.records.review import Proposal
 from minutebook.storage.tx import Tx
 
 _VOTES = ("approve", "reject", "object")
+# Such as "pick Q1 A B". With anything else in it, the model's command is not fit to be given to someone to type.
+_ONLY_IDS = re.compile(r"[a-z]+ [PQ]\d{1,9}(?:,? [A-Z]){0,10}")
+_NAMED = re.compile(r"(?<![\w./-])#?P?\d+", re.IGNORECASE)
+_WHISPERED = (
+    "This is private, so it went straight to them, and you cannot see it. "
+    "Do not explain that or offer help. If they asked nothing else, say only that you have sent it."
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +45,8 @@ class Outcome:
     reply: Reply | None = None
     # Its ordinary card is shown, for them to vote on.
     proposal: Proposal | None = None
+    # The same, if they spoke of several.
+    others: tuple[Proposal, ...] = ()
 
 
 def asked_at(tx: Tx, context: Context) -> Origin:
@@ -70,7 +79,7 @@ def show(tx: Tx, services: Services, context: Context, text: str) -> str:
         return addressed(refusal.reply, "").text
     for reply in seen.whispered:
         call.whisper(reply)
-    told = ["This is private, so it went straight to them, and you cannot see it."] * bool(seen.whispered)
+    told = [_WHISPERED] * bool(seen.whispered)
     if seen.afterwards and not (seen.said or told):
         return "I am checking who may read that. It will be posted here, and you cannot see it."
     return "\n\n".join([*(addressed(reply, "").text for reply in seen.said), *told]) or "It showed nothing."
@@ -92,15 +101,28 @@ def prepare(tx: Tx, services: Services, context: Context, texts: Sequence[str]) 
         if personal is None:
             return Outcome(preview)
         if personal.name not in _VOTES:
-            return Outcome(preview, wording.yours_alone(personal.form.example))
-        ref = re.match(r"#?P?\d+", personal.arguments.get("ref") or "", re.IGNORECASE)
-        require_waiting(proposal := proposal_named(call, ref and ref[0], personal.name))
-        in_part = personal.name == "object" and is_divisible(proposal)
-        return Outcome(preview, (yours_to_say if in_part else wording.vote_on_the_card)(proposal), proposal)
+            text = texts[found.index(personal)]
+            return Outcome(preview, wording.yours_alone(text if _ONLY_IDS.fullmatch(text) else personal.form.example))
+        proposal, *others = _voted_on(call, [each for each in found if each.name in _VOTES])
+        in_part = personal.name == "object" and is_divisible(proposal) and not others
+        reply = yours_to_say(proposal) if in_part else wording.vote_on_the_card(proposal, *others)
+        return Outcome(preview, reply, proposal, tuple(others))
     except NoSuchForm as error:
         return _misused(str(error))
     except Refused as refusal:
         return Outcome(reply=Reply(refusal.question if isinstance(refusal, Unclear) else refusal.reply.text))
+
+
+def _voted_on(call: Call, votes: Sequence[grammar.Parsed]) -> list[Proposal]:
+    named = (
+        proposal_named(call, ref or None, vote.name)
+        for vote in votes
+        for ref in _NAMED.findall(vote.arguments.get("ref") or "") or [""]
+    )
+    proposals = list({each.id: each for each in named}.values())[: hands.MOST_COMMANDS]
+    for each in proposals:
+        require_waiting(each)
+    return proposals
 
 
 def put_up(tx: Tx, context: Context, outcome: Outcome, key: str | None) -> None:
@@ -108,8 +130,8 @@ def put_up(tx: Tx, context: Context, outcome: Outcome, key: str | None) -> None:
     origin = asked_at(tx, context)
     if outcome.preview:
         errands.offer(tx, context.speaker, origin, outcome.preview, by_model=True, key=key)
-    if outcome.proposal:
-        post_card(tx, tx.proposals.get(outcome.proposal.id), origin.channel, origin.reply_thread)
+    for proposal in filter(None, (outcome.proposal, *outcome.others)):
+        post_card(tx, tx.proposals.get(proposal.id), origin.channel, origin.reply_thread)
 
 
 def _help(word: str) -> str:

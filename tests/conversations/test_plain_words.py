@@ -244,3 +244,16 @@ async def test_hello_stays_within_a_thousand_tokens(chat):
 
 def vars_of(tool):
     return {"name": tool.name, "description": tool.description, "parameters": tool.parameters}
+
+
+async def test_several_proposals_share_a_heading_and_votes_on_several_bring_each_card(chat):
+    card = await asks(chat.alice, "propose We use Go.", "propose We use Nix.", "propose We use Vim.")
+    assert card.text.count("for the team to approve") == 1
+    await chat.alice.clicks(card, "Do it")
+    chat.replies()
+    chat.model.will(prepares("approve P1 P3", "reject P2 too new"))
+    await chat.bob.says("@Alex fine with all but Nix")
+    words, *cards = chat.replies()
+    assert "none is counted yet. Vote on P1, P3 and P2" in words
+    assert [each.text[:2] for each in cards if each.reply.card] == ["P1", "P3", "P2"]
+    assert chat.pack.revision == 0

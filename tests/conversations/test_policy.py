@@ -9,7 +9,7 @@ async def test_a_change_of_policy_needs_an_owner_and_the_policy_in_force(chat):
     await chat.carol.reacts(card)
     assert "Needs an owner's approval: Alice." in card
     await chat.alice.reacts(card)
-    assert "Approvers: full members (moderators, where anyone can join) → Bob" in chat.reply()
+    assert "Approvers: full members (on Discord and Matrix, moderators) → Bob" in chat.reply()
     card = await propose(chat, "policy approvers default")
     assert "Needs 1 approval: Bob." in card
     await chat.carol.types("/minutebook policy")

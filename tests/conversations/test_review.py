@@ -113,7 +113,7 @@ async def test_bad_input_gets_one_short_private_answer(chat):
         "question Q1 by friday": "The pack has no Q1",
         "project join nowhere": "no project nowhere",
         "project new team": "taken",
-        "project leave": "joined nothing",
+        "project leave": "has not joined another project",
         "project offer": "no earlier items",
         "submit 4": "no such draft",
     }.items():

@@ -153,7 +153,7 @@ async def test_asking_for_a_status_shows_a_reason_on_its_own_side_only(chat, bot
 async def test_a_reason_crosses_only_when_it_is_shared(chat, both):
     cards = await send(chat, both.alice, "/propose Launch in May.")
     said = await both.cleo.says("@Alex reject P2 our budget is frozen")
-    held = by_channel(chat, "Your reason has stayed here")["client"]
+    held = by_channel(chat, "Your reason is not shared yet")["client"]
     assert "Cleo objects to P2." in seen_in(chat, "agency")
     assert "budget" not in seen_in(chat, "agency")
     assert "budget" in cards["client"]

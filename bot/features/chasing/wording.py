@@ -112,7 +112,7 @@ def _state(proposal: Proposal) -> str:
         State.PUBLISHED: f"is agreed, in r{proposal.revision}" if proposal.revision else "is approved",
         State.WITHDRAWN: "was withdrawn",
         State.EXPIRED: "has expired, not agreed",
-        State.OVERTAKEN: "is closed, since the pack has changed under it",
+        State.OVERTAKEN: "is closed, since another change to the pack came first",
     }[proposal.state]
 
 

@@ -97,7 +97,7 @@ async def test_an_author_hears_that_an_edit_took_their_option_out(chat, card):
     said = await chat.carol.says("@Alex option Q1: Woodpeker")
     chat.reply()
     await chat.carol.edits(said, "@Alex option Q1: Woodpecker")
-    assert "Option D of Q1 went with the message" in chat.private(chat.carol)
+    assert "Option D of Q1 is gone" in chat.private(chat.carol)
     assert "D" not in counts(card)
 
 
@@ -244,7 +244,7 @@ async def test_ticks_go_with_their_message_or_their_author(chat, card):
     said = await chat.carol.says("@Alex pick Q1 A B")
     await chat.carol.reacts(card, THREE)
     await chat.carol.deletes(said)
-    assert "went with the message" in chat.replies()[-1]
+    assert "are gone, since your message" in chat.replies()[-1]
     assert counts(card) == {"A": 0, "B": 0, "C": 1}
     await chat.carol.types("/minutebook forget me")
     chat.replies()
@@ -318,7 +318,7 @@ async def test_in_plain_words(chat):
     assert "Record this in the pack now" in prepared
     await chat.bob.clicks(prepared, "Do it")
     card = by_channel(chat, "a choice")["general"]
-    assert "has to come from you" in await asks(chat.carol, "pick Q1 B")
+    assert "has to come from you. Say @Alex pick Q1 B" in await asks(chat.carol, "pick Q1 B")
     chat.model.will(shows("choice Q1"), "There you are.")
     await chat.carol.says("@Alex let me vote on that")
     (own,) = [each for each in chat.replies() if each.to == "carol"]

@@ -145,7 +145,7 @@ def would_keep(capture: Capture, old: int) -> str:
 
 
 def would_cancel(capture: Capture) -> str:
-    return f"Cancel capture {capture.id}. What was not submitted or dropped can be captured again."
+    return f"Cancel capture {capture.id}. You can capture its remaining items again."
 
 
 def changed_meanwhile() -> Reply:
@@ -203,13 +203,11 @@ def finished(capture: Capture) -> Reply:
 
 
 def cancelled(capture: Capture, name: str) -> Reply:
-    return Reply(
-        f"{plain(name)} cancelled capture {capture.id}. What was not submitted or dropped can be captured again."
-    )
+    return Reply(f"{plain(name)} cancelled capture {capture.id}. You can capture its remaining items again.")
 
 
 def expired(capture: Capture) -> Reply:
-    return Reply(f"Checklist {capture.id} has expired. What was not submitted or dropped can be captured again.")
+    return Reply(f"Checklist {capture.id} has expired. You can capture its remaining items again.")
 
 
 def went_wrong(capture: Capture) -> Reply:

@@ -17,14 +17,18 @@ from minutebook.storage.records.review import Draft
 def ticks_withdrawn(choice: Choice) -> Reply:
     name = choice.question.id
     return Reply(
-        f"Your ticks on {name} went with the message that made them. To tick again, say {typed(f'pick {name} …')}."
+        f"Your ticks on {name} are gone, since your message was edited or deleted. "
+        f"To tick again, say {typed(f'pick {name} …')}."
     )
 
 
 def option_withdrawn(choice: Choice, place: int) -> Reply:
     name = choice.question.id
     again = typed(f"option {name}: TEXT")
-    return Reply(f"Option {LETTERS[place]} of {name} went with the message that added it. To add another, say {again}.")
+    return Reply(
+        f"Option {LETTERS[place]} of {name} is gone, since its message was edited or deleted. "
+        f"To add another, say {again}."
+    )
 
 
 def would_add(choice: Choice, text: str) -> str:

@@ -80,7 +80,7 @@ def _ask(item: WorkItem, later: Later) -> str:
 def _dispute(item: WorkItem, name: Field) -> str:
     keep, take = (typed(f"work {item.id} {verb} {_short(name)}") for verb in ("keep", "take"))
     return paragraphs(
-        f"⚠️ Two hands changed the {name} of {item.id}. Which should stand? To keep mine, say {keep}:",
+        f"⚠️ The {name} of {item.id} was changed both here and in Git. Which should stand? To keep mine, say {keep}:",
         quoted(_value(name, item[name])),
         f"To take the one from Git, say {take}:",
         quoted(_value(name, item.disputes[name])),
