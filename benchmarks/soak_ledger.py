@@ -35,8 +35,9 @@ _CHOICE = re.compile(r"\W*Q\d+ · ")
 _BOTH_TICKS = re.compile(r"Keep p\d+x\W+2 ticks")
 _CARD = re.compile(r"\W*P\d+ · ")
 _ANNOUNCEMENT = re.compile(r"The pack is now ")
-_LINE = re.compile(r"\|P\d+>\W* by ")
-_OUTCOME = re.compile(r"Your \W*<.*\|P\d+>.*\b(p\d+)x")
+# Either has no link to the card if it is written just after a start.
+_LINE = re.compile(r"\bP\d+>?\W* by ")
+_OUTCOME = re.compile(r"Your .*\bP\d+>?\W* in .*\b(p\d+)x")
 # A choice's decision repeats its question, and then the option that won.
 _SUBJECT = re.compile(r"Which (o\d+)x\?(?! Keep)|Keep (p\d+)x")
 _TICKED = re.compile(r"On (Q\d+) you have ticked")
