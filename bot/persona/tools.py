@@ -126,6 +126,8 @@ def _proposal_in_full(proposal: Proposal, characters: int) -> str:
     else:
         label = f"CLOSED, never agreed ({proposal.state})"
     parts = [f"P{proposal.number} {label}: proposed by {proposal.proposer_name} on {proposal.created_at.date()}"]
+    if proposal.version > 1 and proposal.state is State.WAITING:
+        parts.append("amended since; its card shows the team any objection to the earlier wording, with the reason")
     for change in proposal.changes[:10]:
         parts.append(in_brief([change], characters))
         if isinstance(change, ItemChange) and change.after:

@@ -238,3 +238,14 @@ async def test_home_shows_what_waits_for_me(chat):
     await chat.bob.clicks(home, "Approve P1")
     assert {each.place.channel for each in chat.replies() if "P1 is approved by Bob" in each} == {"dm-bob", "general"}
     assert "P1" not in await chat.bob.opens_home()
+
+
+async def test_a_question_whose_answer_waits_is_not_called_overdue(chat):
+    await ask(chat, "Who signs? by today")
+    await chat.bob.types("/propose answer Q1: Kim signs.")
+    await chat.wait("2d")
+    chat.replies()
+    await chat.bob.types("/minutebook digest")
+    digest = chat.private(chat.bob)
+    assert "P1 would close it" in digest
+    assert "overdue" not in digest

@@ -273,7 +273,7 @@ def nobody_to_nudge(proposal: Proposal, objectors: Sequence[str], *, passed: boo
         return Reply(f"{name} is blocked, so more approvals would not help. Talk it over with {who}, or amend it.")
     if passed:
         return Reply(f"{name} has its approvals, so there is nobody to remind.")
-    return Reply(f"{name} waits for nobody by name. To ask someone, say {typed(f'ask @kim {name}')}.")
+    return Reply(f"Any approver can approve {name}, so tell me whom to ask, as in {typed(f'ask @kim {name}')}.")
 
 
 def would_notify(*, on: bool) -> str:
