@@ -80,6 +80,8 @@ class Ledger:
         text = post.text
         if found := _ANSWER.match(text) or _DRAFT.search(text) or _REMINDER.search(text):
             yield found[1]
+        elif held := _HELD.match(text):
+            yield f"counted:{held[1]}"
         elif outcomes := _OUTCOME.findall(text):
             yield from (f"outcome:{each}" for each in outcomes)
         elif found := _SUBJECT.search(text):
@@ -130,7 +132,7 @@ class Ledger:
         """For when the bot has nothing left to do."""
         posts = [(mark, post.text) for mark, post in self.posts()]
         hanging = [text for mark, text in posts if _is_hanging(mark, text)]
-        odd = [text for mark, text in posts if mark.rpartition(":")[2] not in self.owed]
+        odd = [text for mark, text in posts if mark.rpartition(":")[2] not in self.owed and not _HELD.match(text)]
         odd += [text for mark, text in self._whispers() if not mark]
         return self.faults_so_far() | {
             "lost": sorted(self.missing()),
