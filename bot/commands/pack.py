@@ -2,7 +2,6 @@
 
 import re
 from contextlib import suppress
-from dataclasses import replace
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
@@ -29,7 +28,6 @@ from minutebook.bot.wording import pack as wording
 from minutebook.bot.wording import projects, proposals, talk
 from minutebook.bot.wording.blocks import around, lead
 from minutebook.bot.wording.changes import item_line
-from minutebook.bot.wording.text import paragraphs
 from minutebook.storage.records.pack import ItemChange, Kind, Revision
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import State
@@ -206,7 +204,7 @@ def _show(
     if _is_other(call, project):
         _answer(call, project, reply, note)
     else:
-        call.answer(replace(reply, text=paragraphs(reply.text, note)))
+        call.answer(around(reply, below=[note]) if note else reply)
 
 
 def _part(view: wording.View, name: str, page: str | None) -> Reply | None:

@@ -218,7 +218,7 @@ def _when(proposal: Proposal, tally: Tally, pack: Pack) -> str:
         return "in a few minutes, once I have made sure who has left"
     if proposal.passed_at or proposal.by_act:
         return "once I have caught up with Git"
-    return f"when an approver confirms with {typed(f'approve P{proposal.number}')}, since the voters have changed"
+    return "when an approver confirms by approving now, since the voters have changed"
 
 
 def awaiting(proposal: Proposal, tally: Tally) -> str:

@@ -97,9 +97,10 @@ def how_to_raise(account: Account, proposal: Proposal) -> Reply:
 
 def offer_concern(project: Project, proposal: Proposal, refusal: Reply) -> Reply:
     command = typed(f"concern P{proposal.number}: TEXT")
-    return Reply(
-        f"{refusal.text}\nYou can still leave a concern on its card, which blocks nothing: {command}.",
-        (Button("Leave a concern", f"concern {exact_id(project, proposal)}"),),
+    return Reply.of(
+        f"{refusal.text}\nYou can still leave a concern on its card, which blocks nothing.",
+        how(f"Say {command}."),
+        buttons=[Button("Leave a concern", f"concern {exact_id(project, proposal)}")],
     )
 
 

@@ -7,6 +7,7 @@ from minutebook.bot.reply import Button, Reply, Style
 from minutebook.bot.rules.lockout import Lockout
 from minutebook.bot.rules.review import Tally
 from minutebook.bot.rules.rights import Roster
+from minutebook.bot.wording.blocks import around, how
 from minutebook.bot.wording.changes import in_full
 from minutebook.bot.wording.text import counted, listed, mention, paragraphs, plain, typed
 from minutebook.storage.records.pack import PolicyChange, Who
@@ -58,15 +59,14 @@ def notice(roster: Roster, lockout: Lockout, project: Project, offer: tuple[Poli
     if offer is None:
         return Reply(paragraphs(heading, _by_hand(roster, lockout)))
     change, seal = offer
-    how = f"An owner can propose that with {_MEND}, or other rules with {typed('propose policy …')}."
+    who = f"An owner can propose that, or other rules with {typed('propose policy …')}."
     if lockout.sides:
-        how += " Every approver who remains must approve, and so must each side."
+        who += " Every approver who remains must approve, and so must each side."
     elif lockout.remaining:
-        how += f" It needs the approval of {plain(_names(lockout.remaining))}."
+        who += f" It needs the approval of {plain(_names(lockout.remaining))}."
     button = Button("Propose and approve this", f"mend policy {project.slug}/{seal}", Style.PRIMARY)
-    return Reply(
-        paragraphs(heading, f"The smallest change that mends the policy:\n{in_full([change])}", how), (button,)
-    )
+    remedy = f"The smallest change that mends the policy:\n{in_full([change])}"
+    return Reply.of(heading, remedy, who, how(f"To propose and approve it, say {_MEND}."), buttons=[button])
 
 
 def _by_hand(roster: Roster, lockout: Lockout) -> str:
@@ -91,8 +91,9 @@ def _by_hand(roster: Roster, lockout: Lockout) -> str:
 
 def for_an_owner(told: Reply, owner: Account) -> Reply:
     """In the home channel, for an owner who takes no direct messages."""
-    text = f"{mention(owner.name, owner.external_id)} {told.text}"
-    return replace(told, text=text, mentions=(owner.external_id,))
+    first, *rest = told.drawn(buttons=False)
+    first = replace(first, text=f"{mention(owner.name, owner.external_id)} {first.text}")
+    return Reply.of(first, *rest, buttons=told.foot, mentions=(owner.external_id,))
 
 
 def nothing_to_mend() -> Reply:
@@ -105,7 +106,7 @@ def owners_only(roster: Roster) -> Reply:
 
 
 def remedy_has_changed(told: Reply) -> Reply:
-    return replace(told, text=paragraphs("Nothing is done: the people have changed since that message.", told.text))
+    return around(told, above=["Nothing is done: the people have changed since that message."])
 
 
 def proposed_already(proposal: Proposal) -> Reply:

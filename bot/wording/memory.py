@@ -4,6 +4,7 @@ import re
 from collections.abc import Mapping, Sequence
 
 from minutebook.bot.reply import Button, Reply
+from minutebook.bot.wording.blocks import how
 from minutebook.bot.wording.text import bullets, gist, paragraphs, plain, typed
 from minutebook.storage.records.places import Profile
 from minutebook.storage.records.talk import Note
@@ -93,8 +94,8 @@ def preferences_saved(settings: Mapping[str, str], note: Note | None) -> Reply:
     done = [f"Your {_NAMES[name]} is now {plain(value or 'the default')}." for name, value in settings.items()]
     if note:
         done.append(f"Saved as your note {note.number}: “{gist(note.text, 200)}” I'll use it {_where(note)}.")
-    text = f"{' '.join(done)} That applies only to you, and {typed('undo')} takes it back."
-    return Reply(text, (Button("Undo", "undo"),))
+    way = how(f"{typed('undo')} takes it back.")
+    return Reply.of(f"{' '.join(done)} That applies only to you.", way, buttons=[Button("Undo", "undo")])
 
 
 def undone(settings: Mapping[str, str], note: Note | None) -> Reply:

@@ -10,7 +10,7 @@ from minutebook.bot.rules.digest import by_urgency
 from minutebook.bot.rules.status import Objection, Section
 from minutebook.bot.rules.subjects import OTHER, by_topic
 from minutebook.bot.wording import record
-from minutebook.bot.wording.blocks import field, lead, small
+from minutebook.bot.wording.blocks import field, how, lead, small
 from minutebook.bot.wording.changes import in_brief, in_full, item_line, outcome, record_lines, rules
 from minutebook.bot.wording.text import bullets, counted, day, formatted, gist, listed, paragraphs, plain, typed
 from minutebook.storage.records.pack import Former, Item, ItemChange, Kind, Pack, Pending, Revision
@@ -205,7 +205,7 @@ def page(view: View, groups: Sequence[Group], asked: str, number: int) -> Reply 
         return Reply(paragraphs(heading, pages[-1]))
     command = f"pack {asked}{view.scope} page {number + 1}"
     buttons = (Button("Next page", command),) if len(command.encode()) <= _LONGEST_BUTTON else ()
-    return Reply(paragraphs(heading, pages[number - 1], f"For the next page, say {typed(command)}."), buttons)
+    return Reply.of(heading, pages[number - 1], how(f"For the next page, say {typed(command)}."), buttons=buttons)
 
 
 def _pages(groups: Sequence[Group]) -> list[str]:
@@ -254,7 +254,8 @@ def which_date(text: str, commands: Mapping[date, str]) -> Reply:
     choices = listed([f"{day(when)} ({typed(command)})" for when, command in commands.items()], "or")
     fitting = {when: command for when, command in commands.items() if len(command) <= _LONGEST_BUTTON}
     buttons = tuple(Button(day(when), command) for when, command in fitting.items())
-    return Reply(f"Which day is “{gist(text, 60)}”: {choices}?", buttons)
+    question, way = f"Which day is “{gist(text, 60)}”?", f"{choices}."
+    return Reply.of(question, how(way) if len(fitting) == len(commands) else way, buttons=buttons)
 
 
 def from_other(project: Project) -> str:

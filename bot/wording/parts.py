@@ -4,6 +4,7 @@ from collections.abc import Collection
 
 from minutebook.bot.reply import Button, Reply
 from minutebook.bot.rules.parts import changes_in, is_divisible, parts_of
+from minutebook.bot.wording.blocks import how
 from minutebook.bot.wording.cards import LONGEST_REASON, exact_id, which_changes
 from minutebook.bot.wording.changes import PAGE, in_full, numbered
 from minutebook.bot.wording.text import gist, paragraphs, plain, quoted, typed
@@ -20,15 +21,13 @@ def choices(project: Project, proposal: Proposal, page: int) -> Reply:
     page = max(1, min(page, pages))
     shown = dict(parts[(page - 1) * PAGE : page * PAGE])
     heading = f"**Which change in {name} do you object to?**" + f" Page {page} of {pages}." * (pages > 1)
-    how = (
-        f"No vote is counted yet. Say {typed(f'object to {min(shown)} in {name}: REASON')}, with one number or more. "
-        "What you name is set apart with your objection, and the rest goes on."
-    )
+    effect = "No vote is counted yet. What you name is set apart with your objection, and the rest goes on."
+    way = f"Say {typed(f'object to {min(shown)} in {name}: REASON')}, with one number or more."
     buttons = [Button(f"Object to {number}", f"object to {number} in {exact}") for number in shown]
     if page < pages:
         buttons.append(Button("Next page", f"object in {project.slug}/{name} page {page + 1}"))
-        how += f" For more, say {typed(f'object in {name} page {page + 1}')}."
-    return Reply(paragraphs(heading, numbered(shown), how), tuple(buttons))
+        way += f" For more, say {typed(f'object in {name} page {page + 1}')}."
+    return Reply.of(heading, numbered(shown), effect, how(way), buttons=buttons)
 
 
 def objecting(proposal: Proposal, numbers: Collection[int], reason: str) -> str:

@@ -3,6 +3,7 @@
 from minutebook.bot.reply import Reply
 from minutebook.bot.rules.review import LONGEST_WAIT
 from minutebook.bot.rules.rights import Roster
+from minutebook.bot.wording.blocks import around
 from minutebook.bot.wording.changes import rules
 from minutebook.bot.wording.text import bullets, counted, listed, paragraphs, plain, typed
 from minutebook.storage.records.pack import Who
@@ -18,16 +19,13 @@ def shown(roster: Roster, lockout: Reply | None = None) -> Reply:
     if not roster.policy.approvers or any(who.group for who in roster.policy.approvers):
         lines["Approvers"] += "; now " + (listed([plain(v.who.name) for v in roster.approvers], most=8) or "nobody")
     lines["Owners"] = listed([plain(voter.who.name) for voter in roster.owners], most=8) or "nobody"
-    return Reply(
-        paragraphs(
-            "**How the pack changes**",
-            bullets(f"{rule}: {value}" for rule, value in lines.items()),
-            "Nobody approves their own proposal if others can. An approver's objection blocks.",
-            f"To change a rule, which needs an owner, say {_FORMS}.",
-            lockout.text if lockout else None,
-        ),
-        lockout.buttons if lockout else (),
+    said = paragraphs(
+        "**How the pack changes**",
+        bullets(f"{rule}: {value}" for rule, value in lines.items()),
+        "Nobody approves their own proposal if others can. An approver's objection blocks.",
+        f"To change a rule, which needs an owner, say {_FORMS}.",
     )
+    return around(lockout, above=[said]) if lockout else Reply(said)
 
 
 def no_such_rule() -> Reply:

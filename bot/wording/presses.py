@@ -1,9 +1,7 @@
 """What is said of a press that could not be carried out."""
 
-from dataclasses import replace
-
 from minutebook.bot.reply import Reply
-from minutebook.bot.wording.text import paragraphs
+from minutebook.bot.wording.blocks import around
 
 
 def too_early() -> Reply:
@@ -11,4 +9,4 @@ def too_early() -> Reply:
 
 
 def none_done(cause: Reply) -> Reply:
-    return replace(cause, text=paragraphs("None of it was done, since one step on that card cannot be:", cause.text))
+    return around(cause, above=["None of it was done, since one step on that card cannot be:"])

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 from minutebook.bot.reply import Button, Reply
 from minutebook.bot.rules.review import Tally
 from minutebook.bot.rules.rights import Roster
+from minutebook.bot.wording.blocks import how, row
 from minutebook.bot.wording.cards import LONGEST_REASON, exact_id, needs, some_of
 from minutebook.bot.wording.changes import in_brief
-from minutebook.bot.wording.text import bullets, gist, paragraphs, plain, typed
+from minutebook.bot.wording.text import gist, listed, plain, typed
 from minutebook.storage.records.pack import Pack
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Proposal
@@ -129,13 +130,12 @@ def edit_is_no_vote() -> Reply:
 def which_project(verb: str, found: Sequence[tuple[Project, Proposal]]) -> Reply:
     """In a direct message, where a number alone may be any project's."""
     shown = found[:_MOST_LISTED]
-    lines = (
-        f"**P{each.number}** in {plain(project.title)}: {in_brief(each.changes)} "
-        f"Say {typed(f'{verb} {project.slug}/P{each.number}')}."
+    rows = (
+        row(
+            f"**P{each.number}** in {plain(project.title)}: {in_brief(each.changes)}",
+            Button(f"{verb.title()} {project.slug}/P{each.number}", f"{verb} {exact_id(project, each)}"),
+        )
         for project, each in shown
     )
-    buttons = (
-        Button(f"{verb.title()} {project.slug}/P{each.number}", f"{verb} {exact_id(project, each)}")
-        for project, each in shown
-    )
-    return Reply(paragraphs("Nothing is done yet. Which do you mean?", bullets(lines)), tuple(buttons))
+    ways = listed([typed(f"{verb} {project.slug}/P{each.number}") for project, each in shown], "or", _MOST_LISTED)
+    return Reply.of("Nothing is done yet. Which do you mean?", *rows, how(f"Say {ways}."))

@@ -37,6 +37,19 @@ async def test_every_block_is_drawn_and_instructions_only_where_there_are_no_but
     assert ("Erased" in shown.text, "Tuesdays" in shown.text, shown.buttons) == (True, False, ())
 
 
+async def test_a_card_that_a_release_posted_as_text_is_edited_into_blocks(rig, thread):
+    old = Reply("**P1**\n\nDeploy on Mondays\n\nSay approve", (Button("Approve", "approve P1.1"),), card=True)
+    since, buttons = rig.now(), rig.platform.capabilities.buttons
+    message = await rig.platform.post(thread, old, "card")
+    votes = [Button("Approve", "approve P1.2"), Button("Reject", "reject P1.2")]
+    new = Reply.of(small("P1"), lead("Deploy on Tuesdays"), how("Say approve"), buttons=votes, card=True)
+    await rig.platform.edit(thread, message, new)
+    [shown] = await rig.posts(thread)
+    assert ("Tuesdays" in shown.text, "Mondays" in shown.text) == (True, False)
+    assert ("Say approve" in shown.text, shown.buttons) == ((False, ("Approve", "Reject")) if buttons else (True, ()))
+    assert await rig.platform.find(thread, "card", since) == message
+
+
 async def test_a_file_arrives_in_its_thread_and_is_known_to_have(rig, room, thread):
     if not isinstance(rig.platform, AttachesFiles):
         pytest.skip("The platform takes no files from the bot.")

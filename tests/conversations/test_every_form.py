@@ -1,6 +1,7 @@
 """Every form that the model is offered works through its tools: a change by one card, and a read by none."""
 
 from dataclasses import replace
+from unittest.mock import Mock
 
 import pytest
 
@@ -14,6 +15,7 @@ from minutebook.bot.features.work.reads import board_of
 from minutebook.bot.wording.errands import any_command
 from tests.conversations.test_plain_words import asks, prepares, shows, waiting
 from tests.conversations.test_sides import join
+from tests.kit.instructions import repeated
 from tests.kit.model import Held
 
 needs_every_feature = pytest.mark.needs(
@@ -177,8 +179,10 @@ async def seen(person, command):
 
 
 @needs_every_feature
-async def test_every_offered_form_is_prepared_and_pressed_or_shown(chat):
+async def test_every_offered_form_is_prepared_and_pressed_or_shown(chat, monkeypatch):
     await chat.restart(turns_per_minute=0)
+    # Each reply is kept whole, as it was before any cut or edit.
+    monkeypatch.setattr(chat.platform, "parts", posts := Mock(wraps=chat.platform.parts))
     await chat.channel("ops", chat.alice)
     root = await chat.alice.says("Morning.")
     covered = {rehearsal.parsed(row[1]).form for row in STORY if not callable(row)}
@@ -201,6 +205,8 @@ async def test_every_offered_form_is_prepared_and_pressed_or_shown(chat):
             again = [button for each in replies for button in each.reply.buttons if button.label in ("Submit", "Send")]
             assert not again, f"{command} asks twice"
     chat.replies()
+    said = [each.args[0] for each in posts.call_args_list] + [each.reply for each in chat.platform.sent if each.to]
+    assert not [(repeated(each), each.text) for each in said if repeated(each)], "put these in `how`"
 
 
 @needs_every_feature

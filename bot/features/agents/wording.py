@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from minutebook.bot.reply import Button, Reply, Style
+from minutebook.bot.wording.blocks import how
 from minutebook.bot.wording.text import bullets, day, paragraphs, plain, span, typed
 from minutebook.storage.records.daemons import Daemon, Outcome, Run
 from minutebook.storage.records.projects import Project
@@ -46,10 +47,12 @@ def status(daemons: Sequence[tuple[Daemon, str, bool]]) -> Reply:
 
 
 def offered(run: Run) -> Reply:
-    how = f"If you want it, say {typed(f'run {run.id}')}. Read it first: what others wrote can sway what I suggest."
-    return Reply(
-        paragraphs("I can send this to your daemon:", _code(run.command), how),
-        (Button("Send to my daemon", f"run {run.id}", Style.PRIMARY),),
+    return Reply.of(
+        "I can send this to your daemon:",
+        _code(run.command),
+        "Read it first: what others wrote can sway what I suggest.",
+        how(f"If you want it, say {typed(f'run {run.id}')}."),
+        buttons=[Button("Send to my daemon", f"run {run.id}", Style.PRIMARY)],
     )
 
 
@@ -66,13 +69,19 @@ def ended(run: Run) -> Reply:
     shown = _code(run.command and f"$ {run.command}\n{run.output}".rstrip())
     if not (run.command and run.output):
         return Reply(paragraphs(head, shown))
-    how = f"Only you see this. {typed(f'run share {run.id}')} adds it to the conversation, where I can read it too."
-    return Reply(paragraphs(head, shown, how), (Button("Share", f"run share {run.id}"),))
+    share = f"run share {run.id}"
+    return Reply.of(
+        head,
+        shown,
+        "Only you see this. Sharing adds it to the conversation, where I can read it too.",
+        how(f"To share it, say {typed(share)}."),
+        buttons=[Button("Share", share)],
+    )
 
 
 def shared(name: str, run: Run, command: str, output: str) -> Reply:
-    how = f"exit status {run.status}" if run.outcome is Outcome.EXITED else str(run.outcome)
-    return Reply(paragraphs(f"{plain(name)} ran this on their machine ({how}):", _code(f"$ {command}\n{output}")))
+    ending = f"exit status {run.status}" if run.outcome is Outcome.EXITED else str(run.outcome)
+    return Reply(paragraphs(f"{plain(name)} ran this on their machine ({ending}):", _code(f"$ {command}\n{output}")))
 
 
 def read_here(run: Run) -> Reply:

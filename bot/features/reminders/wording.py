@@ -96,12 +96,11 @@ def listing(reminders: Sequence[Reminder], zone: str, most: int | None = None) -
         for at, each in enumerate(shown)
     ]
     rest = f"and {len(reminders) - len(shown)} more: {typed('reminders')}" * (len(reminders) > len(shown))
-    hint = (
-        ""
-        if most
-        else f"Say {typed(f'reminders cancel {shown[0].id}')} or {typed(f'reminders move {shown[0].id} friday')}."
-    )
-    return Reply.of(f"**Your reminders** ({plain(zone)})", *rows, small(rest), small(hint))
+    move, cancel = typed(f"reminders move {shown[0].id} friday"), typed(f"reminders cancel {shown[0].id}")
+    # The rows at the end of a long list have no button.
+    way = small if len(shown) > _MOST_BUTTONS else how
+    hints = [] if most else [small(f"To move one, say {move}."), way(f"To drop one, say {cancel}.")]
+    return Reply.of(f"**Your reminders** ({plain(zone)})", *rows, small(rest), *hints)
 
 
 def _closing(reminder: Reminder) -> Button:

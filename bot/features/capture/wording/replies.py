@@ -6,6 +6,7 @@ from datetime import date
 from minutebook.bot.ports.model import Failure
 from minutebook.bot.reply import Button, Form, Input, Reply
 from minutebook.bot.wording import talk
+from minutebook.bot.wording.blocks import how
 from minutebook.bot.wording.text import bullets, counted, day, listed, mention, paragraphs, plain, quoted, typed
 from minutebook.storage.records.captures import Capture, Listed
 from minutebook.storage.records.places import Account, Channel
@@ -169,7 +170,8 @@ def cannot_write_to(account: Account) -> Reply:
 
 def has_a_checklist(twin: Capture) -> Reply:
     command = f"capture {twin.id}"
-    return Reply(f"This is capture {twin.id} already. {typed(command)} shows it again.", (Button("Show it", command),))
+    way = how(f"{typed(command)} shows it again.")
+    return Reply.of(f"This is capture {twin.id} already.", way, buttons=[Button("Show it", command)])
 
 
 def captured_before(capture: Capture) -> Reply:

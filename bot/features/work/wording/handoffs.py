@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from minutebook.bot.features.work.formats.handoffs import Handoff, State
 from minutebook.bot.features.work.formats.permissions import Permissions
 from minutebook.bot.reply import Button, Reply, Style
+from minutebook.bot.wording.blocks import how
 from minutebook.bot.wording.text import bullets, day, gist, listed, mention, paragraphs, plain, quoted, typed, vetted
 
 _MOST_LINES = 20
@@ -50,7 +51,7 @@ def shown(card: Handoff, slug: str, receiver_id: str | None = None, *, from_git:
         Button("Decline", f"handoff decline {there}"),
     )
     mentions = (receiver_id,) if receiver_id else ()
-    return Reply(paragraphs(terms(card, receiver_id), source, hint), buttons, mentions, card=True)
+    return Reply.of(terms(card, receiver_id), source, how(hint), buttons=buttons, mentions=mentions, card=True)
 
 
 def _result(card: Handoff, sentence: str) -> str:

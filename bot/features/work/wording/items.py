@@ -20,6 +20,7 @@ from minutebook.bot.features.work.rules.today import Later, Today
 from minutebook.bot.features.work.wording import claims, handoffs
 from minutebook.bot.formats.pack_text import read_who
 from minutebook.bot.reply import Button, Reply, Style
+from minutebook.bot.wording.blocks import how
 from minutebook.bot.wording.drafts import Readers, who_reads
 from minutebook.bot.wording.text import (
     addressed,
@@ -234,10 +235,9 @@ def done(request: Request, outcome: Outcome, board: Board, name: str) -> Reply:
 def held(number: int, words: str, readers: Readers) -> Reply:
     who = who_reads(readers, "anyone who can read its repository")
     submit, discard = f"work submit {number}", f"work discard {number}"
-    text = paragraphs(
-        "**Check before it is sent**", words, *who, f"Say {typed(submit)} to send it, or {typed(discard)}."
-    )
-    return Reply(text, (Button("Submit", submit, Style.PRIMARY), Button("Discard", discard)), card=True)
+    way = how(f"Say {typed(submit)} to send it, or {typed(discard)}.")
+    buttons = Button("Submit", submit, Style.PRIMARY), Button("Discard", discard)
+    return Reply.of("**Check before it is sent**", words, *who, way, buttons=buttons, card=True)
 
 
 def no_such_draft() -> Reply:
