@@ -47,6 +47,9 @@ def offer_as_an_objection(call: Call, said: Said) -> None:
     meant = near_misses.meant(narrow(text)) or ""
     if not meant.startswith("reject ") or said.through_app or said.caption is not None:
         return
+    # Among colleagues, "no, P1" corrects an id.
+    if text.lower().startswith(("no ", "no,", "no:")):
+        return
     # In reply to a colleague, it is about what the colleague said.
     if said.reply_to and not card_at(call.tx, call.origin.channel, said.reply_to.id):
         return
