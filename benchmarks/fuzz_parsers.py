@@ -1,15 +1,20 @@
 """The parsers that the fuzzer tries, each with sound samples."""
 
+import atexit
 import re
+import subprocess
 from collections.abc import Callable, Sequence
-from contextlib import suppress
+from contextlib import chdir, suppress
 from dataclasses import dataclass
 from datetime import date, datetime
-from functools import partial
+from functools import cache, partial
 from io import BytesIO
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from zipfile import ZipFile
 from zoneinfo import ZoneInfo
 
+from minutebook.adapters.cli import editor_events
 from minutebook.adapters.discord import layout as discord
 from minutebook.adapters.git_hosts import naming
 from minutebook.adapters.matrix import render as matrix
@@ -24,6 +29,7 @@ from minutebook.bot.features.importing.formats.minutes import looks_like_minutes
 from minutebook.bot.features.inspection.formats import diffs
 from minutebook.bot.features.inspection.rules import findings, paths
 from minutebook.bot.features.reminders import formats as reminders
+from minutebook.bot.features.report.wording import prose
 from minutebook.bot.features.work.formats import claims, handoffs, items, labelled
 from minutebook.bot.formats import (
     credentials,
@@ -33,6 +39,7 @@ from minutebook.bot.formats import (
     digest_replies,
     facts,
     keeper,
+    layout,
     pack,
     questions,
     record_lines,
@@ -46,6 +53,7 @@ from minutebook.bot.formats.documents.passages import Unreadable
 from minutebook.bot.formats.documents.reading import parse_document
 from minutebook.bot.reply import Button, Refused, Reply
 from minutebook.bot.wording.blocks import field, lead, row
+from minutebook.bot.wording.forms import new_proposal
 from minutebook.storage.git import address
 from minutebook.storage.records.pack import Item, ItemChange, Kind, Pack, Policy, Record, Revision, Who
 from tests.kit.documents import as_docx, as_pdf
@@ -209,6 +217,12 @@ Binary files a/uv.lock and b/uv.lock differ
 """
 _WATCHED = "team=https://github.com/acme/shop, ops = gitlab+https://git.example.org:8443/a//b/c.git"
 _ADDRESSES = ("https://kim:s3cret@git.example.org/acme/shop.git?a=b", "git@ssh.dev.azure.com:v3/acme/shop/web")
+_PROSE = '> **Keep** ~~it~~ `a`, 2*3*4, __init__\n\n3. <https://a.org> https://a.org/(b). [c](https://a.org "d")\n'
+# They name no session, so nothing is noted in the user's cache.
+_EVENTS = (
+    '{"hook_event_name": "PreToolUse", "tool_input": {"file_path": "src/queue/jobs of today.py"}}',
+    '{"hook_event_name": "postToolUse", "tool_input": {"path": "src/queue/caf\\u00e9/a.py"}}',
+)
 _WORD_BODY = "word/document.xml"
 
 
@@ -297,6 +311,33 @@ def _address(text):
     address.pull_request_link(address.read_address(text), "a", "b")
 
 
+def _prose(text):
+    prose.gist(text)
+    assert "<script" not in prose.prose(f"{text}<script>"), "a tag is not escaped"
+
+
+@cache
+def _checkout():
+    folder = TemporaryDirectory()
+    atexit.register(folder.cleanup)
+    subprocess.run(["git", "init", "--quiet", folder.name], check=True)
+    file = Path(folder.name, layout.pack_path("team"))
+    file.parent.mkdir(parents=True)
+    file.write_text(pack.write_pack(_RECORD_PACK), encoding="utf-8")
+    return folder.name
+
+
+def _event(text):
+    with chdir(_checkout()):
+        said = editor_events.answer(text.encode())
+    assert "D7" in said or text not in _EVENTS, "a sound event does not reach its decision"
+
+
+def _form(text):
+    form = new_proposal("We ship.")
+    wishes.read_wishes(form.filled({each.name: text for each in form.inputs}).removeprefix(form.command))
+
+
 def parsers():
     examples = [form.example for command in declared() for form in command.forms]
     changes = ["change D3: We deploy\n- remove D2\nanswer Q2 to this", "policy approvers @kim @lee", "a:\n```\nb\n```"]
@@ -372,5 +413,9 @@ def parsers():
         "slack-cards": Parser(lambda text: slack.parts(_card(text)), [_ANSWER], MESSAGE),
         "discord-cards": Parser(lambda text: discord.parts(_card(text)), [_ANSWER], MESSAGE),
         "matrix-cards": Parser(_matrix_card, [_ANSWER], MESSAGE),
+        "report-prose": Parser(_prose, [_ANSWER, _PROSE], MESSAGE),
+        # The hook logs these, for what is not JSON or cannot be a path, and lets the edit go on.
+        "editor-events": Parser(_event, _EVENTS, MESSAGE, (ValueError, OSError)),
+        "forms": Parser(_form, _RECORD_LINES, MESSAGE),
         "credentials": Parser(credentials.redact, _SECRETS, FILE),
     }
