@@ -13,6 +13,8 @@ if TYPE_CHECKING:
     from markdown_it.token import Token
     from markdown_it.tree import SyntaxTreeNode as Node
 
+# A longer decision would fill a phone's screen as a large heading.
+LONGEST_HEADLINE = 100
 # One long cell must not pad every other row.
 _WIDEST_COLUMN = 60
 

@@ -49,7 +49,7 @@ async def diagnose(settings: Settings) -> bool:
     async for name, problems in _results(settings):
         verdict = "warning" if isinstance(problems, Shortcomings) else "FAILED" if problems else "ok"
         failures, warnings = failures + (verdict == "FAILED"), warnings + (verdict == "warning")
-        echo("\n        ".join([f"{verdict:8}{name}", *problems]))
+        _say(verdict, name, problems)
     passed = "Nothing failed, but see the warnings." if warnings else "Everything that is set up works."
     echo(f"{failures} failed." if failures else passed)
     if not configured(settings):
@@ -62,12 +62,12 @@ async def _results(settings: Settings) -> AsyncIterator[Result]:
         if getattr(settings, step.switch):
             yield step.name, (problems := await step.check(settings))
             if step.advise and not problems and (advice := await step.advise(settings)):
-                echo("\n        ".join([f"{'note':8}{step.name}", *advice]))
+                _say("note", step.name, advice)
             if step.switch == "model" and not problems:
                 async for result in abilities(settings, "model", step.name):
                     yield result
         else:
-            echo(f"{'off':8}{step.name} ({variable(step.switch)} is not set)")
+            _say("off", f"{step.name} ({variable(step.switch)} is not set)")
     if settings.small_model:
         yield "Small model", (problems := await check_model(settings, "small_model"))
         if not problems:
@@ -93,7 +93,11 @@ async def _results(settings: Settings) -> AsyncIterator[Result]:
         async for result in try_watched(settings, [project for project, _ in records.projects]):
             yield result
     for slug, note in records.notes:
-        echo("\n        ".join([f"{'note':8}Branch of {slug}", *note.splitlines()]))
+        _say("note", f"Branch of {slug}", note.splitlines())
+
+
+def _say(verdict: str, name: str, details: Sequence[str] = ()) -> None:
+    echo("\n        ".join([f"{verdict:8}{name}", *details]))
 
 
 def _fault(fault: Fault) -> str:

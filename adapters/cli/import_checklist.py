@@ -31,8 +31,8 @@ _RANGE = re.compile(r"(\d{1,9})(?:-(\d{1,9}))?")
 _EDIT = re.compile(r"(\d{1,9})\s*:?\s*(.*)")
 
 
-def _line(text: str, most: int | None = None) -> str:
-    return one_line(clean(text), most) if most else one_line(clean(text))
+def _line(text: str, most: int = 0) -> str:
+    return one_line(clean(text), most)
 
 
 class Checklist:
@@ -186,6 +186,6 @@ class Checklist:
             lines[0] += f" (replaces {old.id})"
             lines.append(f"{old.id}{later}: {_line(old.text, _GIST)}")
         where = ", ".join(filter(None, (row.speaker, row.file, str(row.day or ""), row.locator)))
-        lines.append(f"“{_line(row.quotation, None if self._quoting else _QUOTATION)}” ({_line(where)})")
+        lines.append(f"“{_line(row.quotation, 0 if self._quoting else _QUOTATION)}” ({_line(where)})")
         start = f"{box}{row.number:>3}. "
         return start + f"\n{' ' * len(start)}".join(lines)

@@ -13,6 +13,7 @@ from discord import ComponentType, MessageFlags
 
 from minutebook.adapters.discord import marks, render
 from minutebook.adapters.discord.rest import Json
+from minutebook.adapters.markup import LONGEST_HEADLINE
 from minutebook.adapters.pages import pages
 from minutebook.bot.reply import Block, Reply, Role, as_markdown
 
@@ -21,8 +22,6 @@ SMALL_PRINT = "-# "
 
 _COMPONENTS, _CHARACTERS = 40, 4000
 _WAITING = 0x5865F2
-# A longer decision would fill a phone's screen as a large heading.
-_HEADLINE = 100
 _BULLET = re.compile(r"^ *- ")
 
 
@@ -108,7 +107,7 @@ def _text(block: Block, reply: Reply) -> str:
         case Role.TITLE:
             return f"### {written(block.text)}"
         case Role.LEAD:
-            level = "##" if len(block.text) <= _HEADLINE else "###"
+            level = "##" if len(block.text) <= LONGEST_HEADLINE else "###"
             return f"{_small(written(block.label))}\n{level} {written(block.text)}".lstrip()
         case Role.SMALL | Role.HOW:
             return _small(written(block.text, quoted=True))

@@ -19,8 +19,6 @@ USER_ID = re.compile(r"@[^\s:]+:\S+")
 # An event may have 65,536 bytes. Encryption adds a third, and the server its envelope.
 _CONTENT_BYTES = 40_000
 _FALLBACK_CHARACTERS = 200
-# A longer decision would fill a phone's screen as a large heading.
-_HEADLINE = 100
 # Small print, on a light or a dark page. The specification has no <small>, and nheko's <sub> is too small to read.
 _MUTED = "#767676"
 _ROOM_PING = re.compile("@(?=room)", re.IGNORECASE)
@@ -105,7 +103,7 @@ def _with_labels(blocks: Sequence[Block]) -> Iterator[Block]:
 def _block(block: Block) -> str:
     if block.role is Role.BODY:
         return _html(_tree(block.text))
-    tag = "h3" if block.role is Role.LEAD and len(block.text) <= _HEADLINE else "h4"
+    tag = "h3" if block.role is Role.LEAD and len(block.text) <= markup.LONGEST_HEADLINE else "h4"
     return f"<{tag}>{'<br>'.join(_lines(_tree(block.text)))}</{tag}>"
 
 

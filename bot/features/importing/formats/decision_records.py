@@ -9,6 +9,7 @@ from pathlib import PurePosixPath
 from minutebook.bot.features.importing.formats.found import LINK_LABEL, Left, Origin, Taken
 from minutebook.bot.features.importing.formats.minutes import looks_like_minutes
 from minutebook.bot.features.importing.formats.outline import (
+    IMAGE,
     Line,
     joined,
     read_field,
@@ -53,7 +54,6 @@ _NUMBERING = re.compile(r"\A\[?(?:adr[-_ #]*+\d++\]?[.:：]?|\d++[.:：](?!\d)|0
 _TEMPLATE = re.compile(r"(?:(?:m?adr|decision|record|[xn]+) )*template(?: bare| minimal| short| long| full)*")
 _INDEXES = {"readme", "index", "toc", "summary", "contributing", "changelog", "license"}
 _PLACEHOLDER = re.compile(r"\{[^{}]*+\}|\[[^][]*+\]|<[^<>]*+>")
-_IMAGE = re.compile(r"!\[[^][]*+\]\([^()]*+\)")
 _TITLE = re.compile(r"title|titel|titre|título|titolo|标题|タイトル|제목")
 _CUT = " […]"
 
@@ -215,6 +215,6 @@ def _decision_field(lines: list[Line]) -> list[Line]:
 
 
 def _blocks(lines: list[Line]) -> tuple[str, ...]:
-    prose = [line if line.code else replace(line, text=_IMAGE.sub("", line.text).strip()) for line in lines]
+    prose = [line if line.code else replace(line, text=IMAGE.sub("", line.text).strip()) for line in lines]
     runs = [list(run) for filled, run in groupby(prose, lambda line: bool(line.text or line.code)) if filled]
     return tuple(joined(run, run[0].indent) for run in runs)

@@ -23,6 +23,7 @@ BULLET = re.compile(
     r"|\d{1,4}(?:[.)．](?:\s++|(?=[^\x00-\x7f\d]))|[、）]\s*+)"
     r"|[a-z][.)]\s++|[一二三四五六七八九十]{1,3}、\s*+|[-+*]\Z)"
 )
+IMAGE = re.compile(r"!\[[^][]*+\]\([^()]*+\)")
 _INVISIBLE = str.maketrans(dict.fromkeys("\ufeff\u200b\u2060\u00ad\f") | dict.fromkeys("\u00a0\u202f", " "))
 _COLOUR = re.compile(r"\x1b\[[\d;]*+m")
 _MAY_COMMENT = re.compile(r"<!--|\{/\*|\]:")

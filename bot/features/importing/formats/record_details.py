@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from datetime import date
 from itertools import pairwise
 
-from minutebook.bot.features.importing.formats.outline import UNMARKED, Line, cells, read_field, words
+from minutebook.bot.features.importing.formats.outline import IMAGE, UNMARKED, Line, cells, read_field, words
 from minutebook.bot.features.importing.formats.record_options import Option, chosen_among, prose, read_options
 from minutebook.bot.features.importing.formats.record_sections import DECISION, STATUS, is_section
 from minutebook.bot.formats.dates import read_date
@@ -34,7 +34,6 @@ _CHOSEN = re.compile(r"[*_]*+chosen (?:option|solution)s?[*_]*+:[*_]*+\s*+", re.
 _BECAUSE = re.compile(r'"[^"\n]*+"|“[^“”\n]*+”|(?P<because>,?(?<!\s)\s++because\b:?)')
 _ARGUMENT = re.compile(r"[-*+] (?:good|bad|neutral), because", re.IGNORECASE)
 _BELOW = re.compile(r" ?\((?:see|as shown|details) below\)|[,;] see below(?=\.?$)", re.IGNORECASE | re.MULTILINE)
-_IMAGE = re.compile(r"!\[[^][]*+\]\([^()]*+\)")
 _DAY = re.compile(r"(?<!\d)((?:19|20)\d\d)[-_./]?(\d\d)[-_./]?(\d\d)(?!\d)")
 
 
@@ -72,7 +71,7 @@ def read_details(name: str, front: list[Line], lines: list[Line], decision: list
     weighing = [part for part in parts if part.named(_OPTIONS, _ALTERNATIVES)]
     reasons = [part for part in parts if part.named(_REASONS, _CONSEQUENCES)]
     apart = {line.number for part in (*weighing, *reasons) for line in (part.heading, *part.lines)}
-    apart |= {line.number for line in decision if not line.code and _IMAGE.fullmatch(line.text)}
+    apart |= {line.number for line in decision if not line.code and IMAGE.fullmatch(line.text)}
     decision = [line for line in decision if line.number not in apart]
     said, because = _split_choice(prose(decision))
     used = {line.number for line in (*decision, *status)} - apart | {dated}
