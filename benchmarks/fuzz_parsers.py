@@ -4,7 +4,7 @@ import atexit
 import re
 import subprocess
 from collections.abc import Callable, Sequence
-from contextlib import chdir, suppress
+from contextlib import chdir
 from dataclasses import dataclass
 from datetime import date, datetime
 from functools import cache, partial
@@ -199,7 +199,8 @@ _REMINDERS = (
     "明天下午三点半开会",
     "in 3 weeks to look",
 )
-_DATES = ("5 March 2027", "next friday", "in 3 weeks", "2027-03-05", "end of the month", "3 days ago", "下周三", "5/3")
+_DATES = ("5 March 2027", "this friday", "in 3 weeks", "2027-03-05", "end of the month", "下周三", "25/3")
+_PAST_DATES = ("5 January", "last friday", "3 days ago", "2027-01-05", "last month", "上周三", "25/1")
 _DIFF = """diff --git a/src/queue/jobs.py b/src/queue/jobs.py
 index 1..2 100644
 --- a/src/queue/jobs.py
@@ -287,12 +288,6 @@ def _choice(text):
     choices.options_in(choices.as_criteria(choices.read_choice(text, _TODAY).options, text))
 
 
-def _date(text):
-    with suppress(dates.NotADate, dates.Ambiguous):
-        dates.read_past_date(text, _TODAY, since=True)
-    dates.read_date(text, _TODAY)
-
-
 def _diff(text):
     diffs.without_generated_hunks(text)
     findings.candidates(_RECORD_PACK, diffs.read_diff(text), _TODAY)
@@ -344,6 +339,7 @@ def parsers():
     asked = ["Which host? owner @kim by friday criteria cost", "When? due 5 March 2027", "Who? by in 3 days"]
     replies = ["Q2: we go with Lisbon", "**Q2** to @lee, by friday\nQ3 owner Kim Lee", "question Q2 due 5 March"]
     marks = ["<kim> #agreed Freeze (kim, 14:01:02)", "**Resolution #1:** We move. Action: Lee signs. 决定：周二"]
+    no_date = (dates.NotADate, dates.Ambiguous)
     unreadable, too_long = (labelled.Unreadable,), (outline.TooManyLines,)
     return {
         "commands": Parser(_command, examples, MESSAGE, (Refused,)),
@@ -391,7 +387,8 @@ def parsers():
         "reminders": Parser(
             partial(reminders.read_wish, now=_NOW), _REMINDERS, MESSAGE, (reminders.BadTime, dates.Ambiguous)
         ),
-        "dates": Parser(_date, _DATES, MESSAGE, (dates.NotADate, dates.Ambiguous)),
+        "dates": Parser(partial(dates.read_date, today=_TODAY), _DATES, MESSAGE, no_date),
+        "past-dates": Parser(partial(dates.read_past_date, today=_TODAY, since=True), _PAST_DATES, MESSAGE, no_date),
         "digest-replies": Parser(partial(digest_replies.read_reply, mentions=["@Kim Lee"]), replies, MESSAGE),
         "diffs": Parser(_diff, [_DIFF], FILE, (diffs.DiffError,)),
         "paths": Parser(lambda text: paths.matcher([text])("src/queue/a.py"), ["src/**/[a-z]*.py", "!/a?/\\#"], 2000),
