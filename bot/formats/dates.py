@@ -14,6 +14,7 @@ from minutebook.bot.formats.calendar_words import (
     CHINESE_WEEKDAYS,
     MONTH,
     WEEKDAY,
+    chinese_number,
     month_number,
     weekday_number,
 )
@@ -136,12 +137,7 @@ def _plain(text: str) -> str:
 
 
 def _digits(match: re.Match[str]) -> str:
-    def value(numeral: str) -> int:
-        return "一二三四五六七八九".index(numeral.replace("两", "二")) + 1
-
-    tens, ones = match.groups()
-    total = (10 * (value(tens[0]) if len(tens) > 1 else 1) if tens else 0) + (value(ones) if ones else 0)
-    return str(total) if total else ""
+    return str(chinese_number(match[0])) if match[0] else ""
 
 
 def _readings(phrase: str, today: date) -> list[date]:

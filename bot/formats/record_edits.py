@@ -14,6 +14,7 @@ from minutebook.bot.formats.decision_file import (
     write_decision,
 )
 from minutebook.bot.formats.pack_records import EMPTY, in_brief
+from minutebook.bot.rules.changes import newly_replaced
 from minutebook.storage.records.pack import Change, Item, ItemChange, Kind, Pack, Record
 
 GONE = (SUPERSEDED, ENDED, REMOVED, "deprecated", "rejected")
@@ -93,5 +94,4 @@ def together(pack: Pack, changes: Iterable[Change]) -> tuple[Change, ...]:
 def _newly_replaced(changes: Sequence[Change]) -> Iterable[int]:
     for change in changes:
         if isinstance(change, ItemChange) and change.after:
-            earlier = (change.after.number, *(change.before.record.replaces if change.before else ()))
-            yield from (number for number in change.after.record.replaces if number not in earlier)
+            yield from (number for number in newly_replaced(change) if number != change.after.number)

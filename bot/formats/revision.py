@@ -46,9 +46,8 @@ def write_revision(revision: Revision) -> str:
         if item:
             del item["added"]
             # Format 1 has no records, and its files must come out as they always did.
-            if not (given := {name: value for name, value in item.pop("record").items() if value}):
-                continue
-            item["record"] = given
+            if given := {name: value for name, value in item.pop("record").items() if value}:
+                item["record"] = given
     for change in fields["changes"]:
         if change.get("lockout") == "":
             del change["lockout"]

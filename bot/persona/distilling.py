@@ -11,6 +11,7 @@ from minutebook.bot.formats.text import one_line
 from minutebook.bot.options import Options
 from minutebook.bot.persona import prompt, usable
 from minutebook.bot.persona.context import Context, for_the_project
+from minutebook.bot.persona.schemas import TEXT, array_of, object_of
 from minutebook.bot.ports.model import Model, Request
 from minutebook.storage.records.facts import Skill
 
@@ -20,12 +21,7 @@ _DISTIL = (
     'secrets and output. Reply with JSON only: {{"description": "one sentence on what it does and when to use it", '
     '"steps": ["...", "..."]}}. If no task was done, give no steps.'
 )
-_SCHEMA = {
-    "type": "object",
-    "properties": {"description": {"type": "string"}, "steps": {"type": "array", "items": {"type": "string"}}},
-    "required": ["description", "steps"],
-    "additionalProperties": False,
-}
+_SCHEMA = object_of(description=TEXT, steps=array_of(TEXT))
 _NUMBER = re.compile(r"\A(?:step )?\d{1,3}[.):]\s+", re.IGNORECASE)
 _DESCRIPTION_CHARACTERS = 300
 

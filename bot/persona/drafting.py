@@ -7,6 +7,7 @@ from minutebook.bot.formats.text import clean, one_line
 from minutebook.bot.options import Options
 from minutebook.bot.persona import prompt, usable
 from minutebook.bot.persona.context import Context
+from minutebook.bot.persona.schemas import TEXT, array_of, object_of
 from minutebook.bot.ports.model import Line, Model, Request
 from minutebook.storage.records.pack import Item
 
@@ -32,13 +33,7 @@ async def write_up(model: Model, context: Context, options: Options) -> str | No
 
 async def broken_boundaries(model: Model, text: str, boundaries: Sequence[Item]) -> list[Item]:
     rules = "\n".join(f"{item.id}: {one_line(item.text, 300)}" for item in boundaries[:30])
-    names = {"type": "array", "items": {"type": "string", "enum": [item.id for item in boundaries]}}
-    schema = {
-        "type": "object",
-        "properties": {"broken": names},
-        "required": ["broken"],
-        "additionalProperties": False,
-    }
+    schema = object_of(broken=array_of({**TEXT, "enum": [item.id for item in boundaries]}))
     lines = (Line("system", _CHECK), Line("user", f"Rules:\n{rules}\n\nText:\n{text[:6000]}"))
     broken = usable.fields(await model.complete(Request(lines, max_tokens=200, schema=schema)), broken=list)["broken"]
     found = [item for item in boundaries if item.id in broken]

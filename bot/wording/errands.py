@@ -106,7 +106,7 @@ def not_yours() -> Reply:
 
 def which(letter: str, texts: Mapping[str, str]) -> Reply:
     lines = [f"**{name}** {gist(text)}" for name, text in list(texts.items())[-_MOST_LISTED:]]
-    more = f"There are {len(texts) - len(lines)} older ones too." if texts.keys() and len(texts) > len(lines) else ""
+    more = f"There are {len(texts) - len(lines)} older ones too." if len(texts) > len(lines) else ""
     return Reply(paragraphs(f"Which {_NOUNS[letter]} do you mean?", bullets(lines), more))
 
 
@@ -127,12 +127,6 @@ def yours_alone(command: str) -> Reply:
 def vote_on_the_card(proposal: Proposal, *others: Proposal) -> Reply:
     names = listed([f"P{each.number}" for each in (proposal, *others)], most=_MOST_LISTED)
     return Reply(f"Only you can cast your vote, so none is counted yet. Vote on {names} below.")
-
-
-def not_prepared() -> Reply:
-    return Reply(
-        f"I couldn't work out how to do that, so nothing has changed. Put it another way, or see {typed('help')}."
-    )
 
 
 def only_words() -> str:

@@ -61,7 +61,7 @@ def _without_comments(text: str) -> Iterator[str]:
     awaited = ""
     for number, line in enumerate(text.split("\n")):
         kept, awaited = uncommented(line, awaited, {mark for mark, at in last.items() if at > number})
-        yield line[: len(line) - len(line.lstrip())] + kept
+        yield _indent(line) + kept
 
 
 def _lines(inline: "Token", source: list[str]) -> Iterator[Line]:
