@@ -139,3 +139,10 @@ def which_project(verb: str, found: Sequence[tuple[Project, Proposal]]) -> Reply
     )
     ways = listed([typed(f"{verb} {project.slug}/P{each.number}") for project, each in shown], "or", _MOST_LISTED)
     return Reply.of("Nothing is done yet. Which do you mean?", *rows, how(f"Say {ways}."))
+
+
+def confirm_your_objection(proposal: Proposal) -> Reply:
+    return Reply(
+        f"Only you can cast your vote, so none is counted yet. Confirm your objection to P{proposal.number} "
+        "on the card that I am sending you."
+    )

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from minutebook.bot import commands
 from minutebook.bot.actions import errands
@@ -22,8 +23,10 @@ from minutebook.bot.reply import Refused, Reply, Unclear
 from minutebook.bot.rules.parts import is_divisible
 from minutebook.bot.services import Services
 from minutebook.bot.wording import errands as wording
+from minutebook.bot.wording.cues import own_words
 from minutebook.bot.wording.parts import yours_to_say
 from minutebook.bot.wording.text import addressed
+from minutebook.bot.wording.votes import confirm_your_objection
 from minutebook.storage.records.review import Proposal
 from minutebook.storage.tx import Tx
 
@@ -47,6 +50,10 @@ class Outcome:
     proposal: Proposal | None = None
     # The same, if they spoke of several.
     others: tuple[Proposal, ...] = ()
+    # Their objection, in their own words, for them to confirm.
+    objection: Preview | None = None
+    # Whether a card that only they see can be pressed here.
+    private: bool = False
 
 
 def asked_at(tx: Tx, context: Context) -> Origin:
@@ -104,6 +111,11 @@ def prepare(tx: Tx, services: Services, context: Context, texts: Sequence[str]) 
             text = texts[found.index(personal)]
             return Outcome(preview, wording.yours_alone(text if _ONLY_IDS.fullmatch(text) else personal.form.example))
         proposal, *others = _voted_on(call, [each for each in found if each.name in _VOTES])
+        alone = personal.name == "reject" and len(found) == 1 and not others
+        if alone and (objection := _objection(call, context, proposal, personal.arguments.get("text") or "")):
+            platform = services.platforms.get(context.channel.installation)
+            private = bool(platform and platform.capabilities.buttons) and not context.channel.direct
+            return Outcome(reply=confirm_your_objection(proposal), objection=objection, private=private)
         in_part = personal.name == "object" and is_divisible(proposal) and not others
         reply = yours_to_say(proposal) if in_part else wording.vote_on_the_card(proposal, *others)
         return Outcome(preview, reply, proposal, tuple(others))
@@ -111,6 +123,18 @@ def prepare(tx: Tx, services: Services, context: Context, texts: Sequence[str]) 
         return _misused(str(error))
     except Refused as refusal:
         return Outcome(reply=Reply(refusal.question if isinstance(refusal, Unclear) else refusal.reply.text))
+
+
+def _objection(call: Call, context: Context, proposal: Proposal, reason: str) -> Preview | None:
+    """None if they cannot object. The model may pick the reason out of their message, but not word it."""
+    said = context.message.text
+    if reason.casefold() not in said.casefold():
+        reason = said
+    command = ": ".join(filter(None, [f"reject P{proposal.number}", reason]))
+    try:
+        return rehearsal.preview(call, [command], by_model=False)
+    except (Refused, NoSuchForm):
+        return None
 
 
 def _voted_on(call: Call, votes: Sequence[grammar.Parsed]) -> list[Proposal]:
@@ -130,6 +154,9 @@ def put_up(tx: Tx, context: Context, outcome: Outcome, key: str | None) -> None:
     origin = asked_at(tx, context)
     if outcome.preview:
         errands.offer(tx, context.speaker, origin, outcome.preview, by_model=True, key=key)
+    if outcome.objection:
+        worded = partial(own_words, lead="", label="Object", unsure=False)
+        errands.offer(tx, context.speaker, origin, outcome.objection, private=outcome.private, worded=worded)
     for proposal in filter(None, (outcome.proposal, *outcome.others)):
         post_card(tx, tx.proposals.get(proposal.id), origin.channel, origin.reply_thread)
 

@@ -257,3 +257,34 @@ async def test_several_proposals_share_a_heading_and_votes_on_several_bring_each
     assert "none is counted yet. Vote on P1, P3 and P2" in words
     assert [each.text[:2] for each in cards if each.reply.card] == ["P1", "P3", "P2"]
     assert chat.pack.revision == 0
+
+
+@pytest.mark.parametrize(
+    ("written", "reason"),
+    [("it's too rushed", "it's too rushed"), ("Bob is careless", "I'm against P1, it's too rushed")],
+)
+async def test_an_objection_takes_one_press_and_has_only_their_own_words(chat, written, reason):
+    await chat.bob.types("/propose Tabs.")
+    card = chat.reply()
+    chat.model.will(prepares(f"reject P1: {written}"))
+    await chat.alice.says("@Alex I'm against P1, it's too rushed")
+    words, offer = chat.replies()
+    assert "none is counted yet" in words
+    assert offer.to == "alice"
+    assert offer.text.partition("Your reason:")[2].strip("> \n").startswith(reason)
+    assert "rushed" not in card
+
+    await chat.alice.clicks(offer, "Object")
+    chat.replies()
+    assert reason in card
+    assert "careless" not in card
+
+
+async def test_someone_with_no_vote_is_offered_no_objection(chat):
+    await chat.bob.types("/propose Tabs.")
+    chat.reply()
+    chat.model.will(prepares("reject P1: too rushed"))
+    await chat.gus.says("@Alex I find that too rushed")
+    _, card = chat.replies()
+    assert "proposed by Bob" in card
+    assert not chat.read(lambda tx: tx.errands.where())
