@@ -138,6 +138,10 @@ watches: Hook[Callable[[Tx, Channel], Sequence[Watched]]] = Hook()
 # something else, and so nothing is proposed yet.
 proposing: Hook[Callable[[Call, str, Sequence[Change]], bool]] = Hook()
 
+# True if the feature posts a card for all of this revision, in each home and in the channel where it was made. One that
+# was recorded with no review is then not announced beside that card.
+has_own_card: Hook[Callable[[Tx, Revision], bool]] = Hook()
+
 # A proposal has become a revision of the pack.
 published: Hook[Callable[[Tx, Proposal, Revision], None]] = Hook()
 

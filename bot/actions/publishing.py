@@ -174,7 +174,8 @@ def _publish(tx: Tx, project: Project, proposal: Proposal, approvers: list[Who],
     log(tx, System(), "RevisionPublished", project.id, revision=revision.number, hash=revision.hash)
     queue(tx, SyncRepository(project.id))
     refresh_cards(tx, proposal)
-    _announce(tx, project, proposal, wording.announcement(revision), origin)
+    carded = not revision.proposal and any(has(tx, revision) for has in hooks.has_own_card)
+    _announce(tx, project, proposal, wording.announcement(revision), origin, carded=carded)
     for follow in hooks.published:
         follow(tx, proposal, revision)
     # What a side held up must not pass merely because it has gone.
@@ -210,12 +211,15 @@ def _publish_to_branch(
         _announce(tx, project, proposal, announcement(approved), origin)
 
 
-def _announce(tx: Tx, project: Project, proposal: Proposal, reply: Reply, origin: Origin | None) -> None:
-    """Once where it was decided, and once in every home channel besides."""
-    if origin:
+def _announce(
+    tx: Tx, project: Project, proposal: Proposal, reply: Reply, origin: Origin | None, *, carded: bool = False
+) -> None:
+    """Once where it was decided, and once in every home channel besides. `carded` if a feature's card says it there."""
+    # Such a card is not seen from a direct message, or from a thread where no confirmed card says "Done".
+    if origin and (not carded or origin.channel.direct or (origin.thread and not origin.previewed)):
         post(tx, origin.channel, origin.reply_thread, naming(project, origin.channel, reply))
     told = origin.channel if origin else under_card(tx, proposal, reply)
-    for home in homes(tx, proposal.project_id):
+    for home in () if carded else homes(tx, proposal.project_id):
         if not (told and told.id == home.id):
             post(tx, home, None, reply)
     for follow in hooks.review_ended:

@@ -348,3 +348,17 @@ async def test_mine_has_the_choices_that_wait_for_me(chat, card):
 async def test_other_ways_to_say_pick(chat, card, text):
     assert "you have ticked B" in await told(chat.carol, text)
     assert counts(card) == {"A": 0, "B": 1, "C": 0}
+
+
+async def test_the_card_is_the_only_post_unless_it_is_out_of_the_askers_sight(chat):
+    await chat.bob.says(f"@Alex {CI}")
+    assert "Q1 · a choice" in chat.reply()
+
+    await chat.alice.clicks(await asks(chat.alice, "choose: Which font? options: Inter; Lato"), "Do it")
+    assert "Q2 · a choice" in chat.reply()
+
+    talk = await chat.carol.says("we need a day")
+    await chat.bob.says("@Alex choose: Which day? options: Monday; Friday", under=talk)
+    posts = {bool(each.place.thread): each for each in chat.replies()}
+    assert "Recorded by Bob" in posts[True]
+    assert "Q3 · a choice" in posts[False]

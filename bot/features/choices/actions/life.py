@@ -16,7 +16,7 @@ from minutebook.bot.origin import Origin
 from minutebook.bot.reads.connection import all_heard, lane_behind
 from minutebook.bot.rules.actors import Actor, Person, System
 from minutebook.storage.records.choices import Choice, Option, Stage
-from minutebook.storage.records.pack import Item, ItemChange, Kind, Revision
+from minutebook.storage.records.pack import Change, Item, ItemChange, Kind, Revision
 from minutebook.storage.records.places import Channel, Role
 from minutebook.storage.records.review import Proposal
 from minutebook.storage.tx import Tx
@@ -28,13 +28,24 @@ _AGAIN = timedelta(seconds=5)
 _LAG = timedelta(seconds=20)
 
 
+def _opens(change: Change) -> bool:
+    if not isinstance(change, ItemChange) or change.before:
+        return False
+    return change.item.kind is Kind.QUESTION and bool(options_in(change.item.criteria))
+
+
+@hooks.has_own_card
+def only_opens_choices(tx: Tx, revision: Revision) -> bool:
+    return all(map(_opens, revision.changes))
+
+
 @hooks.published
 def follow_revision(tx: Tx, proposal: Proposal, revision: Revision) -> None:
     questions = [c for c in revision.changes if isinstance(c, ItemChange) and c.item.kind is Kind.QUESTION]
     for change in questions:
         if choice := tx.choices.find(project_id=revision.project_id, number=change.item.number):
             follow_question(tx, choice)
-        elif change.before is None and options_in(change.item.criteria):
+        elif _opens(change):
             made_in = tx.channels.get(proposal.channel_id) if proposal.channel_id else None
             begin(tx, revision.project_id, change.item, proposal.proposer_id, made_in)
 
