@@ -360,9 +360,11 @@ def why(
     zone: tzinfo = UTC,
 ) -> Reply:
     """`objections` are by the number of the revision that their proposal became."""
-    lines = []
+    lines, changed = [], ""
     for revision, place in history:
         change = next(c for c in revision.changes if isinstance(c, ItemChange) and c.item.id == item_id)
+        if change.before and change.after and change.before.text != change.after.text:
+            changed = day(revision.at.astimezone(zone))
         line = f"{_verb(change, revision)} in **r{revision.number}** on {day(revision.at.astimezone(zone))}"
         line += f": {_by(revision)}"
         if place:
@@ -371,7 +373,8 @@ def why(
         notes = [*_before(change), *map(_objected, (objections or {}).get(revision.number, ()))]
         lines.append("\n".join([line + ".", *notes]))
     standing = standing or f"**{item_id}** is no longer in the pack."
-    return Reply.of(*([standing] if isinstance(standing, str) else standing), small(bullets(lines)))
+    blocks = [standing] if isinstance(standing, str) else standing
+    return Reply.of(*blocks, changed and field("Last changed", changed), small(bullets(lines)))
 
 
 def with_its_record(

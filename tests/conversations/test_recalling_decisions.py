@@ -192,3 +192,17 @@ async def test_every_prompt_opens_with_the_same_instructions_and_pack(chat, size
     await ask(chat, "when do we deploy?", who=chat.bob)
     await ask(chat, "shall we rent a cabin?", who=chat.alice)
     assert all(prompt.startswith(f"{opening}\n\n") for prompt in chat.model.prompts)
+
+
+async def test_why_says_when_the_text_was_last_changed(chat):
+    await chat.agree("We use Buildkite.")
+    await chat.agree("change D1 topic: CI")
+    assert "Last changed" not in await why(chat)
+    chat.clock.advance(timedelta(hours=15))
+    await chat.agree("change D1: We use Actions.")
+    assert "Last changed: Tue 2 Mar 2027" in await why(chat)
+
+
+async def why(chat):
+    await chat.bob.says("@Alex why D1")
+    return chat.reply()
