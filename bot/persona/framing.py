@@ -143,7 +143,7 @@ def source(memory: Memory, text: str, words: str) -> str:
     outline = memory.outline
     cited = [outline.by_id[name] for name in status.cited(words) if name[0] == "D" and name in outline.by_id]
     if decisions := [item for item in cited if not item.has_ended(memory.today)]:
-        return wording.cited(decisions, memory.pack)
+        return wording.cited(decisions, memory.pack, words)
     relevant = (entry.item for entry in memory.relevant if not (entry.former or entry.declined))
     settled = [*relevant, *outline.decisions[:_NEWEST], *outline.boundaries]
     drew = matching(words, settled, 0.4) or (matching(text, settled, 0.3) and matching(words, settled, 0.01))

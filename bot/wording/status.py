@@ -76,8 +76,16 @@ def beneath(lines: Mapping[str, str], missing: Sequence[str], pack: Pack) -> str
     return "\n".join(shown)
 
 
-def cited(decisions: Sequence[Item], pack: Pack) -> str:
-    lines = [item_line(item, _LONGEST) for item in decisions[:MOST_LINES]]
-    if rest := [item.id for item in decisions[MOST_LINES:]]:
-        lines.append(f"Also {listed(rest, most=_MOST_IDS)}.")
-    return f"{source(pack)}\n{bullets(lines)}"
+def cited(decisions: Sequence[Item], pack: Pack, answer: str = "") -> str:
+    """Their texts let a reader check the answer. A summary of many gets none, nor does a text that it quotes whole."""
+    said = answer.replace("**", "").casefold()
+    # An end date is part of the status, so that line is never left out.
+    shown = [
+        item
+        for item in decisions
+        if item.record.until or (len(decisions) <= MOST_LINES and item.text.rstrip(".。").casefold() not in said)
+    ][:MOST_LINES]
+    head = source(pack)
+    if rest := [item.id for item in decisions if item not in shown]:
+        head += f" {listed(rest, most=_MOST_IDS)} {'are' if rest[1:] else 'is'} agreed."
+    return "\n".join(filter(None, [head, bullets([item_line(item, _LONGEST) for item in shown])]))

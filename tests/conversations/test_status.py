@@ -218,3 +218,18 @@ async def test_an_answer_from_the_pack_names_the_revision(chat, card):
     chat.model.will("We agreed to deploy on Tuesdays.")
     await chat.bob.says("@Alex when do we deploy?")
     assert chat.reply().text == "We agreed to deploy on Tuesdays.\nFrom the pack, r1."
+
+
+@pytest.mark.parametrize(
+    ("answer", "beneath"),
+    [
+        ("We know it, so **we use Go** (D1).", ["From the pack, r1. D1 is agreed."]),
+        ("We use Go (D1) and Guix (D2).", ["From the pack, r1. D1 is agreed.", "D2 We use Nix."]),
+        ("Go (D1), Nix (D2), Vim (D3) and Git (D4).", ["From the pack, r1. D1, D2, D3 and D4 are agreed."]),
+    ],
+)
+async def test_a_citation_repeats_neither_a_quoted_decision_nor_a_summary(chat, answer, beneath):
+    await chat.agree("We use Go.\nWe use Nix.\nWe use Vim.\nWe use Git.")
+    chat.model.will(answer)
+    await chat.bob.says("@Alex which tools should I install?")
+    assert [line.lstrip("-• ") for line in chat.reply().text.splitlines()[1:]] == beneath
