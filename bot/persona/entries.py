@@ -109,7 +109,7 @@ def entry_line(entry: Entry, today: date, characters: int) -> str:
         "proposed": entry.declined and entry.declined.created_at.date(),
         "decided": item.kind is Kind.DECISION and not entry.declined and item.decided,
         "approved by": first and _names(first),
-        "reworded": last and last is not first and f"{last.at.date()}, approved by {_names(last) or 'nobody named'}",
+        "changed": last and last is not first and f"{last.at.date()}, approved by {_names(last) or 'nobody named'}",
         "until": entry.former and record.until,
         "replaces": not entry.declined and _ids(record.replaces),
     }

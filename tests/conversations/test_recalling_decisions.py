@@ -76,7 +76,7 @@ async def test_approvers_are_those_of_the_text_and_not_of_a_later_topic(chat):
     assert "Carol" not in line_for("D1", chat.model.prompt)
     await chat.agree("change D1: We deploy on Mondays.", approver=chat.carol)
     await ask(chat, "when do we deploy?")
-    assert f"approved by: Bob | reworded: {chat.clock.now().date()}, approved by Carol" in chat.model.prompt
+    assert f"approved by: Bob | changed: {chat.clock.now().date()}, approved by Carol" in chat.model.prompt
 
 
 @pytest.mark.parametrize(
