@@ -235,10 +235,8 @@ class Router:
         attachments: tuple[Attachment, ...] = (),
     ) -> bool:
         """False if the text is no command."""
-        call = replace(
-            self._call(person, origin, text, mentions), explicit=explicit, quotation=quotation, reply_to=reply_to
-        )
-        call.attachments = attachments
+        call = self._call(person, origin, text, mentions)
+        call = replace(call, explicit=explicit, quotation=quotation, reply_to=reply_to, attachments=attachments)
         try:
             if len(text) > self.options.message_characters:
                 raise Refused(talk.message_too_long(len(text), self.options.message_characters))
@@ -294,9 +292,9 @@ class Router:
             return True
         except (Refused, rehearsal.NoSuchForm):
             return False
-        # A slip is nobody else's business, but where there are no buttons the card must be there to react to.
-        private = not self.channel.direct and (self.capabilities.buttons or call.origin.message is None)
-        errands.offer(self.tx, call.actor, call.origin, preview, call.mentions, private=private, slip=command)
+        errands.offer(
+            self.tx, call.actor, call.origin, preview, call.mentions, private=call.offers_privately, slip=command
+        )
         return True
 
     def _follow_votes(self, origin: Origin, text: str = "", author: str | None = None) -> None:

@@ -17,7 +17,6 @@ from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.changes import stale
 from minutebook.bot.rules.facts import branch_change
 from minutebook.bot.wording import drafts, errands, proposals
-from minutebook.bot.wording.text import paragraphs
 from minutebook.storage.records.pack import Change
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Draft, Proposal
@@ -42,7 +41,7 @@ def send_changes(
     readers = wider_readers(tx, project, origin.channel)
     if tx.rehearsing:
         shown = errands.to_the_pack(changes, amends, at_once=asking and approves_by_act(tx, actor, project))
-        raise Rehearsed(shown, readers=paragraphs(*drafts.who_reads(readers, drafts.REPOSITORY)) if readers else "")
+        raise Rehearsed(shown, readers=drafts.reach(readers, drafts.REPOSITORY))
     if origin.previewed:
         # The message only asked for these words, so editing it must not reword them.
         made_in = replace(origin, thread=origin.reply_thread, message=None)

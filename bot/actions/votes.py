@@ -13,6 +13,7 @@ from minutebook.bot.reads import ballots
 from minutebook.bot.reads.drafts import wider_readers
 from minutebook.bot.reads.projects import reads_project
 from minutebook.bot.reads.proposals import proposer_person_id, require_waiting, roster_for, tally, thread_under
+from minutebook.bot.reads.remarks import own_votes
 from minutebook.bot.reply import Refused, Reply
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.lockout import mends
@@ -136,7 +137,7 @@ def follow_message(tx: Tx, actor: Person, cast: Vote, origin: Origin, objection:
 def share_reason(tx: Tx, actor: Person, proposal: Proposal) -> None:
     """Put the reason for one's objection on every side's card."""
     require_waiting(proposal)
-    own = _votes_of(tx, actor, proposal)
+    own = own_votes(tx, actor, proposal)
     objection = standing(own)
     if not (objection and objection.reason):
         raise Refused(wording.no_reason(proposal))
@@ -154,11 +155,6 @@ def reaction_name(card: Card, emoji: str) -> str:
 def _vote(actor: Person, proposal: Proposal, origin: Origin, reaction: str, approve: bool) -> Vote:
     where = (proposal.id, proposal.version, actor.account.id, origin.channel.id)
     return Vote(*where, reaction, approve, origin.at, origin.at, message=origin.message)
-
-
-def _votes_of(tx: Tx, actor: Person, proposal: Proposal) -> list[Vote]:
-    accounts = {account.id for account in tx.accounts.where(person_id=actor.id)}
-    return [each for each in tx.votes.on(proposal) if each.account_id in accounts]
 
 
 def _same(tx: Tx, cast: Vote) -> Vote | None:
@@ -198,7 +194,7 @@ def _count(tx: Tx, actor: Person, proposal: Proposal, origin: Origin, cast: Vote
         _require_not_own(tx, actor, proposal, voters)
 
     if not guessed:
-        cast = in_turn(cast, _votes_of(tx, actor, proposal))
+        cast = in_turn(cast, own_votes(tx, actor, proposal))
     if old := _same(tx, cast):
         tx.votes.delete(id=old.id)
     tx.votes.add(_keeping_reason(merged(old, cast, proposal.amended_at), before, actor))

@@ -4,7 +4,6 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
-from zoneinfo import ZoneInfo
 
 from minutebook.bot.actions import sessions
 from minutebook.bot.actions.posting import say, whisper
@@ -17,10 +16,9 @@ from minutebook.bot.reads.drafts import wider_readers
 from minutebook.bot.reads.projects import access_project, approves_by_act
 from minutebook.bot.reply import Form, Rehearsed, Reply
 from minutebook.bot.rules.actors import Person
-from minutebook.bot.wording.drafts import REPOSITORY, who_reads
+from minutebook.bot.wording.drafts import REPOSITORY, reach
 from minutebook.bot.wording.errands import to_the_pack
 from minutebook.bot.wording.projects import naming
-from minutebook.bot.wording.text import paragraphs
 from minutebook.storage.records.pack import Change, Pack
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.talk import Message
@@ -73,7 +71,7 @@ class Call:
     @property
     def today(self) -> date:
         """In the writer's zone, on the day that they wrote."""
-        return self.origin.at.astimezone(ZoneInfo(self.actor.zone)).date()
+        return self.actor.local(self.origin.at).date()
 
     @property
     def reader(self) -> Reader:
@@ -92,6 +90,11 @@ class Call:
     def can_ask_the_model(self) -> bool:
         """It may be an ordinary sentence, and `OnlyTalk` would hand it to a model that can prepare a command."""
         return not self.explicit and self.has_model and self.options.tool_steps > 0
+
+    @property
+    def offers_privately(self) -> bool:
+        """A card for their own words is nobody else's business, but with no buttons it must be there to react to."""
+        return not self.origin.channel.direct and (self.buttons or self.origin.message is None)
 
     @property
     def prepared(self) -> bool:
@@ -115,9 +118,8 @@ class Call:
         if self.tx.rehearsing:
             check_changes(self.tx, self.project, [change], self.options)
             readers = wider_readers(self.tx, self.project, self.origin.channel)
-            who = paragraphs(*who_reads(readers, REPOSITORY)) if readers else ""
             at_once = asking and approves_by_act(self.tx, self.actor, self.project)
-            self.preview(to_the_pack([change], None, at_once=at_once), readers=who)
+            self.preview(to_the_pack([change], None, at_once=at_once), readers=reach(readers, REPOSITORY))
         self.handed_in.append(change)
         self.asking = asking
 

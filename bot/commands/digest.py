@@ -1,7 +1,5 @@
 """The digest: now, or on a schedule."""
 
-from zoneinfo import ZoneInfo
-
 from minutebook.bot.actions.digests import note_asked, set_digest
 from minutebook.bot.actions.projects import access_side
 from minutebook.bot.actions.queues import log
@@ -22,7 +20,7 @@ _A_SCHEDULE = r"(?:every|daily|weekdays)\b|每|工作日|(?:on )?(?:week|mon|tue
 
 @command("digest", "Show the open questions and waiting proposals now", rf"(?:now)?{END}", effect=READS)
 def now(call: Call) -> None:
-    today = call.tx.now.astimezone(ZoneInfo(call.actor.zone))
+    today = call.actor.local(call.tx.now)
     edition = Edition(call.project, call.origin.channel, today, None)
     upkeep = all_upkeep(call.tx, call.project, today.date())
     # A private one has no thread to reply in, and nor has one that only the model is shown.

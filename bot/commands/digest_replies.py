@@ -22,7 +22,7 @@ def offer_card(call: Call, said: Said) -> bool:
     found = read_reply(call.text, [each.text for each in call.mentions])
     if not found or (said.addressed and is_command(call.text)):
         return False
-    if not (is_under_digest(call.tx, call.origin.channel, said)):
+    if not is_under_digest(call.tx, call.origin.channel, said):
         return False
     try:
         commands = [command for each in found if (command := _command_for(call, each))]

@@ -18,11 +18,11 @@ from minutebook.bot.wording import cues as wording
 
 def offer(call: Call, command: str, label: str, lead: str = "", *, unsure: bool = False) -> None:
     """Raises `Refused` if the command would be."""
-    preview, origin = rehearsal.preview(call, [command], by_model=False), call.origin
-    # Where there are no buttons, the card must be there to react to. It repeats only what was said in that place.
-    private = not origin.channel.direct and (call.buttons or origin.message is None)
+    preview = rehearsal.preview(call, [command], by_model=False)
     worded = partial(wording.own_words, lead=lead, label=label, unsure=unsure)
-    errands.offer(call.tx, call.actor, origin, preview, call.mentions, private=private, worded=worded)
+    errands.offer(
+        call.tx, call.actor, call.origin, preview, call.mentions, private=call.offers_privately, worded=worded
+    )
 
 
 def offer_as_an_answer(call: Call, said: Said) -> bool:

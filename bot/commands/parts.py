@@ -33,6 +33,7 @@ def object_to(call: Call, which: str, ref: str, text: str | None) -> None:
     if call.origin.through_app:
         raise Refused(talk.needs_own_hand())
     numbers = _numbers_in(which)
+    verb = f"object to {', '.join(map(str, sorted(numbers)))} in"
 
     def act(proposal: Proposal) -> None:
         tx, origin, present = call.tx, call.origin, parts_of(proposal)
@@ -41,7 +42,7 @@ def object_to(call: Call, which: str, ref: str, text: str | None) -> None:
         if unknown := numbers - present.keys():
             raise Refused(wording.no_such_part(proposal, min(unknown)))
         reason = reason_in(text, call.options)
-        sealed = f"object to {', '.join(map(str, sorted(numbers)))} in {exact}" + (reason and f": {reason}")
+        sealed = f"{verb} {exact}" + (reason and f": {reason}")
         call.preview(wording.objecting(proposal, numbers, reason), command=sealed)
         if not is_sealed(ref):
             votes.require_seen(tx, call.actor, proposal, origin)
@@ -50,7 +51,7 @@ def object_to(call: Call, which: str, ref: str, text: str | None) -> None:
         else:
             parts.set_apart(tx, call.actor, proposal, numbers, origin, reason)
 
-    for_each(call, ref, f"object to {', '.join(map(str, sorted(numbers)))} in", act)
+    for_each(call, ref, verb, act)
 
 
 def _numbers_in(which: str) -> set[int]:

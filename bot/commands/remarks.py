@@ -21,8 +21,7 @@ from minutebook.bot.wording import cues as cue_wording
 from minutebook.bot.wording import proposals as proposal_wording
 from minutebook.bot.wording import remarks as wording
 from minutebook.bot.wording.cards import exact_id
-from minutebook.bot.wording.drafts import REPOSITORY, reason_held, who_reads
-from minutebook.bot.wording.text import paragraphs
+from minutebook.bot.wording.drafts import REPOSITORY, reach, reason_held
 from minutebook.storage.records.remarks import Remark, RemarkKind
 from minutebook.storage.records.review import Proposal
 
@@ -53,8 +52,7 @@ def _within_limit(call: Call, text: str) -> None:
 
 def _everyone(call: Call, *others: str) -> str:
     """Who would read it, or "" if they can all read this channel."""
-    readers = wider_readers(call.tx, call.project, call.origin.channel)
-    return paragraphs(*who_reads(readers, *others)) if readers else ""
+    return reach(wider_readers(call.tx, call.project, call.origin.channel), *others)
 
 
 def _confirmed(call: Call, verb: str, proposal: Proposal, text: str, shown: str, readers: str) -> bool:

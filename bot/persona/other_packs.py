@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
-from zoneinfo import ZoneInfo
 
 from minutebook.bot.formats.text import one_line
 from minutebook.bot.persona.context import Context
@@ -42,7 +41,7 @@ def section_of(tx: Tx, context: Context, other: OtherPack) -> Borrowed | None:
     if not found:
         return None
     found = [found[0], *map(Found, pack.section(Kind.BOUNDARY)), *found[1:]]
-    today = context.now.astimezone(ZoneInfo(context.speaker.zone)).date()
+    today = context.speaker.local(context.now).date()
     heading = (
         f'From the pack of ANOTHER project, "{one_line(project.title)}", r{pack.revision}, which all here may read.'
         f" Cite its ids in full, as {project.slug}/{found[0].id}, and say which project agreed it:"

@@ -253,7 +253,7 @@ def _speaker_layer(context: Context, budget: int) -> str:
     speaker, profile = context.speaker, context.speaker.profile
     place = "a direct message" if context.channel.direct else f"#{context.channel.name}"
     rights = ", who may approve" if context.memory and context.memory.approver else ""
-    today = context.now.astimezone(ZoneInfo(speaker.zone))
+    today = speaker.local(context.now)
     lines = [f"You are answering {speaker.name}{rights}, in {place}. Today is {today:%A %Y-%m-%d} ({speaker.zone})."]
     if profile.language:
         lines.append(f"Whatever language they write in, answer in this one: {profile.language}.")

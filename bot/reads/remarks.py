@@ -17,9 +17,13 @@ def own_remarks(tx: Tx, person: Person, proposal: Proposal, kind: RemarkKind) ->
     return [each for each in tx.remarks.where(proposal_id=proposal.id, kind=kind) if each.account_id in accounts]
 
 
-def own_objection(tx: Tx, person: Person, proposal: Proposal) -> Vote | None:
+def own_votes(tx: Tx, person: Person, proposal: Proposal) -> list[Vote]:
     accounts = {account.id for account in tx.accounts.where(person_id=person.id)}
-    vote = standing([each for each in tx.votes.on(proposal) if each.account_id in accounts])
+    return [each for each in tx.votes.on(proposal) if each.account_id in accounts]
+
+
+def own_objection(tx: Tx, person: Person, proposal: Proposal) -> Vote | None:
+    vote = standing(own_votes(tx, person, proposal))
     # Its own row, since the one that stands may have borrowed the reason and the channel of an earlier one.
     return tx.votes.get(vote.id) if vote and not vote.approve else None
 

@@ -1,9 +1,15 @@
 """Who can act. Only a `Person` can vote."""
 
 from dataclasses import dataclass
+from datetime import datetime
+from zoneinfo import ZoneInfo
 
 from minutebook.storage.records.pack import Who
 from minutebook.storage.records.places import Account, Profile, Role
+
+
+def zone_for(profile: Profile, account: Account) -> str:
+    return profile.zone or account.zone or "UTC"
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +35,10 @@ class Person:
 
     @property
     def zone(self) -> str:
-        return self.profile.zone or self.account.zone or "UTC"
+        return zone_for(self.profile, self.account)
+
+    def local(self, at: datetime) -> datetime:
+        return at.astimezone(ZoneInfo(self.zone))
 
     def __str__(self) -> str:
         return f"account:{self.account.id}"

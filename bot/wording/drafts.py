@@ -9,7 +9,7 @@ from minutebook.bot.wording.cards import LONGEST_REASON, exact_id
 from minutebook.bot.wording.changes import featured, item_line
 from minutebook.bot.wording.forms import editing
 from minutebook.bot.wording.projects import Readership, everyone_in
-from minutebook.bot.wording.text import bullets, gist, listed, plain, quoted, typed
+from minutebook.bot.wording.text import bullets, gist, listed, paragraphs, plain, quoted, typed
 from minutebook.storage.records.pack import Item
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Draft, Proposal
@@ -60,6 +60,10 @@ def who_reads(readers: Readers, *others: str) -> list[str]:
     blocks = [f"In the project **{plain(readers.project.title)}** it would reach {listed(who, most=len(who))}."]
     lines = bullets(item_line(item, 200) for item in readers.boundaries)
     return [*blocks, f"Privacy boundaries:\n{lines}" if lines else "The project has no privacy boundaries."]
+
+
+def reach(readers: Readers | None, *others: str) -> str:
+    return paragraphs(*who_reads(readers, *others)) if readers else ""
 
 
 def not_sent(draft: Draft) -> Reply:

@@ -1,7 +1,6 @@
 """Reading a free reply under the digest. It ends in a card for its author, or in silence."""
 
 from contextlib import suppress
-from zoneinfo import ZoneInfo
 
 import structlog
 
@@ -38,9 +37,8 @@ async def read_reply(work: Attempt, job: ReadReply) -> None:
     # Nobody asked for this, so the main model is spent only where there is cause.
     if not (likely or (others and services.small_model)):
         return
-    today = call.origin.at.astimezone(ZoneInfo(call.actor.zone)).date()
     try:
-        command = await command_meant(model, [*likely, *others][:_MOST_SHOWN], call.actor.name, call.text, today)
+        command = await command_meant(model, [*likely, *others][:_MOST_SHOWN], call.actor.name, call.text, call.today)
     except ModelFailed as error:
         logger.warning("a reply under the digest was not read", cause=str(error))
         return

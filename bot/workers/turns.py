@@ -7,7 +7,6 @@ from collections.abc import Awaitable, Callable, Sequence
 from dataclasses import replace
 from datetime import timedelta
 from typing import TypeVar
-from zoneinfo import ZoneInfo
 
 import structlog
 
@@ -84,7 +83,7 @@ async def _answer(work: Attempt, turn: Answer, context: Context, notices: list[s
     if memory and (asked := sections_asked(text)) and not (model and asks_for_more(text)):
         waiting = await work.services.store.read(pending, memory.project)
         others = await work.services.store.read(other_packs, context.channel)
-        today = context.now.astimezone(ZoneInfo(context.speaker.zone)).date()
+        today = context.speaker.local(context.now).date()
         words = pack.sections(asked, memory.pack, waiting, today)
         footer = pack.also_readable([each.project for each in others])
     elif memory and not turn.attachments and (stored := framing.from_storage(memory, text, context.earlier)):

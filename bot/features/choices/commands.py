@@ -21,11 +21,11 @@ from minutebook.bot.reads.changes import check_changes
 from minutebook.bot.reads.drafts import wider_readers
 from minutebook.bot.reads.projects import access_project
 from minutebook.bot.reply import Refused, Unclear
-from minutebook.bot.wording.drafts import REPOSITORY, who_reads
+from minutebook.bot.wording.drafts import REPOSITORY, reach
 from minutebook.bot.wording.errands import which_of
 from minutebook.bot.wording.help import did_you_mean
 from minutebook.bot.wording.proposals import ambiguous_date
-from minutebook.bot.wording.text import day, paragraphs
+from minutebook.bot.wording.text import day
 from minutebook.storage.records.choices import Choice, Stage
 from minutebook.storage.records.pack import Change, Item, ItemChange, Kind
 from minutebook.storage.tx import Tx
@@ -174,9 +174,7 @@ def option(call: Call, which: str, text: str) -> None:
     choice = _named(call, which, None, "")
     ticks.require_room(tx, call.actor, choice, text, origin)
     readers = wider_readers(tx, tx.projects.get(choice.project_id), origin.channel)
-    call.preview(
-        replies.would_add(choice, text), readers=paragraphs(*who_reads(readers, REPOSITORY)) if readers else ""
-    )
+    call.preview(replies.would_add(choice, text), readers=reach(readers, REPOSITORY))
     if readers and not call.prepared:
         preview = rehearsal.preview(call, [f"option {which}: {text}"], by_model=False)
         errands.offer(tx, call.actor, origin, preview, private=not (origin.message or origin.channel.direct))

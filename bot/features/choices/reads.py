@@ -7,7 +7,7 @@ from minutebook.bot.features.choices.wording import replies
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.projects import own_roster, short_roster
 from minutebook.bot.reply import Refused
-from minutebook.bot.rules.actors import Person
+from minutebook.bot.rules.actors import Person, zone_for
 from minutebook.bot.rules.changes import answered
 from minutebook.bot.rules.rights import Roster
 from minutebook.storage.records.choices import Choice, ChoiceCard, Stage, Tick
@@ -54,7 +54,7 @@ def _answer_to(tx: Tx, choice: Choice) -> ItemChange | None:
 
 def zone_of(tx: Tx, choice: Choice) -> str:
     opener = tx.accounts.get(choice.opener_id) if choice.opener_id else None
-    return (opener and (tx.people.get(opener.person_id).zone or opener.zone)) or "UTC"
+    return zone_for(tx.people.get(opener.person_id), opener) if opener else "UTC"
 
 
 def owner_of(tx: Tx, choice: Choice) -> Account | None:

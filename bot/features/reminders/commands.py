@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime
-from zoneinfo import ZoneInfo
 
 from minutebook.bot.commands.call import Call, OnlyTalk
 from minutebook.bot.commands.declare import ASKED, CHANGES, END, NUMBER, READS, TEXT, command
@@ -37,7 +36,7 @@ def _refusing_bad_times() -> Iterator[None]:
 
 
 def _asked_at(call: Call) -> datetime:
-    return call.origin.at.astimezone(ZoneInfo(call.actor.zone))
+    return call.actor.local(call.origin.at)
 
 
 def _require_ahead(call: Call, at: datetime) -> None:

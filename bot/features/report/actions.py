@@ -1,7 +1,5 @@
 """The record of each report that is attached, kept so that none is sent twice."""
 
-from zoneinfo import ZoneInfo
-
 from minutebook.bot.actions.posting import new_key, post
 from minutebook.bot.actions.queues import queue
 from minutebook.bot.features.report.jobs import AttachReport
@@ -19,7 +17,7 @@ from minutebook.storage.tx import Tx
 def ask_for_report(tx: Tx, asker: Person, project: Project, origin: Origin) -> None:
     channel, place = origin.channel, Place(origin.channel.external_id, origin.reply_thread)
     # With the time, since some platforms can find a file again only by its name.
-    name = f"{project.slug}-report-{tx.now.astimezone(ZoneInfo(asker.zone)):%Y-%m-%d-%H%M%S}.html"
+    name = f"{project.slug}-report-{asker.local(tx.now):%Y-%m-%d-%H%M%S}.html"
     ids = channel.id, project.id, asker.account.id
     queue(tx, AttachReport(channel.installation, place, *ids, new_key(), name, asker.zone))
 

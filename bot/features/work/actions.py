@@ -33,8 +33,7 @@ from minutebook.bot.reads.drafts import wider_readers
 from minutebook.bot.reads.projects import access_project, homes
 from minutebook.bot.reply import Refused, Rehearsed, Reply
 from minutebook.bot.rules.actors import Agent, Person, System
-from minutebook.bot.wording.drafts import REPOSITORY, Readers, who_reads
-from minutebook.bot.wording.text import paragraphs
+from minutebook.bot.wording.drafts import REPOSITORY, Readers, reach
 from minutebook.storage.records.git import Commit
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.work import Tie, WorkDraft, WorkFile
@@ -271,7 +270,7 @@ def send(tx: Tx, person: Person, project: Project, request: Request, origin: Ori
     result = _try(tx, access_hand(tx, project, person), project, request, options)
     readers = wider_readers(tx, project, origin.channel) if any(words_in(request)) else None
     if tx.rehearsing:
-        who = paragraphs(*who_reads(readers, REPOSITORY)) if readers else ""
+        who = reach(readers, REPOSITORY)
         raise Rehearsed(previews.of(request, result.outcome, result.board), readers=who)
     if readers is None or origin.previewed:
         _write(tx, person, project, result, origin)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from zoneinfo import ZoneInfo
 
 from minutebook.bot import hooks
 from minutebook.bot.features.work.actions import DropWorkDraft, Seen, drop_draft, log_work_commits, take_in
@@ -64,7 +63,7 @@ def morning_list(tx: Tx, edition: Edition) -> str:
 def own_work(tx: Tx, person: Person, project: Project | None) -> Reply | None:
     if project is None:
         return None
-    found = today(tx, project.id, tx.now.astimezone(ZoneInfo(person.zone)).date())
+    found = today(tx, project.id, person.local(tx.now).date())
     hand = Hand(person.who, handles=frozenset(each.handle for each in tx.accounts.where(person_id=person.id)))
     items = [each for each in found.items if each.owner and hand.answers_to(each.owner)]
     cards = [each for each in found.cards if each.state is State.OFFERED and hand.answers_to(each.terms.receiver)]
