@@ -9,10 +9,14 @@ from minutebook.bot.commands.spelling import without_courtesy
 from minutebook.bot.formats.schedules import read_schedule
 from minutebook.bot.reads.digest import Edition, compose, zone_of
 from minutebook.bot.reads.upkeep import all_upkeep
-from minutebook.bot.reply import Refused
+from minutebook.bot.reply import Refused, Reply
 from minutebook.bot.rules.digest import DEFAULT_CRON
+from minutebook.bot.rules.schedule import next_slot
 from minutebook.bot.wording import digest as wording
 from minutebook.bot.wording import previews
+from minutebook.bot.wording.text import paragraphs
+from minutebook.storage.records.places import Channel
+from minutebook.storage.tx import Tx
 
 TOPIC = "The pack"
 _A_SCHEDULE = r"(?:every|daily|weekdays)\b|每|工作日|(?:on )?(?:week|mon|tues|wednes|thurs|fri)days?\b.*\d"
@@ -29,6 +33,17 @@ def now(call: Call) -> None:
     if reply and thread:
         note_asked(call.tx, call.origin.channel, thread)
     call.answer(reply or wording.nothing_waits())
+    if call.tx.rehearsing:
+        # For the model, which may have been asked when it comes, or to change only its days.
+        call.say(_present_schedule(call.tx, call.origin.channel))
+
+
+def _present_schedule(tx: Tx, channel: Channel) -> Reply:
+    digest = tx.digests.find(channel_id=channel.id)
+    if not (digest and digest.cron):
+        return wording.switched_off()
+    zone = zone_of(tx, channel, digest)
+    return wording.scheduled(digest.cron, zone, next_slot(digest.cron, zone, tx.now))
 
 
 @command("digest on", "Have this channel's digest come on weekdays at 9:00, if it is off", rf"on{END}", effect=CHANGES)
@@ -56,10 +71,12 @@ def schedule(call: Call, text: str) -> None:
 def _schedule(call: Call, cron: str, zone: str) -> None:
     channel = call.origin.channel
     _, project = access_side(call.tx, call.actor, channel)
+    old = call.tx.digests.find(channel_id=channel.id)
+    until_now = previews.digest_until_now(old.cron, zone_of(call.tx, channel, old)) if old and old.cron else ""
     first = set_digest(call.tx, channel, cron, zone)
     assert first is not None
     zone = zone or zone_of(call.tx, channel, None)
-    call.preview(previews.digest_at(cron, zone, first))
+    call.preview(paragraphs(previews.digest_at(cron, zone, first), until_now))
     log(call.tx, call.actor, "DigestScheduled", project.id, channel=channel.id)
     call.say(wording.scheduled(cron, zone, first))
 

@@ -24,6 +24,10 @@ FORGET_ME = (
 WITHDRAW_JOINING = "Take back this channel's request to join another project. It stays where it is."
 
 
+def digest_until_now(cron: str, zone: str) -> str:
+    return f"Until now: {plain(describe(cron))} ({plain(zone)})."
+
+
 def digest_at(cron: str, zone: str, first: datetime) -> str:
     local = first.astimezone(ZoneInfo(zone))
     return (

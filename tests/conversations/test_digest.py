@@ -8,6 +8,7 @@ import pytest
 from minutebook.adapters.cli.project_work import connect
 from minutebook.bot.reads import digest as reads
 from minutebook.storage.records.places import Role
+from tests.conversations.test_plain_words import asks, shows
 from tests.kit.chat import Chat
 from tests.repository.team import Team
 
@@ -204,6 +205,23 @@ async def test_it_can_be_moved_and_stopped_but_not_by_a_guest(chat):
 async def test_a_schedule_may_end_in_please(chat):
     await chat.bob.says("@Alex digest every morning at 8 please")
     assert "every day at 08:00 (UTC)" in chat.reply()
+
+
+async def test_the_model_and_the_card_show_the_present_schedule_in_the_owners_zone(chat):
+    await chat.alice.becomes(zone="Europe/Berlin")
+    await chat.bob.says("@Alex digest every morning at 8")
+    chat.reply()
+    chat.model.will(shows("digest"), "At eight.")
+    await chat.bob.says("@Alex when do you post your summary?")
+    chat.reply()
+    assert "every day at 08:00 (Europe/Berlin)" in chat.model.requests[-1].lines[-1].text
+    assert "Until now: every day at 08:00 (Europe/Berlin)." in await asks(chat.bob, "digest at mondays 9:00")
+    await chat.bob.says("@Alex digest off")
+    chat.reply()
+    chat.model.will(shows("digest"), "Never.")
+    await chat.bob.says("@Alex and when do you post it now?")
+    chat.reply()
+    assert "off in this channel" in chat.model.requests[-1].lines[-1].text
 
 
 async def test_a_section_alone_is_reason_to_post(chat, monkeypatch):
