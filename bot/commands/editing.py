@@ -20,12 +20,12 @@ TOPIC = "Deciding"
 
 
 @command(
-    "edit 3: TEXT",
+    "redraft 3: TEXT",
     "Send a draft in your own words. With no text: show its words, to copy",
     rf"{NUMBER}(?:{END}|\s*[:：]\s*{TEXT})",
     effect=PERSONAL,
 )
-def edit(call: Call, number: str, text: str | None) -> None:
+def redraft(call: Call, number: str, text: str | None) -> None:
     tx, draft = call.tx, access_draft(call.tx, call.actor, call.origin, int(number))
     if not (form := wording.editing(draft)):
         raise Refused(wording.cannot_edit(draft))

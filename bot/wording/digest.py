@@ -57,11 +57,12 @@ def digest(
         for proposal, tally in proposals:
             buttons = [line_buttons(project, proposal, tally)[0]] if project else []
             blocks.append(row(proposal_line(proposal, tally, now), *buttons))
-        blocks += map(small, more(agenda.all_proposals - len(proposals), "proposals"))
         approve, reject, withdraw = (
             typed(f"{verb} P{proposals[0][0].number}") for verb in ("approve", "reject", "withdraw")
         )
-        blocks.append(how(f"Say {approve}, {reject} or {withdraw}."))
+        # A line has room for one button, so the other ways to close a proposal are always spelled out.
+        rest = more(agenda.all_proposals - len(proposals), "proposals")
+        blocks.append(small("\n".join([*rest, f"Say {approve}, {reject} or {withdraw}."])))
     if agenda.published:
         latest = agenda.published[-3:]
         lines = [f"r{each.number}: {outcome_in_a_line(each.changes)}" for each in reversed(latest)]

@@ -38,7 +38,7 @@ def shown(draft: Draft, readers: Readers | None, broken: Sequence[Item] = (), *,
     blocks.append(how(f"Say {typed(f'submit {draft.id}')} to send it, or {typed(f'discard {draft.id}')}."))
     buttons = (
         Button("Submit", f"submit {draft.id}", Style.PRIMARY),
-        *([Button("Edit", f"edit {draft.id}", form=form)] if (form := editing(draft)) else []),
+        *([Button("Edit", f"redraft {draft.id}", form=form)] if (form := editing(draft)) else []),
         Button("Discard", f"discard {draft.id}"),
     )
     return Reply.of(*blocks, buttons=buttons, card=True)

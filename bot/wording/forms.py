@@ -54,7 +54,7 @@ def editing(draft: Draft) -> Form | None:
             inputs = (Input("", "The decisions, one a line", text, required=True, multiline=True),)
         case _:
             return None
-    return Form("Edit the draft", f"edit {draft.id}:", inputs, "Submit")
+    return Form("Edit the draft", f"redraft {draft.id}:", inputs, "Submit")
 
 
 def revising(errand: Errand) -> Form | None:

@@ -317,8 +317,8 @@ async def test_a_checklist_is_ticked_and_submitted_and_a_pin_gets_a_private_draf
     page = await rig.posts(thread)
     assert "12 candidates" in page[0].text
     assert not any(each.notified - {rig.alice} for each in page)
-    await work(thread, page[-1].id, "☐ 2", NUMBERS[1])
-    # On Discord the page takes two messages.
+    # On Discord the page takes several messages, each with its own rows' buttons.
+    await work(thread, next((each for each in page if "☐ 2" in each.buttons), page[-1]).id, "☐ 2", NUMBERS[1])
     for at, emoji in ((0, NUMBERS[2]), (-1, NUMBERS[3])):
         await rig.react(thread, page[at].id, emoji)
         await team.after(Reacted, emoji=emoji, sender=rig.alice)

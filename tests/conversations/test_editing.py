@@ -47,7 +47,7 @@ async def test_a_form_that_is_left_as_it_opened_sends_the_draft_unchanged(chat, 
 
 async def test_an_emptied_field_stays_empty(chat):
     draft = await drafted(chat, f"Deploy on Tuesdays.\n{RECORD}")
-    await chat.alice.types(f"/edit {draft.id}")
+    await chat.alice.types(f"/redraft {draft.id}")
     assert "why: It is calm." in chat.private(chat.alice)
     [change] = await sent(chat, editing(draft).filled({"why": ""}))
     assert change.after.record == replace(draft.changes[0].after.record, why="")

@@ -217,7 +217,7 @@ def test_only_what_is_personal_is_kept_from_the_model():
         {"do", "revise", "cancel", "submit", "discard"},
     )
     secrets = {"link", "token", "tokens", "revoke", "run"}
-    assert personal - {"help"} == {*votes, *presses, *secrets, "object", "asking", "edit", "more", "resume", "mend"}
+    assert personal - {"help"} == {*votes, *presses, *secrets, "object", "asking", "redraft", "more", "resume", "mend"}
     assert {
         form.example for each in commands.declared() for form in each.forms if form.effect in (READS, CHANGES)
     } >= APART

@@ -84,7 +84,7 @@ async def test_the_rest_is_not_posted_elsewhere_or_to_a_new_reader(chat):
 
     await chat.person("Hal", Role.GUEST, channel=None).joins("leads")
     await alice.says("@Alex more", under=question)
-    assert "has changed" in chat.private(alice)
+    assert "have changed" in chat.private(alice)
 
 
 @pytest.mark.parametrize("where", ["channel", "direct message"])
