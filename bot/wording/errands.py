@@ -106,7 +106,7 @@ def not_yours() -> Reply:
 
 def which(letter: str, texts: Mapping[str, str]) -> Reply:
     lines = [f"**{name}** {gist(text)}" for name, text in list(texts.items())[-_MOST_LISTED:]]
-    more = f"There are {len(texts) - len(lines)} older ones too." if len(texts) > len(lines) else ""
+    more = f"…and {len(texts) - len(lines)} more, from before these." if len(texts) > len(lines) else ""
     return Reply(paragraphs(f"Which {_NOUNS[letter]} do you mean?", bullets(lines), more))
 
 

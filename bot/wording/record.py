@@ -56,7 +56,7 @@ def cause(error: BadField) -> str:
         case Problem.EMPTY:
             return f"{name} is empty. Fill it in, or write `{error.label}: none`."
         case Problem.TOO_LONG:
-            return f"{name} is too long: it holds {details[0]:,} characters. Shorten it, and link to the rest."
+            return f"{name} is too long: it may have {details[0]:,} characters. Shorten it, and link to the rest."
         case Problem.NOT_A_DATE:
             return f"I can't read the date in {name}. Write one like `5 January` or `2027-01-05`."
         case Problem.TWO_DATES:

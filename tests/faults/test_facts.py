@@ -33,7 +33,7 @@ async def test_no_crash_repeats_or_loses_a_skill(chat, monkeypatch):
     chat.model.default = steps("Run keyctl.")
     crashes = Crashes(chat, monkeypatch)
     await chat.alice.clicks(await ask(chat.alice, "skill save rotate-keys", under=root), "Submit")
-    await chat.bob.reacts(chat.reply())
+    await chat.bob.reacts(chat.card())
 
     assert "is recorded" in chat.reply()
     assert chat.git("log", "--format=%s").splitlines() == ["team: add the skill rotate-keys"]
