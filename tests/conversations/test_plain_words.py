@@ -268,7 +268,7 @@ async def test_an_objection_takes_one_press_and_has_only_their_own_words(chat, w
     card = chat.reply()
     chat.model.will(prepares(f"reject P1: {written}"))
     await chat.alice.says("@Alex I'm against P1, it's too rushed")
-    words, offer = chat.replies()
+    words, offer = sorted(chat.replies(), key=lambda each: bool(each.to))
     assert "none is counted yet" in words
     assert offer.to == "alice"
     assert offer.text.partition("Your reason:")[2].strip("> \n").startswith(reason)

@@ -21,7 +21,13 @@ class Script:
             if queued := self.answers.get(who):
                 chat.model.queued.appendleft(queued.pop(0))
             elif who[1] == "report":
-                chat.model.queued.appendleft(f"- {who[0]} would do the job.")
+                chat.model.queued.appendleft(report := f"- {who[0]} would do the job.")
+                try:
+                    return await complete(request, on_text)
+                finally:
+                    # After a crash that came first, it must not answer another request.
+                    if report in chat.model.queued:
+                        chat.model.queued.remove(report)
             return await complete(request, on_text)
 
         chat.model.complete = scripted
