@@ -18,13 +18,18 @@ from minutebook.bot.reads.facts import knowledge_of
 from minutebook.storage.store import Store
 
 ARCHIVES = sorted((Path(__file__).parent / "formats").glob("*.tar.gz"))
+WITH_THEIR_TIMERS = pytest.mark.needs("capture", "chasing", "choices", "inspection", "pulls", "reminders")
 
 
 def test_there_is_an_archive():
     assert ARCHIVES
 
 
-@pytest.mark.parametrize("archive", ARCHIVES, ids=lambda path: path.name)
+@pytest.mark.parametrize(
+    "archive",
+    [pytest.param(each, marks=[WITH_THEIR_TIMERS] * (each.name >= "schema-0025")) for each in ARCHIVES],
+    ids=lambda path: path.name,
+)
 def test_an_earlier_database_and_repository_open_whole(archive, tmp_path, database_url):
     settings = Settings.model_construct(home=tmp_path, database_url=database_url)
     asyncio.run(restore_backup(settings, archive, replace=False, resume=True, clock=SystemClock()))
