@@ -133,10 +133,14 @@ class Api:
             trust_env=not is_loopback(urlsplit(self._root).hostname or ""),
         )
         body = bytearray()
+        # In ASCII, since Gitea garbles a character whose bytes reach it in two reads.
+        sent = None if fields is None else json.dumps(fields)
+        if sent:
+            headers = {**headers, "Content-Type": "application/json"}
         try:
             async with (
                 asyncio.timeout(_DEADLINE_SECONDS),
-                self._client.stream(method, f"{self._root}/{path}", headers=headers, json=fields) as response,
+                self._client.stream(method, f"{self._root}/{path}", headers=headers, content=sent) as response,
             ):
                 async for piece in response.aiter_bytes():
                     body += piece
