@@ -166,9 +166,10 @@ async def test_a_backlog_after_a_refusal_shares_one_catch_up(chat):
     inbox, chat.platform.inbox = chat.platform.inbox, None
     backlog = [await chat.alice.says(f"@Alex number {number}") for number in range(5)]
     before = chat.read(lambda tx: tx.inbox.count(kind="Discover"))
+    usual = chat.store.before_commit
 
     def fail_once(tx):
-        chat.store.before_commit = lambda tx: None
+        chat.store.before_commit = usual
         raise sqlite3.OperationalError("database or disk is full")
 
     chat.store.before_commit = fail_once
