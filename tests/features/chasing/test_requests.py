@@ -155,7 +155,7 @@ async def test_someone_who_left_unnoticed_is_not_written_to(chat):
     chat.platform.notices.clear()
     chat.platform.rooms["leads"].members.discard("carol")
     await chat.wait("47 hours")
-    chat.platform.fail("channel", Unavailable("down"), times=9)
+    chat.platform.fail("channel", Unavailable("down"), times=1000)
     await chat.wait("65 minutes")
     assert not chat.platform.notices
     chat.platform.faults.clear()
