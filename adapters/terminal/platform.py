@@ -22,7 +22,7 @@ from minutebook.bot.ports.platform import (
     TooLarge,
     Unavailable,
 )
-from minutebook.bot.reply import Reply
+from minutebook.bot.reply import Button, Reply
 from minutebook.bot.wording.text import plain
 from minutebook.storage.records.places import Visibility
 
@@ -211,8 +211,12 @@ def said(message: Message) -> Said:
 
 def _trimmings(reply: Reply) -> dict[str, object]:
     # The terminal opens no forms, so it does not keep the words in them.
-    buttons = tuple(replace(each, form=None) for each in reply.buttons)
-    return {"card": reply.card, "buttons": buttons, "notifies": reply.mentions, "blocks": reply.blocks}
+    blocks = tuple(replace(each, buttons=_without_forms(each.buttons)) for each in reply.blocks)
+    return {"card": reply.card, "buttons": _without_forms(reply.buttons), "notifies": reply.mentions, "blocks": blocks}
+
+
+def _without_forms(buttons: Sequence[Button]) -> tuple[Button, ...]:
+    return tuple(replace(each, form=None) for each in buttons)
 
 
 @contextmanager

@@ -35,3 +35,11 @@ def test_ten_options_are_ticked_by_number_and_by_a_word_of_the_label(chat):
     last = out.rpartition("› /unreact 2")[2]
     assert re.findall(r"(Room \d+) · 1 tick \((\w+)\)", last) == [("Room 1", "bob"), ("Room 10", "alice")]
     assert re.findall(r"(Room \d+) · .*\n┃ +\[[A-J]: \1\]", last) == options.split("; ")
+
+
+@pytest.mark.needs("capture")
+def test_a_checklist_has_its_buttons_by_their_rows_and_no_instructions(chat, tmp_path):
+    (notes := tmp_path / "notes.md").write_text("Decision: We use tabs.\n\nDecision: We ship on Tuesdays.\n")
+    out = chat(f"/attach {notes} @Alex capture")
+    assert out.index("We use tabs") < out.index("[Drop 1]") < out.index("We ship on Tuesdays")
+    assert "React" not in out
