@@ -1,5 +1,6 @@
 """The full-text index: FTS5 on SQLite, a GIN index on PostgreSQL. Triggers empty it as messages go."""
 
+import re
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
@@ -85,7 +86,9 @@ def _words(message: Message) -> str:
 def _vocabulary(files: str) -> str:
     """Each word once, so that a long file neither outweighs talk nor passes PostgreSQL's limit of 1 MB."""
     untagged = files.replace("<file name=", " ").replace("</file>", " ")
-    once = " ".join(dict.fromkeys(indexed(" ".join(dict.fromkeys(untagged.split()))).split())).encode()
+    # One at a time, since a list of a long file's words takes many times its size.
+    distinct = dict.fromkeys(word[0] for word in re.finditer(r"\S+", untagged))
+    once = " ".join(dict.fromkeys(indexed(" ".join(distinct)).split())).encode()
     return (once if len(once) <= _VOCABULARY_BYTES else once[:_VOCABULARY_BYTES].rpartition(b" ")[0]).decode()
 
 
