@@ -81,9 +81,9 @@ def _spread(count: int) -> Iterator[int]:
 
 
 def _parts(files: str) -> Iterator[Part]:
-    pieces = _FILE.split(files)
-    for name, whole in zip(pieces[1::2], pieces[2::2], strict=True):
-        text, start = whole.rstrip("\n").removesuffix(_END), 0
+    tags = list(_FILE.finditer(files))
+    for tag, end in zip(tags, [*(each.start() for each in tags[1:]), len(files)], strict=False):
+        name, text, start = tag[1], files[tag.end() : end].rstrip("\n").removesuffix(_END), 0
         while start < len(text):
             stop = start + _PART_CHARACTERS
             if stop < len(text):
@@ -95,10 +95,15 @@ def _parts(files: str) -> Iterator[Part]:
 
 def _scores(parts: Sequence[Part], words: Sequence[str]) -> list[float]:
     """A word's stem is sought as it stands, since stemming megabytes would hold up a turn."""
-    texts, scores = [_folded(part.text) for part in parts], [0.0] * len(parts)
-    for word in words:
-        stem, pattern = _folded(word), _pattern(word)
-        holding = [at for at, text in enumerate(texts) if stem in text and pattern.search(text)]
+    sought = [(_folded(word), _pattern(word), list[int]()) for word in words]
+    # A part at a time, so that no second copy of the files is held.
+    for at, part in enumerate(parts):
+        text = _folded(part.text)
+        for stem, pattern, holding in sought:
+            if stem in text and pattern.search(text):
+                holding.append(at)
+    scores = [0.0] * len(parts)
+    for _, _, holding in sought:
         weight = rarity(len(holding), len(parts))
         for at in holding:
             scores[at] += weight
