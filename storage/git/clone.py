@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 import shutil
 import time
 from collections.abc import AsyncIterator, Awaitable, Callable, Collection, Iterable, Mapping, Sequence
@@ -10,7 +11,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from minutebook.storage.git.memory import Memory, memory_of
+from minutebook.storage.git.memory import Memory, Step, memory_of
 from minutebook.storage.git.process import TIMEOUT_SECONDS, GitError, Settings, SigningError, git
 from minutebook.storage.git.turns import turn
 from minutebook.storage.records.git import Blob, Commit, Committer, NewCommit
@@ -73,10 +74,16 @@ class GitClone:
         self.path = repos.absolute() / f"{slug}.git"
         # Brings files' contents by their ids. A `Remote` sets it.
         self.fetch_blobs: Callable[[Collection[str]], Awaitable[None]] | None = None
+        # Kept for one pass only, since listing the files again is how a lost object is noticed.
+        self._listings: dict[tuple[str, ...], dict[str, Blob]] = {}
 
     @property
     def memory(self) -> Memory:
         return memory_of(self.path)
+
+    def forget(self) -> None:
+        self._listings.clear()
+        self.memory.forget()
 
     @property
     def is_partial(self) -> bool:
@@ -100,7 +107,7 @@ class GitClone:
             return False
         # What a crash or a half-done deletion left may name objects that are gone.
         shutil.rmtree(self.path, ignore_errors=True)
-        self.memory.forget()
+        self.forget()
         await git("init", "--quiet", "--bare", "--template=", "--object-format=sha1", str(self.path))
         return True
 
@@ -134,15 +141,31 @@ class GitClone:
         output = await self.run("for-each-ref", "--format=%(refname) %(objectname)", LOCAL, REMOTE)
         return dict(line.split(" ") for line in os.fsdecode(output).split("\n") if line)
 
+    async def tip(self) -> str:
+        """The commit of the clone's own line, or empty. A ref's own file outranks `packed-refs`."""
+        with suppress(OSError):
+            try:
+                if re.fullmatch(rb"[0-9a-f]{40}\n", loose := (self.path / LOCAL).read_bytes()):
+                    return loose.decode().strip()
+            except FileNotFoundError:
+                # Git packs a ref before it removes its file, so in this order neither is missed.
+                if (self.path / "refs/heads").is_dir() and not (self.path / "packed-refs").exists():
+                    return ""
+        return (await self.tips()).get(LOCAL, "")
+
     async def tree(self, commit: str, *paths: str) -> Tree:
         """A commit's files at or under these paths; all of them if none is given."""
         if not commit:
             return Tree(self, commit, {})
-        files = await self._listed_since_last(commit, paths)
+        files = self._listings.get((commit, *paths))
+        if files is None:
+            files = await self._listed_since_last(commit, paths)
         if files is None:
             files = await self._listed(commit, paths)
         if len(files) > _FEW_FILES:
             self.memory.listings[paths] = commit, files
+        else:
+            self._listings[commit, *paths] = files
         return Tree(self, commit, files)
 
     async def entries(self, commit: str) -> dict[str, Blob]:
@@ -204,8 +227,9 @@ class GitClone:
 
     async def branch(self, name: str, *paths: str) -> Tree:
         """The files of any of the remote's branches, as last fetched. With no name, the bot's own."""
-        tips = await self.tips() if self.exists else {}
-        return await self.tree(tips.get(REMOTE + name if name else LOCAL, ""), *paths)
+        if not self.exists:
+            return Tree(self, "", {})
+        return await self.tree((await self.tips()).get(REMOTE + name, "") if name else await self.tip(), *paths)
 
     async def log(
         self,
@@ -252,11 +276,14 @@ class GitClone:
         if not drafts:
             return parent
         if by.signing_key:
-            tip = await self._signed(parent, drafts, by)
+            made = await self._signed(parent, drafts, by)
             if local:
-                await self.move(parent, tip)
-            return tip
-        return (await self._imported(LOCAL if local else _DRAFTS, parent, drafts, by))[-1]
+                await self.move(parent, made[-1])
+        else:
+            made = await self._imported(LOCAL if local else _DRAFTS, parent, drafts, by)
+        if not any(draft.merges or draft.tree for draft in drafts):
+            self.memory.made = tuple(map(_step, made, [parent, *made], drafts))
+        return made[-1]
 
     async def _imported(self, ref: str, parent: str, drafts: Sequence[NewCommit], by: Committer) -> list[str]:
         """All in one process."""
@@ -265,9 +292,10 @@ class GitClone:
         options = ["--quiet", "--done", *([] if ref == LOCAL else ["--force"])]
         return (await self.run("fast-import", *options, feed=b"".join([*stream, b"done\n"]))).decode().split()
 
-    async def _signed(self, parent: str, drafts: Sequence[NewCommit], by: Committer) -> str:
+    async def _signed(self, parent: str, drafts: Sequence[NewCommit], by: Committer) -> list[str]:
         """fast-import cannot sign, so each commit is made again from the tree that it built."""
         settings = [("gpg.format", "ssh"), ("user.signingKey", by.signing_key)]
+        made = []
         for draft, unsigned in zip(drafts, await self._imported(_DRAFTS, parent, drafts, by), strict=True):
             parents = [word for each in (parent, draft.merges) if each for word in ("-p", each)]
             command = [f"--git-dir={self.path}", "commit-tree", "-S", *parents, f"{unsigned}^{{tree}}"]
@@ -276,8 +304,8 @@ class GitClone:
                 output = await git(*command, feed=message, settings=settings, variables=_identity(draft, by))
             except GitError as error:
                 raise SigningError(str(error)) from None
-            parent = output.decode().strip()
-        return parent
+            made.append(parent := output.decode().strip())
+        return made
 
     async def move(self, old: str, new: str) -> None:
         """Moves the clone's own line, if it still stands at `old`."""
@@ -288,6 +316,11 @@ class GitClone:
 def ids_of(files: Iterable[Blob | None]) -> set[str]:
     """A submodule's id is of a commit in another repository, so it is left out."""
     return {blob.id for blob in files if blob and blob.mode != _SUBMODULE}
+
+
+def _step(commit: str, parent: str, draft: NewCommit) -> Step:
+    removed = frozenset(path for path, content in draft.files.items() if content is None)
+    return Step(commit, parent, frozenset(draft.files) - removed, removed)
 
 
 def _message(draft: NewCommit, by: Committer) -> str:

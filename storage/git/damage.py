@@ -48,5 +48,5 @@ def set_aside(clone: GitClone) -> Path:
     if place.exists():
         place = clone.path.with_suffix(".damaged-again")
         shutil.rmtree(place, ignore_errors=True)
-    clone.memory.forget()
+    clone.forget()
     return clone.path.rename(place)

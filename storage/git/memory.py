@@ -22,8 +22,27 @@ class DecisionFolder:
     ids: dict[str, str] = field(default_factory=dict)
 
 
+@dataclass(frozen=True, slots=True)
+class Step:
+    """A commit that this process made, so Git need not be asked what it changed."""
+
+    id: str
+    parent: str
+    written: frozenset[str]
+    removed: frozenset[str]
+
+    def touches(self, path: str) -> bool:
+        """Whether the file or folder may differ from the parent's."""
+        changed = (f"{each}/" for each in self.written | self.removed)
+        return any(each.startswith(f"{path}/") or f"{path}/".startswith(each) for each in changed)
+
+
 @dataclass(slots=True)
 class Memory:
+    # The commits that were made last, in order.
+    made: tuple[Step, ...] = ()
+    # By the paths asked for: the last commits asked about, and the stamp of each.
+    stamps: dict[tuple[str, ...], dict[str, str]] = field(default_factory=dict)
     # By the paths asked for: the last commit listed, and its files.
     listings: dict[tuple[str, ...], tuple[str, dict[str, Blob]]] = field(default_factory=dict)
     # By folder: the last commit asked about, and for each file the commit that added it.
@@ -33,7 +52,12 @@ class Memory:
     # By a revision's number and blob id.
     decisions: dict[tuple[int, str], DecisionFolder] = field(default_factory=dict)
 
+    def steps(self, old: str, new: str) -> tuple[Step, ...]:
+        """All the commits from the one to the other, if they are those that were made last. Otherwise none."""
+        return self.made if self.made and (self.made[0].parent, self.made[-1].id) == (old, new) else ()
+
     def forget(self) -> None:
+        self.made, self.stamps = (), {}
         self.listings, self.origins, self.revisions, self.decisions = {}, {}, (), {}
 
 

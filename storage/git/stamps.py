@@ -12,9 +12,18 @@ _ENTRY = re.compile(rb"\d+ ([^\0]+)\0(.{20})", re.DOTALL)
 
 async def stamps(clone: GitClone, commits: Collection[str], paths: Sequence[str]) -> dict[str, str]:
     """For each commit, a text that differs if one of the files or folders does. Empty if it has none of them."""
+    known, made = {"": "", **clone.memory.stamps.get(tuple(paths), {})}, clone.memory.made
+    if made and made[0].parent in known and not any(step.touches(path) for step in made for path in paths):
+        known[made[-1].id] = known[made[0].parent]
+    known |= await _read(clone, {*commits} - known.keys(), paths)
+    found = clone.memory.stamps[tuple(paths)] = {commit: known[commit] for commit in commits}
+    return found
+
+
+async def _read(clone: GitClone, commits: Collection[str], paths: Sequence[str]) -> dict[str, str]:
     # The folders above them are read, since Git does not tell a file that was never fetched from one that is not there.
     places = [os.fsencode(path).rpartition(b"/") for path in paths]
-    asked = list({(commit, folder) for commit in commits if commit for folder, _, _ in places})
+    asked = list({(commit, folder) for commit in commits for folder, _, _ in places})
     feed = b"".join(b"%s:%s\n" % (commit.encode(), folder) for commit, folder in asked)
     output = await clone.run("cat-file", "--batch", feed=feed) if asked else b""
     entries: dict[tuple[str, bytes], dict[bytes, bytes]] = {}
