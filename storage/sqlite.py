@@ -3,7 +3,8 @@
 import errno
 import os
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -19,6 +20,8 @@ _PRAGMAS = (
     "cache_size=-512",
 )
 
+# By whether it is a writer's, which takes the lock first, or it could read, lose a race, and fail rather than wait.
+_BEGIN = {True: "BEGIN IMMEDIATE", False: "BEGIN"}
 # The field that dates a copy has 32 bits.
 _EPOCH, _SECOND = datetime(2026, 1, 1, tzinfo=UTC), timedelta(seconds=1)
 
@@ -39,10 +42,25 @@ def open_engine(url: str, *, writer: bool, connections: int) -> Engine:
 
     @event.listens_for(engine, "begin")
     def begin(connection: Connection) -> None:
-        # A writer takes the lock first, or it could read, lose a race, and fail rather than wait.
-        driver_of(connection).execute("BEGIN IMMEDIATE" if writer else "BEGIN")
+        driver_of(connection).execute(_BEGIN[writer])
 
     return engine
+
+
+@contextmanager
+def transaction(connection: Connection, *, writer: bool) -> Iterator[None]:
+    """For a connection that is kept. To SQLAlchemy, whose ceremony costs more than most queries, it is all one."""
+    driver = driver_of(connection)
+    if connection.in_transaction():
+        driver.execute(_BEGIN[writer])
+    else:
+        connection.begin()
+    try:
+        yield
+        driver.commit()
+    except BaseException:
+        connection.rollback()
+        raise
 
 
 def scrub(connection: Connection, *, rewrite: bool = False) -> None:

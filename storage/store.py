@@ -4,6 +4,7 @@ import asyncio
 import sqlite3
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from functools import partial
 from typing import Concatenate, ParamSpec, TypeVar
@@ -81,8 +82,7 @@ class Store:
         return result
 
     def read_now(self, query: Callable[Concatenate[Tx, P], T], /, *args: P.args, **kwargs: P.kwargs) -> T:
-        # It ends in a commit, since a rollback makes psycopg forget its prepared statements.
-        with self._reading.lend() as connection, connection.begin():
+        with self._reading.lend() as connection, self._transaction(connection, writer=False):
             return query(Tx(connection, self.now()), *args, **kwargs)
 
     def close(self) -> None:
@@ -90,6 +90,12 @@ class Store:
         self._read_threads.shutdown()
         self._reading.close()
         self._writing.close()
+
+    def _transaction(self, connection: Connection, *, writer: bool) -> AbstractContextManager[object]:
+        if connection.dialect.name == "sqlite":
+            return sqlite.transaction(connection, writer=writer)
+        # Even a read ends in a commit, since a rollback makes psycopg forget its prepared statements.
+        return connection.begin()
 
     def _commit(self, writes: Sequence[Write]) -> None:
         try:
@@ -100,7 +106,7 @@ class Store:
 
     def _try_commit(self, writes: Sequence[Write]) -> None:
         with self._writing.lend() as connection:
-            with connection.begin():
+            with self._transaction(connection, writer=True):
                 if len(writes) == 1:
                     done = [(writes[0], self._run(connection, writes[0]))]
                 else:

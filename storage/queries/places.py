@@ -13,7 +13,10 @@ from minutebook.storage.tables.search import ArchiveRow
 
 
 class People(Rows[Profile], row=PersonRow, record=Profile):
-    pass
+    def with_zone(self, person_id: int) -> tuple[Profile, str]:
+        """And the zone of the first of their accounts that has one."""
+        ((*profile, zone),) = prepared.rows(self.connection, _WITH_ZONE, {"id": person_id})
+        return Profile(*profile), zone or ""
 
 
 class Accounts(Rows[Account], row=AccountRow, record=Account):
@@ -23,9 +26,11 @@ class Accounts(Rows[Account], row=AccountRow, record=Account):
 
 
 class Channels(Rows[Channel], row=ChannelRow, record=Channel):
-    def of_project(self, project_id: int) -> list[Channel]:
+    def of_project(self, project_id: int, among: Collection[int] | None = None) -> list[Channel]:
         """Those that the bot is still in."""
-        return self.fetch(_BOUND, {"id": project_id})
+        if among is None:
+            return self.fetch(_BOUND, {"id": project_id})
+        return self.fetch(_BOUND_AMONG, {"id": project_id, "ids": list(among)}) if among else []
 
     def any_besides(self, channel_id: int, project_id: int) -> bool:
         """Whether the project has another channel, or any imported history."""
@@ -33,7 +38,12 @@ class Channels(Rows[Channel], row=ChannelRow, record=Channel):
 
 
 _m, _a, _c, _s = (table_of(row) for row in (MembershipRow, AccountRow, ChannelRow, SideRow))
+_FIRST_ZONE = select(_a.c.zone).where(_a.c.person_id == bindparam("id"), func.length(_a.c.zone) > 0).order_by(_a.c.id)
+_WITH_ZONE = (
+    People.selection().add_columns(_FIRST_ZONE.limit(1).scalar_subquery()).where(People.table.c.id == bindparam("id"))
+)
 _BOUND = Channels.selection().join(_s, _s.c.id == _c.c.side_id).where(_s.c.project_id == bindparam("id"), _c.c.present)
+_BOUND_AMONG = _BOUND.where(_c.c.id.in_(bindparam("ids", expanding=True)))
 _ANY_BESIDES = select(
     _BOUND.where(_c.c.id != bindparam("channel")).exists()
     | exists().where(table_of(ArchiveRow).c.project_id == bindparam("id"))
@@ -111,10 +121,14 @@ class Threads(Rows[Thread], row=ThreadRow, record=Thread):
         c = self.table.c
         return self.fetch(self.selection().where(c.channel_id == channel_id, c.last_at >= since))
 
+    def external_ids(self, ids: Collection[int]) -> dict[int, str]:
+        return {row[0]: row[1] for row in prepared.rows(self.connection, _EXTERNAL_IDS, {"ids": list(ids)})}
+
     def with_sessions(self, ids: Collection[int]) -> set[int]:
         """Those in which the bot has been spoken to."""
         return set(prepared.column(self.connection, _WITH_SESSIONS, {"ids": list(ids)})) if ids else set()
 
 
 _t = Threads.table.c
+_EXTERNAL_IDS = select(_t.id, _t.external_id).where(_t.id.in_(bindparam("ids", expanding=True)))
 _WITH_SESSIONS = select(_t.id).where(_t.id.in_(bindparam("ids", expanding=True)), _t.session_id.is_not(None))

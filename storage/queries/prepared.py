@@ -8,13 +8,15 @@ import sqlite3
 import weakref
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
-from typing import Any
+from functools import cache, lru_cache
+from typing import Any, get_origin
 
 from sqlalchemy import ClauseElement, Connection, DateTime, Delete, Dialect, Executable, Insert, Select, Update
 from sqlalchemy.exc import DBAPIError
 from sqlalchemy.sql.compiler import SQLCompiler
 from sqlalchemy.types import TypeEngine
+
+from minutebook.storage.tables.columns import Json, Word
 
 Converter = Callable[[Any], Any]
 # Each length of a list is another SQL text, so a list is filled up to a power of two.
@@ -26,6 +28,8 @@ class _Plan:
     sql: str
     # For each placeholder: its name, the value that the statement itself gives it, and its converter.
     inputs: Sequence[tuple[str, Any, Converter | None]]
+    # Set if the placeholders are the parameters, in their order, and none needs converting. Most look-ups are so.
+    as_given: bool
     # The result's columns that need converting, by position.
     outputs: Sequence[tuple[int, Converter]]
     # The placeholders that stand for a list, and the SQL for their lengths.
@@ -45,10 +49,10 @@ def rows(connection: Connection, statement: Executable, parameters: Mapping[str,
     if plan is None:
         return connection.execute(statement, parameters).all()
     found, _ = _run(connection, statement, plan, parameters)
-    if plan.outputs:
+    if outputs := plan.outputs:
         for number, row in enumerate(found):
             found[number] = row = list(row)
-            for position, convert in plan.outputs:
+            for position, convert in outputs:
                 row[position] = convert(row[position])
     return found
 
@@ -77,7 +81,9 @@ def _run(
 ) -> tuple[list[Any], int]:
     if not connection.in_transaction():
         connection.begin()
-    if plan.lists:
+    if plan.as_given:
+        sql, values = plan.sql, [*parameters.values()]
+    elif plan.lists:
         parameters = {**parameters, **{name: _filled(parameters[name]) for name in plan.lists}}
         lengths = tuple(len(parameters[name]) for name in plan.lists)
         if lengths not in plan.texts:
@@ -146,11 +152,18 @@ def _make_plan(statement: Executable, names: Sequence[str], dialect: Dialect) ->
     inputs = [(name, bind.value, bind.type.dialect_impl(dialect).bind_processor(dialect)) for name, bind in binds]
     converters = (_reader(each.type, dialect) for each in statement.exported_columns)
     outputs = [(position, each) for position, each in enumerate(converters) if each]
-    return _Plan(compiled.string, inputs, outputs, [name for name, bind in binds if bind.expanding])
+    lists = [name for name, bind in binds if bind.expanding]
+    as_given = not lists and [(name, convert) for name, _, convert in inputs] == [(name, None) for name in names]
+    return _Plan(compiled.string, inputs, as_given, outputs, lists)
 
 
 def _reader(kind: TypeEngine[Any], dialect: Dialect) -> Converter | None:
     convert = kind.dialect_impl(dialect).result_processor(dialect, None)
     if convert and isinstance(getattr(kind, "impl_instance", kind), DateTime):
         return _time_readers.setdefault(type(kind), lru_cache(maxsize=256)(convert))
+    if convert and isinstance(kind, Word):
+        return cache(convert)
+    if convert and isinstance(kind, Json) and get_origin(kind.shape) is tuple:
+        # Most are empty.
+        return lambda text: () if text == "[]" else convert(text)
     return convert

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import fields, replace
 from functools import cache
+from itertools import starmap
 from typing import TYPE_CHECKING, Any, ClassVar, Generic, Protocol, TypeVar
 
 from sqlalchemy import ColumnElement, Connection, Executable, Select, Table, bindparam, func, select
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 R = TypeVar("R", bound="Record")
 # The columns that a query compares, each with whether it is compared with NULL.
 Shape = tuple[tuple[str, bool], ...]
-_BY_ID: Shape = (("id", False),)
 _SKIP = "UPDATE sqlite_sequence SET seq = seq + ? WHERE name = ?"
 
 
@@ -47,16 +47,16 @@ class Rows(Generic[R]):
 
     def get(self, row_id: int) -> R:
         """For an id that another row holds, and so must exist."""
-        (record,) = self.fetch(self._select(_BY_ID), {"is_id": row_id})
+        (record,) = self.fetch(self._select_equal("id"), {"id": row_id})
         return record
 
     def find(self, **equal: object) -> R | None:
-        found = self.fetch(self._select(shape_of(equal)), bound_from(equal))
+        found = self._equal_to(equal)
         return found[0] if found else None
 
     def where(self, **equal: object) -> list[R]:
         """In the order in which they were added."""
-        return self.fetch(self._select(shape_of(equal)), bound_from(equal))
+        return self._equal_to(equal)
 
     def among(self, ids: Iterable[int]) -> list[R]:
         ids = sorted(set(ids))
@@ -66,8 +66,10 @@ class Rows(Generic[R]):
         return int(prepared.column(self.connection, self._count(shape_of(equal)), bound_from(equal))[0])
 
     def add(self, record: R) -> R:
-        ((row_id,),) = prepared.rows(self.connection, self._insert(), self.values(record))
-        return replace(record, id=row_id)
+        values = self.values(record)
+        ((row_id,),) = prepared.rows(self.connection, self._insert(), values)
+        added: R = self.record(**values, id=row_id)
+        return added
 
     def update(self, record: R, **changes: Any) -> R:
         """Write only the named columns, so that an old record cannot undo a newer write to the others."""
@@ -90,7 +92,12 @@ class Rows(Generic[R]):
             self.connection.exec_driver_sql("INSERT INTO sqlite_sequence (seq, name) VALUES (?, ?)", (count, name))
 
     def fetch(self, statement: Executable, parameters: Mapping[str, object] | None = None) -> list[R]:
-        return [self.record(*row) for row in prepared.rows(self.connection, statement, parameters or {})]
+        return [*starmap(self.record, prepared.rows(self.connection, statement, parameters or {}))]
+
+    def _equal_to(self, equal: Mapping[str, object]) -> list[R]:
+        if None in equal.values():
+            return self.fetch(self._select(shape_of(equal)), bound_from(equal))
+        return self.fetch(self._select_equal(*equal), equal)
 
     def values(self, record: R) -> dict[str, Any]:
         return {name: getattr(record, name) for name in self.columns if name != "id"}
@@ -109,6 +116,12 @@ class Rows(Generic[R]):
     @cache
     def _select(cls, shape: Shape) -> Executable:
         return cls.selection().where(*cls._matching(shape)).order_by(cls.table.c.id)
+
+    @classmethod
+    @cache
+    def _select_equal(cls, *names: str) -> Executable:
+        c = cls.table.c
+        return cls.selection().where(*(c[name] == bindparam(name) for name in names)).order_by(c.id)
 
     @classmethod
     @cache

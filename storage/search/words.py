@@ -9,6 +9,8 @@ _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3041-\u30fa\u30fc\u3
 _UNSPACED += "\U00020000-\U0003134f"
 # The vowel signs of Indian scripts are part of a word, though not letters.
 _WORD = re.compile(rf"([{_UNSPACED}]+)|(?:[^\W_{_UNSPACED}]|[\u0900-\u0963\u0966-\u0dff])+")
+# The same, at a fraction of the cost, for a text that has no other letters.
+_ASCII_WORD = re.compile("[a-z0-9]+")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _IDEOGRAPH = re.compile("[\u3400-\u9fff\U00020000-\U0003134f]")
 # Pairs that are only grammar: Japanese endings and particles, and the commonest Chinese ones.
@@ -32,6 +34,8 @@ def words(text: str) -> tuple[str, ...]:
 
 
 def _cut(text: str) -> tuple[str, ...]:
+    if text.isascii() and len(text) <= _SHORT:
+        return tuple([_stem(word[:_LONGEST]) for word in _ASCII_WORD.findall(text.lower()) if word not in _STOP])
     found: list[str] = []
     for word in _WORD.finditer(unicodedata.normalize("NFKC", text).casefold()):
         if run := word[1]:
@@ -53,7 +57,7 @@ def indexed(text: str) -> str:
 def sought(text: str) -> list[str]:
     """What to look up for a question."""
     found = list(dict.fromkeys(words(text)))
-    return [word for word in found if not _GRAMMAR.fullmatch(word)] or found
+    return found if text.isascii() else [word for word in found if not _GRAMMAR.fullmatch(word)] or found
 
 
 def is_unspaced(word: str) -> bool:
