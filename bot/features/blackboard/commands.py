@@ -2,7 +2,7 @@
 
 from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import CHANGES, END, NUMBER, command
-from minutebook.bot.features.blackboard.actions import offer_draft, take_up
+from minutebook.bot.features.blackboard.actions.offers import offer_draft, take_up
 from minutebook.bot.features.blackboard.reads import access_suggestion
 
 TOPIC = "Talking to me"

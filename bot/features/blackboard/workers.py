@@ -9,9 +9,20 @@ import structlog
 from minutebook.bot import hooks
 from minutebook.bot.actions.failures import clear_failure, note_failure
 from minutebook.bot.actions.queues import queue
-from minutebook.bot.features.blackboard import actions, wording
 from minutebook.bot.features.blackboard import persona as asking
-from minutebook.bot.features.blackboard.actions import Consolidate, ExpireFindings, Hear, Judge, Listen
+from minutebook.bot.features.blackboard import wording
+from minutebook.bot.features.blackboard.actions import rounds
+from minutebook.bot.features.blackboard.actions.findings import (
+    ExpireFindings,
+    drop,
+    mark_consolidated,
+    note_commits,
+    note_heard,
+    note_talk,
+    pass_judgement,
+)
+from minutebook.bot.features.blackboard.actions.findings import expire as expire_findings
+from minutebook.bot.features.blackboard.actions.rounds import Consolidate, Hear, Judge, Listen
 from minutebook.bot.features.blackboard.persona import Verdict
 from minutebook.bot.features.blackboard.reads import (
     is_suggestion,
@@ -57,13 +68,13 @@ def _start(tx: Tx) -> None:
 async def listen(work: Attempt, job: Listen) -> None:
     pause = work.services.options.listen_every
     if work.services.listening_model is None:
-        await work.finish(actions.stop_listening)
+        await work.finish(rounds.stop_listening)
         return
     try:
-        await work.finish(actions.begin_round, pause)
+        await work.finish(rounds.begin_round, pause)
     except Exception:
         # A round that fails must not be the last.
-        await work.write(actions.listen_after, pause)
+        await work.write(rounds.listen_after, pause)
         raise
 
 
@@ -109,9 +120,9 @@ async def hear(work: Attempt, job: Hear) -> None:
             earlier = await work.services.store.read(settled_so_far, messages)
             heard = await _on_record(work, "the listener", asking.hear(model, messages, earlier))
             noticed = [(each.type, each.text, each.confidence) for each in heard.noticed]
-            await work.finish(actions.note_heard, noticed, heard.withdrawn, messages)
+            await work.finish(note_heard, noticed, heard.withdrawn, messages)
         elif found := await _on_record(work, "the listener", asking.jot(model, messages)):
-            await work.finish(actions.note_talk, job.source, found.type, found.text, found.confidence, messages)
+            await work.finish(note_talk, job.source, found.type, found.text, found.confidence, messages)
 
     await _with_the_model(work, step)
 
@@ -121,7 +132,7 @@ async def consolidate(work: Attempt, job: Consolidate) -> None:
     for finding in await work.services.store.read(lambda tx: tx.findings.where(consolidated=False)):
         if not await _with_the_model(work, partial(_hold_against_pack, work, finding.id)):
             break
-    await work.finish(actions.end_round)
+    await work.finish(rounds.end_round)
 
 
 async def _hold_against_pack(work: Attempt, finding_id: int, model: Model) -> None:
@@ -147,10 +158,10 @@ async def _hold_against_pack(work: Attempt, finding_id: int, model: Model) -> No
             if error.failure not in (Failure.REFUSED, Failure.TOO_LONG):
                 raise
     if verdict is Verdict.REPEATS and finding.source is Source.CHANNEL:
-        await work.write(actions.drop, finding)
+        await work.write(drop, finding)
     else:
         against = decision if verdict is Verdict.CONTRADICTS else None
-        await work.write(actions.mark_consolidated, finding, against, pack.revision)
+        await work.write(mark_consolidated, finding, against, pack.revision)
 
 
 @handles(Judge)
@@ -159,7 +170,7 @@ async def judge(work: Attempt, job: Judge) -> None:
         findings = await work.services.store.read(lambda tx: tx.findings.among(ids))
         if findings:
             opinions = await _on_record(work, "the judge", asking.opinions(model, [each.text for each in findings]))
-            await work.write(actions.pass_judgement, findings, opinions)
+            await work.write(pass_judgement, findings, opinions)
 
     # A call holds the findings of one place, so that no audience's words can sway another's.
     places: dict[tuple[int | None, int | None], list[int]] = {}
@@ -172,12 +183,12 @@ async def judge(work: Attempt, job: Judge) -> None:
 
 @handles(ExpireFindings)
 async def expire(work: Attempt, job: ExpireFindings) -> None:
-    await work.finish(actions.expire)
+    await work.finish(expire_findings)
 
 
 @hooks.hears_commits
 async def hear_commits(repository: Repository, branch: str, commits: Sequence[Commit]) -> None:
-    await repository.store.write(actions.note_commits, repository.project, branch, commits)
+    await repository.store.write(note_commits, repository.project, branch, commits)
 
 
 @hooks.contributes

@@ -1,27 +1,18 @@
-"""Keeping what the listeners notice, and offering drafts of it. A person decides what becomes of those."""
+"""Keeping what the listeners notice, until it expires."""
 
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
-from datetime import date, timedelta
+from datetime import date
 
 from minutebook.bot import hooks
-from minutebook.bot.actions.drafts import add_draft
-from minutebook.bot.actions.posting import new_key, post
-from minutebook.bot.actions.queues import log, queue, rank_at, set_timer
-from minutebook.bot.events import ChannelChanged
-from minutebook.bot.features.blackboard import wording
+from minutebook.bot.actions.queues import log, set_timer
+from minutebook.bot.features.blackboard.actions.offers import take_back_orphans
 from minutebook.bot.features.blackboard.reads import (
-    batches,
-    contradicted,
-    is_suggestion,
-    sources_to_confirm,
     still_heard,
 )
 from minutebook.bot.features.blackboard.rules import (
-    JUDGE_EVERY,
     LIFETIMES,
-    SURE,
     TEXT_CHARACTERS,
     noticed_at,
     plainly_an_opinion,
@@ -30,109 +21,21 @@ from minutebook.bot.features.blackboard.rules import (
 )
 from minutebook.bot.formats.credentials import redact
 from minutebook.bot.formats.text import clean, one_line
-from minutebook.bot.jobs import Job, Received
-from minutebook.bot.origin import Origin
-from minutebook.bot.reads.drafts import wider_readers
+from minutebook.bot.jobs import Job
 from minutebook.bot.reads.projects import project_id_of
 from minutebook.bot.rules.actors import System
 from minutebook.bot.rules.topics import closeness, item_terms
-from minutebook.bot.wording import drafts as draft_wording
 from minutebook.storage.queries.blackboard import Moved
 from minutebook.storage.queries.upstream import upstream_of
-from minutebook.storage.records.blackboard import Finding, Offer, Source, Type
+from minutebook.storage.records.blackboard import Finding, Source, Type
 from minutebook.storage.records.git import Commit
-from minutebook.storage.records.pack import Item, ItemChange, Kind
+from minutebook.storage.records.pack import Item
 from minutebook.storage.records.places import Channel
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.talk import Message
 from minutebook.storage.tx import Tx
 
-# A thread is offered a draft once it has been silent for a little, and before people have moved on.
-_SILENCE, _STALE = timedelta(minutes=2), timedelta(hours=6)
-# Where people do not use threads, each message is one, and "once a thread" would be no limit.
-_BETWEEN_OFFERS = timedelta(minutes=30)
-_MOST_COMMITS, _MOST_BESIDES = 20, 4
-# Marks that belong to no installation. Each holds the id of the last message dealt with.
-_HEARD, _JUDGED = "listener:heard", "listener:judged"
-_MOST_MESSAGES = 500
-_SHORTEST_PAUSE = timedelta(seconds=1)
-
-
-def offer_in_threads(tx: Tx) -> None:
-    """Whatever is passed over here is left for the digest."""
-    for kind in (Type.CONFLICT, Type.CANDIDATE):
-        for finding in reversed(tx.findings.where(source=Source.CHANNEL, type=kind, offered=False)):
-            if finding.confidence >= SURE and finding.thread_id:
-                _offer_in_thread(tx, finding, finding.thread_id)
-
-
-def _offer_in_thread(tx: Tx, finding: Finding, thread_id: int) -> None:
-    thread = tx.threads.get(thread_id)
-    if thread.quiet or not _SILENCE <= tx.now - thread.last_at <= _STALE or tx.offers.find(thread_id=thread.id):
-        return
-    channel = tx.channels.get(thread.channel_id)
-    if tx.messages.count(thread_id=thread.id) == 1 and tx.offers.any_since(channel.id, tx.now - _BETWEEN_OFFERS):
-        return
-    if not (channel.present and finding.project_id and finding.project_id == project_id_of(tx, channel)):
-        return
-    project, last = tx.projects.get(finding.project_id), tx.messages.get(max(tx.citations.of(finding)))
-    if last.account_id and is_suggestion(tx, finding, project):
-        person_id = tx.accounts.get(last.account_id).person_id
-        origin = Origin(channel, tx.now, thread.external_id)
-        offer = offer_draft(tx, finding, project, person_id, origin, _settled_with(tx, finding, project))
-        tx.offers.update(offer, thread_id=thread.id)
-
-
-def _settled_with(tx: Tx, finding: Finding, project: Project) -> list[Finding]:
-    """A thread gets one offer, so that holds its other decisions too."""
-    others = tx.findings.where(
-        source=Source.CHANNEL, type=Type.CANDIDATE, thread_id=finding.thread_id, project_id=project.id, offered=False
-    )
-    sure = [each for each in others if each.id != finding.id and each.confidence >= SURE]
-    return [each for each in sure if is_suggestion(tx, each, project)][-_MOST_BESIDES:]
-
-
-def _as_change(tx: Tx, finding: Finding, project: Project) -> ItemChange:
-    decision = contradicted(tx, finding, project)
-    return ItemChange(
-        decision, replace(decision, text=finding.text) if decision else Item(Kind.DECISION, 0, finding.text)
-    )
-
-
-def take_up(tx: Tx, finding: Finding, project: Project) -> ItemChange:
-    """For someone who has its words before them on a card, and needs no draft."""
-    tx.findings.revise(finding, offered=True)
-    return _as_change(tx, finding, project)
-
-
-def offer_draft(
-    tx: Tx, finding: Finding, project: Project, person_id: int, origin: Origin, besides: Sequence[Finding] = ()
-) -> Offer:
-    channel, thread, key = origin.channel, origin.reply_thread, new_key()
-    findings = sorted([finding, *besides], key=lambda each: each.id)
-    changes = [_as_change(tx, each, project) for each in findings]
-    draft = add_draft(tx, person_id, project, changes, Origin(channel, tx.now, thread), by_model=True)
-    shown = draft_wording.shown(draft, wider_readers(tx, project, channel))
-    post(tx, channel, thread, wording.offered(shown, contradicted(tx, finding, project)), key=key)
-    offers = {}
-    # One row each, so that the draft goes with any of them.
-    for each in findings:
-        tx.findings.revise(each, offered=True)
-        log(tx, System(), "DraftOffered", project.id, finding=each.id, draft=draft.id)
-        offers[each.id] = tx.offers.add(Offer(channel.id, None, tx.now, key, thread, draft.id, each.id))
-    return offers[finding.id]
-
-
-@hooks.messages_erased
-def take_back_orphans(tx: Tx) -> None:
-    """A draft and its post go with their finding. A proposal that someone made of one is theirs, and stays."""
-    for offer in {each.key: each for each in tx.offers.orphaned()}.values():
-        tx.drafts.delete(id=offer.draft_id)
-        for entry in tx.outbox.unfinished(subject=offer.key):
-            tx.outbox.cancel(entry)
-        post(tx, tx.channels.get(offer.channel_id), offer.thread, None, key=offer.key)
-        tx.offers.update_where({"key": offer.key}, key="")
-        tx.scrub = True
+_MOST_COMMITS = 20
 
 
 @dataclass(frozen=True)
@@ -321,83 +224,3 @@ def erase_findings(tx: Tx, channel: Channel) -> None:
     if tx.findings.delete(channel_id=channel.id):
         take_back_orphans(tx)
         tx.scrub = True
-
-
-@dataclass(frozen=True)
-class ListenerJob(Job):
-    """One lane, so that the model has one call at a time and a slow one is never lapped."""
-
-    @property
-    def lane(self) -> str:
-        return "listener"
-
-
-@dataclass(frozen=True)
-class Listen(ListenerJob):
-    """Begin a round."""
-
-
-@dataclass(frozen=True)
-class Hear(ListenerJob):
-    source: Source
-    message_ids: tuple[int, ...]
-
-
-@dataclass(frozen=True)
-class Judge(ListenerJob):
-    pass
-
-
-@dataclass(frozen=True)
-class Consolidate(ListenerJob):
-    """End a round."""
-
-
-def listen_after(tx: Tx, pause: timedelta) -> None:
-    set_timer(tx, "listen", tx.now + max(pause, _SHORTEST_PAUSE), Listen())
-
-
-def stop_listening(tx: Tx) -> None:
-    """Should the listener be switched on later, it starts with what is said from then on."""
-    tx.timers.delete(key="listen")
-    for name in (_HEARD, _JUDGED):
-        tx.marks.set("", name, None)
-
-
-def begin_round(tx: Tx, pause: timedelta) -> None:
-    listen_after(tx, pause)
-    _confirm_sources(tx)
-    last_id = tx.history.last_id()
-    heard, judged = (_position(tx, name, last_id) for name in (_HEARD, _JUDGED))
-    # Older talk, as from an import or a long outage, would have expired by now.
-    new = tx.history.after(heard, tx.now - LIFETIMES[Type.OBSERVATION], _MOST_MESSAGES)
-    if last_id > heard:
-        tx.marks.set("", _HEARD, str(new[-1].id if len(new) == _MOST_MESSAGES else last_id))
-    for source, batch in batches(tx, new):
-        queue(tx, Hear(source, tuple(message.id for message in batch)))
-    if tx.history.count_after(judged) >= JUDGE_EVERY:
-        tx.marks.set("", _JUDGED, str(last_id))
-        queue(tx, Judge())
-    if new or tx.findings.count(consolidated=False):
-        queue(tx, Consolidate())
-    else:
-        end_round(tx)
-
-
-def _confirm_sources(tx: Tx) -> None:
-    """A new list of readers can settle a proposal, so the channel's own lane reads and stores it."""
-    for channel in sources_to_confirm(tx):
-        key = f"listener:{channel.id}:{channel.checked_at}"
-        event = ChannelChanged(key=key, channel=channel.external_id, at=tx.now)
-        queue(tx, Received.of(channel.installation, event), once=key, rank=rank_at(tx.now))
-
-
-def end_round(tx: Tx) -> None:
-    take_back_orphans(tx)
-    offer_in_threads(tx)
-
-
-def _position(tx: Tx, name: str, start: int) -> int:
-    if (value := tx.marks.value("", name)) is None:
-        tx.marks.set("", name, value := str(start))
-    return int(value)
