@@ -13,13 +13,12 @@ scored; its wording is printed for the reader.
 
 import argparse
 import asyncio
-import json
 import os
 import re
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any
 
+from benchmarks.stage import records
 from minutebook.adapters.model.client import ChatModel, Server
 from minutebook.bot.features.blackboard.persona import Noticed, notice
 from minutebook.bot.features.blackboard.rules import LIKELY, SURE
@@ -30,14 +29,10 @@ from minutebook.storage.records.talk import Message
 LABELS = Path(__file__).with_name("listener_labels.jsonl")
 
 
-def rows(path: Path) -> list[Any]:
-    return [json.loads(line) for line in path.read_text(encoding="utf-8").splitlines()]
-
-
 def passages(data: Path) -> list[tuple[list[Message], bool]]:
-    meetings = {meeting["id"]: meeting["turns"] for meeting in rows(data / "qmsum" / "meetings.jsonl")}
-    irc, found = rows(data / "irc" / "messages.jsonl"), []
-    for label in rows(LABELS):
+    meetings = {meeting["id"]: meeting["turns"] for meeting in records(data / "qmsum" / "meetings.jsonl")}
+    irc, found = records(data / "irc" / "messages.jsonl"), []
+    for label in records(LABELS):
         if "meeting" in label:
             turns = meetings[label["meeting"]][label["turns"][0] : label["turns"][1] + 1]
         else:

@@ -18,7 +18,7 @@ from minutebook.bot.features import FEATURES, BadFeature
 if TYPE_CHECKING:
     from minutebook.bot.commands.call import Call
     from minutebook.bot.commands.declare import Declared
-    from minutebook.bot.events import Reacted
+    from minutebook.bot.events import Reacted, Said
     from minutebook.bot.formats.layout import Line
     from minutebook.bot.jobs import Answer, Job
     from minutebook.bot.origin import Origin
@@ -130,6 +130,10 @@ watching: Hook[Callable[[Tx, str, str], None]] = Hook()
 
 # A person has added or removed a reaction. True if it was this function's to deal with, and so is no vote.
 reacted: Hook[Callable[[Tx, Person, Channel, Reacted], bool]] = Hook()
+
+# A person has said this in a thread or as a reply, and not as part of a talk with the bot. The command that it stands
+# for there, or None. It is asked very often, so it must be quick.
+said_under: Hook[Callable[[Call, Said], str | None]] = Hook()
 
 # The posts in a channel whose reactions a catch-up must read again. What has changed comes to `reacted`.
 watches: Hook[Callable[[Tx, Channel], Sequence[Watched]]] = Hook()

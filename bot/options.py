@@ -38,22 +38,22 @@ Duration = Annotated[timedelta, BeforeValidator(_duration)]
 class Options(BaseModel):
     model_config = ConfigDict(frozen=True)
 
-    name: str = Field(default="Alex", min_length=1, max_length=35, description="The persona's name.")
-    manner: str = Field(default="Friendly, direct and brief.", max_length=1000, description="How the persona talks.")
+    name: str = Field(default="Alex", min_length=1, max_length=35, description="The bot's name.")
+    manner: str = Field(default="Friendly, direct and brief.", max_length=1000, description="How the bot talks.")
     follow_up: Duration = Field(
         default=timedelta(minutes=10),
-        description="How long a person's context carries over to their next message outside a thread.",
+        description="How soon a person's next message outside a thread still continues their conversation.",
     )
     idle: Duration = Field(
-        default=timedelta(minutes=30), description="The silence after which a thread gets a new session."
+        default=timedelta(minutes=30), description="How long a thread is silent before its session ends."
     )
     patience: Duration = Field(
-        default=timedelta(seconds=2), description="How long an answer may take before a sign of work shows."
+        default=timedelta(seconds=2), description="How long an answer may take before “Thinking…” shows."
     )
     takeover: Duration = Field(
         default=timedelta(seconds=10),
         ge=timedelta(seconds=1),
-        description="The silence after which other replicas take over a replica's work.",
+        description="How long a replica is silent before others take its work.",
     )
     listener: bool | None = Field(
         default=None,
@@ -65,10 +65,10 @@ class Options(BaseModel):
     )
     retention: Duration = Field(default=timedelta(), description="How long stored talk is kept. 0 keeps it for good.")
     listen: Annotated[str, AfterValidator(lambda text: text and str(read_address(text)))] = Field(
-        default="", description="Turns the HTTP server on: a port on loopback, such as `8750`, or `HOST:PORT`."
+        default="", description="Starts the HTTP server: `8750` for this machine only, or `HOST:PORT`."
     )
     public_url: Annotated[str, AfterValidator(lambda text: text and read_public_url(text))] = Field(
-        default="", description="The URL at which people's machines reach the HTTP server, if it is not that address."
+        default="", description="The HTTP server's URL for people's machines, if it differs from `MINUTEBOOK_LISTEN`."
     )
     git_name: Annotated[str, AfterValidator(_git_name)] = Field(
         default="minutebook", description="The name on the bot's commits."
@@ -83,14 +83,18 @@ class Options(BaseModel):
     prompt_tokens: int = Field(default=6000, ge=1000, description="The token budget of a prompt.")
     answer_tokens: int = Field(default=1500, ge=16, description="The most tokens in an answer.")
     tool_steps: int = Field(default=8, ge=0, description="The most look-ups by the model in a turn. 0 offers no tools.")
-    clones: int = Field(default=4, ge=1, description="The most clones at work for a person at once.")
+    clones: int = Field(default=4, ge=1, description="The most background researchers (clones) for one person at once.")
     clone_tokens: int = Field(default=24_000, ge=6000, description="The token budget of one clone.")
     embedding_similarity: float = Field(
-        default=0.3, ge=0, lt=1, description="The cosine from which a message counts as close in meaning."
+        default=0.3, ge=0, lt=1, description="How similar in meaning (cosine, 0 to 1) a search result must be."
     )
-    turns_per_minute: int = Field(default=20, ge=0, description="The most answers to a person a minute. 0 lifts it.")
-    person_daily_tokens: int = Field(default=500_000, ge=0, description="A person's tokens a day (UTC). 0 lifts it.")
-    daily_tokens: int = Field(default=5_000_000, ge=0, description="Everyone's tokens a day (UTC). 0 lifts it.")
+    turns_per_minute: int = Field(
+        default=20, ge=0, description="The most answers for one person a minute. 0: no limit."
+    )
+    person_daily_tokens: int = Field(
+        default=500_000, ge=0, description="One person's daily token budget (UTC). 0: no limit."
+    )
+    daily_tokens: int = Field(default=5_000_000, ge=0, description="The bot's daily token budget (UTC). 0: no limit.")
     message_characters: int = Field(default=40_000, ge=1, description="The longest message that is read.")
     reply_messages: int = Field(
         default=5, ge=2, description="The most messages in one reply. The command `more` shows the rest."
@@ -103,5 +107,5 @@ class Options(BaseModel):
     )
     document_characters: int = Field(default=2_000_000, ge=1, description="The most text in such a file, unpacked.")
     item_characters: int = Field(default=2000, ge=1, description="The longest item in a pack.")
-    pack_warning_items: int = Field(default=100, ge=1, description="Past this many items, one proposer is told, once.")
+    pack_warning_items: int = Field(default=100, ge=1, description="The pack size that brings a one-time warning.")
     pack_items: int = Field(default=2000, ge=1, description="The most items in a pack.")

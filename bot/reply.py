@@ -1,8 +1,10 @@
 """What the bot says, before a platform has had its way with it."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from enum import StrEnum
+
+from minutebook.storage.records.pack import Change
 
 # A link to `mention:<platform id>` names an account. It notifies only if the reply lists the id.
 MENTION_SCHEME = "mention:"
@@ -46,12 +48,17 @@ class Form:
         return (f"{self.command} " + "\n".join(lines)).strip()
 
 
+def fits_a_button(command: str) -> bool:
+    """Discord keeps 100 characters for a button, of which its adapter needs a few."""
+    return len(command) <= 90
+
+
 @dataclass(frozen=True, slots=True)
 class Button:
     """A shortcut for typing `command`. The reply's text says what to type where there are no buttons."""
 
     label: str
-    # At most 90 characters. It comes back as the text of a `Command` event.
+    # It must pass `fits_a_button`, and comes back as the text of a `Command` event.
     command: str
     style: Style = Style.PLAIN
     # A press opens it, where the platform can. Elsewhere `command` is sent, and its answer says what to type.
@@ -193,7 +200,10 @@ class Unclear(Refused):
 class Rehearsed(Exception):
     """Stops a command that is only being tried out, and says what it would do."""
 
-    def __init__(self, shown: str, *, readers: str = "", command: str = "") -> None:
-        """`readers` says who would see it. `command` is a more exact form of the same command."""
+    def __init__(self, shown: str, *, readers: str = "", command: str = "", changes: Sequence[Change] = ()) -> None:
+        """`readers` says who would see it. `command` is a more exact form of the same command.
+
+        `changes` are those that `shown` tells in full, so that the card can lead with a new item.
+        """
         super().__init__(shown)
-        self.shown, self.readers, self.command = shown, readers, command
+        self.shown, self.readers, self.command, self.changes = shown, readers, command, changes

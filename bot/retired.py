@@ -10,7 +10,7 @@ from minutebook.bot.features.agents.workers import Loan, with_loan
 from minutebook.bot.formats.record_lines import Label
 from minutebook.bot.formats.text import clean, terms
 from minutebook.bot.jobs import Answer
-from minutebook.bot.persona import layers
+from minutebook.bot.persona import layers, prompt
 from minutebook.bot.persona.context import Context, Memory, Prepared
 from minutebook.bot.reads import digest
 from minutebook.bot.reply import Button, Reply
@@ -19,7 +19,8 @@ from minutebook.bot.rules.topics import closeness, ids_in, matching, text_of
 from minutebook.bot.wording.cards import exact_id
 from minutebook.bot.wording.changes import in_brief, in_full, item_line
 from minutebook.bot.wording.digest import MOST_LINES
-from minutebook.bot.wording.pack import source, with_its_record
+from minutebook.bot.wording.history import with_its_record
+from minutebook.bot.wording.pack import source
 from minutebook.bot.wording.talk import proposal_status
 from minutebook.bot.wording.text import bullets, gist, paragraphs, plain, typed
 from minutebook.bot.wording.waiting import more
@@ -273,3 +274,10 @@ def from_a_form(text: str, values: Mapping[str, str | None]) -> str:
     """What typing the same would be. `values` are by the names of a record's fields."""
     given = ((label, (values.get(label.field) or "").strip()) for label in Label)
     return "\n".join([text, *(f"{label}: " + value.replace("\n", "\n  ") for label, value in given if value)])
+
+
+def project_layer(memory: Memory, topic: str, budget: int) -> str:
+    """All that a prompt holds of the project. What bears on the `topic` is already in `memory`."""
+    unsettled = prompt._unsettled_layer(memory, int(budget * prompt._UNSETTLED_SHARE))
+    relevant = prompt._relevant_layer(memory, int(budget * prompt._RELEVANT_SHARE))
+    return "\n\n".join(filter(None, [prompt._pack_layer(memory, budget)[0], unsettled, relevant]))

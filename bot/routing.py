@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 from functools import partial
 
+from minutebook.bot import hooks
 from minutebook.bot.actions import errands, sessions, votes
 from minutebook.bot.actions.credentials import screen_command, warn_of_credential, warn_of_edit
 from minutebook.bot.actions.digests import read_reply_soon
@@ -124,6 +125,8 @@ class Router:
         quotation = apart(said.text)[1] if quoting else ""
         if person and len(said.text) <= limit and self._under_digest(person, origin, thread, said):
             return
+        if person and self._under_a_post(person, origin, thread, said):
+            return
         if person is None or not is_for_the_bot(said, person.id, thread, direct=channel.direct):
             if len(said.text) <= limit:
                 sessions.overhear(tx, channel, thread, said, person.account if person else None)
@@ -191,6 +194,15 @@ class Router:
         if not offered and self.has_model:
             read_reply_soon(tx, person, channel, said, private=self.capabilities.buttons)
         return offered
+
+    def _under_a_post(self, person: Person, origin: Origin, thread: Thread, said: Said) -> bool:
+        """True if a feature has read the message as a command, for the post that it stands under."""
+        talking = thread.answering_id == person.id and not said.reply_to
+        if talking or not (said.thread or said.reply_to) or said.attachments or said.caption is not None:
+            return False
+        call = self._call(person, origin, said.text, said.mentions)
+        command = next(filter(None, (read(call, said) for read in hooks.said_under)), None)
+        return bool(command and self._command(person, origin, command, (), explicit=True))
 
     def _replied(self, said: Said) -> Message | None:
         """What a reply outside any thread is about. A thread or a direct message has that in its own talk."""

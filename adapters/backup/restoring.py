@@ -38,7 +38,7 @@ async def restore_backup(settings: Settings, file: Path, *, replace: bool, resum
                 backup.write_now(restoring.repeat_erasures, erasures)
                 echo(f"Repeated {counted(len(erasures), 'erasure')} made since the backup.")
             else:
-                echo("No record of later erasures is here. Anything erased since the backup is back.")
+                echo("Anything that people erased after the backup is back: this database has no record of it.")
             if not resume:
                 backup.write_now(restoring.skip_to_now)
                 backup.write_now(restoring.reopen_review, later)

@@ -31,7 +31,7 @@ async def check_conversations(rehearsal: Rehearsal) -> AsyncIterator[Finding]:
     await both[0].ask(f"/propose {_CHANGE}")
     new = {f"P{proposal.number}" for proposal in (await rehearsal.state())[1]} - proposed
     if len(new) != 1:
-        yield Finding("A change is proposed", False, "It made no proposal. Is the pack full?")
+        yield Finding("A change is proposed", False, "`propose` made no proposal. Check that the pack is not full.")
         return
     name = new.pop()
     status = f"{name} is not agreed"

@@ -102,5 +102,9 @@ def _compared(known: Board, found: Board) -> Finding:
 
     mine, theirs = facts(known), facts(found)
     if differing := sorted(name for name in mine.keys() | theirs.keys() if mine.get(name) != theirs.get(name)):
-        return Finding(_OWN, False, f"A fresh clone differs on {listed(differing)}. Run the bot, which levels the two.")
+        return Finding(
+            _OWN,
+            False,
+            f"A fresh clone differs on {listed(differing)}. Run the bot, which brings Git and the database into step.",
+        )
     return Finding(_OWN, True, f"a fresh clone has the same status for {counted(len(known.open_items), 'open item')}")

@@ -16,7 +16,7 @@ _EVENTS_AT_ONCE = 5000
 def backup(
     file: Annotated[Path, typer.Argument(help="The archive to write.")],
     before_upgrade: Annotated[
-        bool, typer.Option("--before-upgrade", help="Save the safety copy that the last upgrade made instead.")
+        bool, typer.Option("--before-upgrade", help="Save the copy made before the last upgrade, not today's data.")
     ] = False,
     home: flags.Home = None,
 ) -> None:
@@ -32,14 +32,16 @@ def backup(
         count = asyncio.run(
             write_backup(store, repos_of(settings), file.absolute(), before_upgrade=before_upgrade, warn=typer.echo)
         )
-    typer.echo(f"Wrote {file}: the database and {count} of its clones. It holds people's messages, so keep it private.")
+    typer.echo(
+        f"Wrote {file}: the database and {count} of its Git repositories. It holds people's messages: keep it private."
+    )
 
 
 def restore(
     file: Annotated[Path, typer.Argument(help="An archive from `minutebook backup`.")],
-    replace: Annotated[bool, typer.Option("--replace", help="Overwrite a database that is in use.")] = False,
+    replace: Annotated[bool, typer.Option("--replace", help="Overwrite a database that already holds data.")] = False,
     resume: Annotated[
-        bool, typer.Option("--resume", help="The bot has not run since the backup: finish its work, and catch up.")
+        bool, typer.Option("--resume", help="Carry on where the backup stopped. Only if the bot has not run since.")
     ] = False,
     home: flags.Home = None,
 ) -> None:

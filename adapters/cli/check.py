@@ -8,7 +8,7 @@ from minutebook.adapters.cli import flags
 
 
 def check(
-    project: Annotated[str | None, typer.Argument(help="By default, every project.")] = None,
+    project: Annotated[str | None, typer.Argument(help="The project to check. By default, all of them.")] = None,
     home: flags.Home = None,
     model: flags.Model = None,
 ) -> None:

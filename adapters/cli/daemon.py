@@ -11,17 +11,21 @@ from minutebook.adapters.cli.problem import Problem
 
 
 def daemon(
-    server: Annotated[str | None, typer.Option(metavar="URL", help="The bot's HTTP server. Only for pairing.")] = None,
-    code: Annotated[str | None, typer.Option("--code", metavar="CODE", help="From `daemon pair` in chat.")] = None,
+    server: Annotated[str | None, typer.Option(metavar="URL", help="The bot's URL. Needed only to pair.")] = None,
+    code: Annotated[
+        str | None, typer.Option("--code", metavar="CODE", help="The code that `daemon pair` gives you in chat.")
+    ] = None,
     allow: Annotated[
-        list[str] | None, typer.Option(metavar="COMMAND", help="Add to the allow-list, until it stops. Repeatable.")
+        list[str] | None,
+        typer.Option(metavar="COMMAND", help="Run this command without asking, until the daemon stops. Repeatable."),
     ] = None,
     timeout: Annotated[str, typer.Option(metavar="TIME", help="The longest that a command may run.")] = "10m",
     output_bytes: Annotated[
-        int, typer.Option(min=100, max=28_000, metavar="N", help="The most output that is sent back.")
+        int,
+        typer.Option(min=100, max=28_000, metavar="N", help="The most bytes of a command's output to send to the bot."),
     ] = 6000,
     keep_notes: Annotated[
-        bool | None, typer.Option(help="Keep your notes on this machine, or hand them back. It is remembered.")
+        bool | None, typer.Option(help="Keep your notes on this machine, or with the bot. The choice is saved.")
     ] = None,
     home: flags.Home = None,
 ) -> None:

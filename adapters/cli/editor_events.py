@@ -55,7 +55,7 @@ def _context(root: Path, name: str, told: Path | None) -> str:
                 more.append(label)
     if not lines:
         return ""
-    rest = [one_line(f"So do these, which are in {layout.ROOT}/: {', '.join(more)}", 1000)] if more else []
+    rest = [one_line(f"More that hold for it, to read in {layout.ROOT}/: {', '.join(more)}", 1000)] if more else []
     step = "The team expects a change that goes against one to be raised with your person first."
     return "\n".join([f"These decisions of the team hold for {one_line(name, 300)}:", *lines, *rest, step])
 

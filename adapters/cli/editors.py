@@ -120,11 +120,11 @@ def set_up(root: Path, editors: Iterable[Editor], say: Callable[[str], None]) ->
             say(f"{name} is unchanged: {getattr(error, 'strerror', None) or error}. Mend it, or move it away.")
             done = False
     if not shutil.which("minutebook"):
-        say("The editors start `minutebook`, which is not on the PATH. Add its folder to the PATH.")
+        say("The editors will not find `minutebook`, since it is not on the PATH. Add its folder there.")
     if not installed():
         say(NOT_INSTALLED)
     if not any(root.glob(layout.pack_path("*"))):
-        say(f"There is no {layout.pack_path('<project>')} here yet. They work once you have pulled the team's pack.")
+        say(f"There is no {layout.pack_path('<project>')} here yet. The editors need it: pull the team's pack.")
     if done:
         say("Restart the editor, and let it use the server when it asks. Commit these files to share them.")
     return done

@@ -84,9 +84,11 @@ def _chosen(channels: Sequence[Channel], wishes: Wishes) -> list[Channel]:
         chosen = [each for each in channels if each not in closed]
         if closed:
             names = ", ".join(f"#{each.name}" for each in closed[:_MOST_NAMED]) + ", …" * (len(closed) > _MOST_NAMED)
-            print(f"Not captured, being private: {names}. `--channel NAME` takes one.")
+            print(f"Private channels were left out: {names}. To capture one, add `--channel NAME`.")
     if len(chosen) > 1 and wishes.take not in ("", "all"):
-        raise Problem("Each channel has its own numbers. Give `--channel NAME` with them, or `--take all`.")
+        raise Problem(
+            "Each channel's checklist is numbered separately. Give `--channel NAME` with them, or `--take all`."
+        )
     return chosen
 
 

@@ -22,7 +22,7 @@ from minutebook.storage.store import Store
 from minutebook.storage.tx import Tx
 
 _HELP = (
-    "Type numbers to tick or untick (1 3-5, all, none), or: edit 2: TEXT, drop 2, keep 2 (replaces nothing),\n"
+    "Type numbers to tick or untick (1 3-5, all, none), or: edit 2: TEXT, drop 2, keep 2 (the old decision stays),\n"
     "quotes (puts the quotations in the record), submit, skip, quit. Enter shows the next page."
 )
 _QUOTATION, _GIST = 160, 80

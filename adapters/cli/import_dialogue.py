@@ -58,7 +58,7 @@ def wants_checklist(found: Found) -> bool:
     """Short notes with a "Decisions" heading read as a pack too. With nobody to ask, that is what they are."""
     if not (passed_over(found) and has_terminal()):
         return False
-    print("This could be a pack or notes. Of a pack, only sections such as Agreed and Open are read.")
+    print("This could be a pack or notes. As a pack, only sections such as Agreed and Open are read.")
     return typer.confirm("Read it whole, as notes, and choose from a checklist?", default=True)
 
 

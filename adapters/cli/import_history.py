@@ -70,7 +70,7 @@ class _Run:
         self.channels: list[Channel] = []
 
     def problem(self) -> Problem | None:
-        remedy = "The rest was read. Mend or fetch these files, and import again."
+        remedy = "The other files were read. Repair or download those above, and import again."
         return Problem("\n".join([*self.damaged, remedy])) if self.damaged else None
 
     def count(self) -> None:

@@ -54,7 +54,7 @@ def project_for(tx: Tx, name: str) -> Project:
 def how_to_join(project: Project) -> str:
     if project.slug == slug(DEFAULT_TITLE):
         return "No channel is in the project yet. The first public one that the bot joins will be."
-    return f"No channel is in the project yet. One can take it with `project join {project.slug}`."
+    return f"No channel is in the project yet. To add one, say there: `project join {project.slug}`."
 
 
 def proposed(settings: Settings, project: Project, proposal: Proposal) -> str:

@@ -33,10 +33,13 @@ def import_(
         Path, typer.Argument(help="Notes, minutes, a transcript, a folder, a pack file, or a Slack export.")
     ],
     unstated: Annotated[
-        Unstated, typer.Option(help="For records that state no status. With no terminal, ask means skip.")
+        Unstated,
+        typer.Option(
+            help="What to do with records that state no status. Without a terminal, none is asked about or taken."
+        ),
     ] = Unstated.ASK,
     link_base: Annotated[
-        str, typer.Option(metavar="URL", help="The address of the folder, for the links to its records.")
+        str, typer.Option(metavar="URL", help="The folder's web address, so that decisions can link to their records.")
     ] = "",
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only show what the files hold.")] = False,
     home: flags.Home = None,
@@ -49,14 +52,16 @@ def import_(
         typer.Option(metavar="RECORD", help="Take these records too, whatever their status. May be repeated."),
     ] = None,
     capture: Annotated[
-        bool, typer.Option("--capture", help="Make a checklist, whatever the files look like, or of a Slack export.")
+        bool, typer.Option("--capture", help="Search the files, or a Slack export's talk, for decisions to tick.")
     ] = False,
     take: Annotated[
         str,
         typer.Option(metavar="NUMBERS", help="Propose these items of the checklist, without asking: `1,3-5` or `all`."),
     ] = "",
-    quotes: Annotated[bool, typer.Option("--quotes", help="Put the checklist's quotations in the record.")] = False,
-    no_model: Annotated[bool, typer.Option("--no-model", help="List only what is marked as decided.")] = False,
+    quotes: Annotated[bool, typer.Option("--quotes", help="Keep each item's quotation with its decision.")] = False,
+    no_model: Annotated[
+        bool, typer.Option("--no-model", help="Use no model: list only lines marked as in `Decision:`.")
+    ] = False,
     channel: Annotated[
         list[str] | None,
         typer.Option(metavar="NAME", help="Capture only this channel of the export, even if private. May be repeated."),

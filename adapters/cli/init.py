@@ -19,7 +19,7 @@ def init(
         bool, typer.Option("--agents", help="Only set up Claude Code and Cursor in this clone. It needs no bot.")
     ] = False,
     editor: Annotated[
-        Editor | None, typer.Option(case_sensitive=False, help="Like --agents, for one of the two.")
+        Editor | None, typer.Option(case_sensitive=False, help="Like --agents, for only Claude Code or only Cursor.")
     ] = None,
 ) -> None:
     """Connect Slack, Discord, Matrix and a model, step by step.

@@ -17,16 +17,18 @@ class Format(StrEnum):
 
 def inspect(
     base: Annotated[
-        str | None, typer.Option(metavar="REF", help="Inspect all that differs from this base branch.")
+        str | None, typer.Option(metavar="REF", help="Inspect everything that differs from this branch.")
     ] = None,
-    staged: Annotated[bool, typer.Option("--staged", help="Only what is staged.")] = False,
+    staged: Annotated[bool, typer.Option("--staged", help="Inspect only the staged changes.")] = False,
     diff: Annotated[str | None, typer.Option(metavar="FILE", help="A diff to read instead; - for stdin.")] = None,
     pack: Annotated[
         str | None, typer.Option(metavar="PATH_OR_URL", help="The pack's repository, if it is not this one.")
     ] = None,
     project: Annotated[str | None, typer.Option(metavar="NAME", help="Only this project's decisions.")] = None,
     form: Annotated[Format, typer.Option("--format", help="How to write the result.")] = Format.TEXT,
-    strict: Annotated[bool, typer.Option("--strict", help="Exit 1 on a conflict.")] = False,
+    strict: Annotated[
+        bool, typer.Option("--strict", help="Exit with 1 if the change conflicts with a decision.")
+    ] = False,
     model: flags.Model = None,
     pairs: flags.Set = None,
 ) -> None:

@@ -10,13 +10,13 @@ from minutebook.adapters.cli.problem import Problem
 
 
 def mcp(
-    project: Annotated[str | None, typer.Argument(help="Needed if the clone has several.")] = None,
+    project: Annotated[str | None, typer.Argument(help="The project, if the clone has more than one.")] = None,
     folder: Annotated[
         Path | None, typer.Option(exists=True, file_okay=False, help="The clone. Default: the one you are in.")
     ] = None,
     name: Annotated[str | None, typer.Option(help="Whose agent this is. Default: Git's user.name.")] = None,
 ) -> None:
-    """Serve the pack and the work to a coding agent, on stdio.
+    """Serve decisions and work to a coding agent (MCP, stdio).
 
     It works on the files of this clone. With MINUTEBOOK_MCP_URL and MINUTEBOOK_MCP_TOKEN set, it works through the
     running bot instead.

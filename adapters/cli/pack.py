@@ -8,7 +8,7 @@ from minutebook.adapters.cli import flags
 
 
 def pack(
-    project: Annotated[str | None, typer.Argument(help="Needed if there are several.")] = None,
+    project: Annotated[str | None, typer.Argument(help="The project, if there is more than one.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print it as JSON.")] = False,
     home: flags.Home = None,
 ) -> None:

@@ -11,9 +11,11 @@ app = typer.Typer(no_args_is_help=True, rich_markup_mode=None, help="List projec
 def repo(
     project: Annotated[str, typer.Argument(help="Its name, which is its folder under .minutebook/.")],
     url: Annotated[str, typer.Argument(help="A Git URL or a local path.")],
-    branch: Annotated[str, typer.Option(help="By default, the repository's own default.")] = "",
+    branch: Annotated[
+        str, typer.Option(help="The branch to push to. By default, the repository's default branch.")
+    ] = "",
     adopt: Annotated[
-        bool, typer.Option("--adopt", help="Take the repository's pack, though its history or channels differ.")
+        bool, typer.Option("--adopt", help="Take the repository's pack even if its history or channels differ.")
     ] = False,
 ) -> None:
     """Set the repository to push to, and recover what it holds."""

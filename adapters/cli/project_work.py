@@ -76,12 +76,12 @@ async def connect(
         raise Problem(f"{report}\nThe repository is set, and the bot will keep trying.")
     if await store.read(_awaits_confirming, saved.id):
         report += (
-            "\nThe pack may be private, so no channel gets it unasked. Once the bot is in the right one, run "
+            "\nThe pack may be private, so no channel can read it yet. Invite the bot to its channel, then run "
             f"`minutebook project give {project.slug} CHANNEL`, or have one of the pack's approvers say "
             f"`project join {project.slug}` there."
         )
     elif not project.id:
-        report += f"\nThe project is new here. A channel can take it with `project join {project.slug}`."
+        report += f"\nThe project is new here. To use it in a channel, say there: `project join {project.slug}`."
     return report + (f"\nThe repository also holds: {', '.join(others)}." if others else "")
 
 

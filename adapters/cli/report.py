@@ -9,15 +9,20 @@ from minutebook.adapters.cli import flags
 
 
 def report(
-    project: Annotated[str | None, typer.Argument(help="Needed if there are several.")] = None,
+    project: Annotated[str | None, typer.Argument(help="The project, if there is more than one.")] = None,
     output: Annotated[
         Path | None,
-        typer.Option("--output", "-o", metavar="FILE", help="Default: PROJECT-report.html. - is standard output."),
+        typer.Option(
+            "--output",
+            "-o",
+            metavar="FILE",
+            help="The file to write, or - for standard output. Default: PROJECT-report.html.",
+        ),
     ] = None,
     proposed: Annotated[bool, typer.Option(help="Include the proposals that wait.")] = True,
     home: flags.Home = None,
 ) -> None:
-    """Write the pack, its timeline and diffs as one HTML file."""
+    """Write the decisions and their history as one HTML file."""
     from minutebook.adapters.cli.build import open_settings
     from minutebook.adapters.cli.choosing import choose_project, open_projects
     from minutebook.adapters.cli.problem import Problem

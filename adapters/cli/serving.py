@@ -1,7 +1,6 @@
 """One process for any mix of platforms. One that fails does not stop the others."""
 
 import asyncio
-import gc
 from collections.abc import Mapping
 from contextlib import AsyncExitStack, nullcontext
 
@@ -9,12 +8,14 @@ import structlog
 
 from minutebook.adapters.cli import home
 from minutebook.adapters.cli.build import build_model, open_app, open_store, sqlite_file
+from minutebook.adapters.cli.loading import loading
 from minutebook.adapters.cli.problem import Problem
 from minutebook.adapters.cli.settings import Builder, Settings
 from minutebook.adapters.cli.signals import until_signal
 from minutebook.adapters.model.client import ChatModel
 from minutebook.adapters.scheduler.ticker import ticking
 from minutebook.adapters.server.optional import server_of
+from minutebook.bot import hooks
 from minutebook.bot.app import App
 from minutebook.bot.ports.platform import Platform, PlatformError
 from minutebook.storage.store import StoreUnavailable
@@ -25,6 +26,8 @@ _WATCH_SECONDS = 30
 
 
 def serve(settings: Settings, builders: Mapping[str, Builder]) -> None:
+    with loading():
+        hooks.load()
     asyncio.run(until_signal(_serve(settings, builders)))
 
 
@@ -42,7 +45,8 @@ async def _serve(settings: Settings, builders: Mapping[str, Builder]) -> None:
             async def serve_one(name: str, build: Builder) -> str:
                 remedy = ""
                 try:
-                    platform = build()
+                    with loading():
+                        platform = build()
                     app.watch.expect(name, platform)
                     closing.push_async_callback(platform.close)
                     await _keep_serving(app, name, platform, model)
@@ -97,12 +101,15 @@ async def _keep_serving(app: App, name: str, platform: Platform, model: ChatMode
 async def _once_connected(name: str, platform: Platform, model: ChatModel | None, replica: bool) -> None:
     # A replica answers questions even if it never comes to listen.
     if model and replica:
-        await model.open()
+        await _load(model)
     while not platform.healthy:  # noqa: ASYNC110 (the port has no event for this)
         await asyncio.sleep(0.1)
     log.info(f"Connected to {name}")
     # Loaded now, the model's SDK delays neither the connection nor the first answer.
     if model:
+        await _load(model)
+
+
+async def _load(model: ChatModel) -> None:
+    with loading():
         await model.open()
-    # What is loaded by now stays for good, so the collector need not walk it.
-    gc.freeze()

@@ -109,7 +109,7 @@ class Settings(_OfPlatforms, Options):
     )
     max_tokens_field: Annotated[Literal["max_tokens", "max_completion_tokens"], _LOWER] = Field(
         default="max_tokens",
-        description="The field that limits an answer: `max_tokens` or `max_completion_tokens`.",
+        description="The server's name for the answer limit: `max_tokens` or `max_completion_tokens`.",
     )
     reasoning_effort: Annotated[Literal["", "none", "minimal", "low", "medium", "high", "xhigh", "max"], _LOWER] = (
         Field(
@@ -141,7 +141,7 @@ class Settings(_OfPlatforms, Options):
     watch_disclose: Annotated[str, _LISTED] = Field(
         default="",
         repr=False,
-        description="The addresses of watched repositories that may quote a pack which is less public.",
+        description="Watched repositories where comments may quote a pack that is more private.",
     )
 
     home: Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())] = Field(
@@ -151,10 +151,8 @@ class Settings(_OfPlatforms, Options):
     database_url: Annotated[str, AfterValidator(_database)] = Field(
         default="", repr=False, description="A PostgreSQL URL, for several replicas. Unset, SQLite is used."
     )
-    listen_certificate: str = Field(
-        default="", description="A PEM certificate chain, for the HTTP server to speak TLS."
-    )
-    listen_key: str = Field(default="", description="Its private key, unless that is in the same file.")
+    listen_certificate: str = Field(default="", description="The HTTP server's certificate chain (PEM), for HTTPS.")
+    listen_key: str = Field(default="", description="The certificate's private key, if in a separate file.")
     log_level: Annotated[Literal["debug", "info", "warning", "error"], _LOWER] = Field(
         default="info", description="`debug`, `info`, `warning` or `error`."
     )

@@ -79,7 +79,7 @@ class Daemon:
         try:
             answer = self._answer(protocol.ORDERS.validate_json(frame))
         except ValidationError:
-            tell("The bot sent something that this daemon does not understand. It may need an upgrade.")
+            tell("The bot sent something that this daemon does not understand. Upgrade minutebook here.")
         except OSError as error:
             raise Problem(f"The daemon cannot use {error.filename or 'its files'}: {error.strerror}.") from None
         else:

@@ -21,6 +21,8 @@ LAID_OUT = MessageFlags(components_v2=True).value
 SMALL_PRINT = "-# "
 
 _COMPONENTS, _CHARACTERS = 40, 4000
+# Ordinary lines fill the characters first. Counting spares the rendering of tiny ones, try after try.
+_MOST_LINES = 200
 _WAITING = 0x5865F2
 _BULLET = re.compile(r"^ *- ")
 
@@ -68,7 +70,9 @@ def _bare(reply: Reply, block: Block) -> Reply:
 
 
 def _fits(part: Reply) -> bool:
-    if len(part.buttons) > render.MOST_BUTTONS or not render.fits(part.text, part):
+    if len(part.buttons) > render.MOST_BUTTONS or part.text.count("\n") >= _MOST_LINES:
+        return False
+    if not render.fits(part.text, part):
         return False
     components = _components(part)
     characters = sum(render.width(each["content"]) for each in texts_in(components))

@@ -76,7 +76,9 @@ class CrossSigning:
         try:
             # Or a server could have keys of its own choosing signed.
             if not signing.is_signed(published.device, user, identity, device):
-                raise Rejected("The server lists other keys for it. Log the bot in again and set the new token.")
+                raise Rejected(
+                    "The server lists other keys for the bot's device. Log the bot in again and set the new token."
+                )
             seed = await self._self_signing_seed(published) if published.master else await self._make_identity()
             body = {user: {device: signing.signed(published.device, user, seed)}}
             answer = await self._server.call("POST", path("keys", "signatures", "upload"), body)
@@ -108,7 +110,7 @@ class CrossSigning:
             await self._server.call("POST", path("keys", "device_signing", "upload"), body)
         except Declined as error:
             if isinstance(error, Unconfirmed):
-                cause = f"The server takes cross-signing keys only after interactive authentication. {_REMEDY}"
+                cause = f"The server wants a sign-in by hand (interactive authentication) for new keys. {_REMEDY}"
             else:
                 cause = f"The server refused its cross-signing keys ({error.code}). {_REMEDY}"
             # For `doctor`, which could only find out by publishing keys itself.

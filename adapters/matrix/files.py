@@ -50,7 +50,7 @@ async def download(server: Homeserver, attachment: Attachment, max_bytes: int) -
     source = json.loads(attachment.source)
     address = _ADDRESS.fullmatch(string(source, "url"))
     if not address:
-        raise Rejected("The attachment has no Matrix content address.")
+        raise Rejected("The attachment is not stored on Matrix. Upload the file itself.")
     try:
         async with server.request("GET", path("media", "download", *address.groups(), version="v1")) as file:
             # Homeservers name a disposition for all that they serve, and a proxy's sign-in page does not.
@@ -71,4 +71,4 @@ def _decrypt(data: bytes, source: Json) -> bytes:
     try:
         return bytes(decrypt_attachment(data, key, digest, string(source, "iv")))
     except (EncryptionError, ValueError):
-        raise Rejected("The attachment does not match the key that came with it.") from None
+        raise Rejected("The attachment cannot be decrypted with the key that came with it. Upload it again.") from None

@@ -81,7 +81,7 @@ class Homeserver:
             import nio
         except ImportError:
             remedy = needs_extra("Matrix", "e2e")
-            raise Rejected(f"{remedy} The `matrix` extra does without encrypted rooms.") from None
+            raise Rejected(f"{remedy} If you need no encrypted rooms, the `matrix` extra is enough.") from None
         # Its warnings quote whole events.
         logging.getLogger("nio").setLevel(logging.CRITICAL)
         self._client = self._client or nio.AsyncClient(self._url)

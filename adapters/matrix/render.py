@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 USER_ID = re.compile(r"@[^\s:]+:\S+")
 # An event may have 65,536 bytes. Encryption adds a third, and the server its envelope.
 _CONTENT_BYTES = 40_000
+# Ordinary lines fill the bytes first. Counting spares the rendering of thousands of tiny ones that would not fit.
+_MOST_LINES = 1000
 _FALLBACK_CHARACTERS = 200
 # Small print, on a light or a dark page. The specification has no <small>, and nheko's <sub> is too small to read.
 _MUTED = "#767676"
@@ -64,8 +66,10 @@ def fits(markdown: str) -> bool:
 
 
 def part_fits(part: Reply) -> bool:
+    if len(part.text) > _CONTENT_BYTES or part.text.count("\n") >= _MOST_LINES:
+        return False
     # Measured with non-ASCII letters escaped, which is how they are written before encryption.
-    return len(part.text) <= _CONTENT_BYTES and len(json.dumps(content(part))) <= _CONTENT_BYTES
+    return len(json.dumps(content(part))) <= _CONTENT_BYTES
 
 
 def link_to(*ids: str) -> str:

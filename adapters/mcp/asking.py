@@ -40,7 +40,7 @@ class Status(StrEnum):
 _LATER = "Do not assume an answer. Go on with other work, and ask again later in the same words."
 _NEXT = {
     Status.OPEN: f"The team has this question, and has approved no answer yet. {_LATER}",
-    Status.PROPOSED: f"This question has been sent, and waits to be let into the pack. {_LATER}",
+    Status.PROPOSED: f"This question has been sent, and needs approval to enter the pack. {_LATER}",
     Status.DRAFTED: f"This question is drafted already, and waits for a person to send it. {_LATER}",
     Status.ANSWERED: "The team has approved this answer. Cite its id and the revision.",
     Status.CLOSED: "This question was closed, and no answer to it holds today. To ask anew, set none_of_these.",
@@ -74,7 +74,8 @@ class AskTeam(Tool):
         max_length=2000, description="One question that is clear without your context, or an id such as Q2."
     )
     none_of_these: bool = Field(
-        False, description="Set it once you have read what this question brought up, and none of that covers it."
+        False,
+        description="Set to true only if you have read the earlier results for this question, and none answers it.",
     )
     under: Under = ""
 

@@ -35,7 +35,9 @@ class SearchDecisions(Tool):
 
     writes: ClassVar[bool] = False
     query: str = Field(max_length=2000, description="Words, a question, or an id such as D3.")
-    limit: int = Field(10, ge=1, le=50, description="The most matches. What replaced one comes with it.")
+    limit: int = Field(
+        10, ge=1, le=50, description="The most matches to return. A replaced decision comes with its successor."
+    )
 
     def subject(self) -> str:
         return clean(self.query)
@@ -67,7 +69,7 @@ class CheckChange(Tool):
         try:
             diff = Diff((*as_diff(plan, paths).files, *read_diff(self.diff).files))
         except DiffError as error:
-            raise ToolError(f"{error} Words go in `plan`.") from None
+            raise ToolError(f"{error} To describe a change in words, use `plan`.") from None
         if not (diff.files or self.diff.strip()):
             raise ToolError("There is nothing to check. Give a plan, paths or a diff.")
         findings = candidates(desk.published().pack, diff, desk.day)

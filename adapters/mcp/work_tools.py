@@ -14,7 +14,7 @@ from minutebook.adapters.mcp.tool import Answer, Tool, Under, binding_cards, car
 from minutebook.adapters.mcp.views import card_view, claim_view, item_view, key_of
 from minutebook.bot.features.work.formats import items as work_items
 from minutebook.bot.features.work.formats.board import item_path, number_of
-from minutebook.bot.features.work.formats.handoffs import State
+from minutebook.bot.features.work.formats.handoffs import ANSWERS
 from minutebook.bot.features.work.formats.labelled import is_nothing
 from minutebook.bot.features.work.formats.permissions import Permissions, read_patterns, write_permissions
 from minutebook.bot.features.work.rules import claims, requests
@@ -32,7 +32,6 @@ _PATHS = "From the repository's root. A path covers all that is under it; *, ? a
 _MINUTE = timedelta(minutes=1)
 _LOG_ENTRIES = 10
 _AGENT = re.compile(r" ?['’]s agent$", re.IGNORECASE)
-_ANSWERS = {"accept": State.ACCEPTED, "decline": State.DECLINED, "done": State.DONE, "withdraw": State.WITHDRAWN}
 
 
 def _number(item_id: str) -> int:
@@ -98,7 +97,7 @@ class ReadWork(Tool):
 
 
 class _Status(Tool):
-    progress: str | None = Field(None, description="How far it has got.")
+    progress: str | None = Field(None, description="How far the work has got.")
     next_step: str | None = Field(None, description="What to do next, clear enough for someone new to it.")
     waiting_on: str | None = Field(None, description="Who or what it waits for.")
     deadline: str | None = Field(None, description="A date, such as 2027-03-31.")
@@ -137,7 +136,7 @@ class UpdateWork(_Status):
     item: ItemId
     title: str | None = None
     state: Literal["open", "done"] | None = None
-    log: LogEntry | None = Field(None, description="Closes a stretch of work.")
+    log: LogEntry | None = Field(None, description="An entry for the item's log: what was done since the last one.")
 
     @field_validator("log", mode="before")
     @classmethod
@@ -152,7 +151,7 @@ class UpdateWork(_Status):
 
 
 class ClaimPaths(Tool):
-    """Claim paths before you work on them. If someone holds one, you are told who. Claiming again renews.
+    """Claim paths before you work on them. If someone holds one, you are told who. Claim again to renew.
 
     You are told of the decisions that hold for those paths.
     """
@@ -179,7 +178,7 @@ class ClaimPaths(Tool):
 class ReleasePaths(Tool):
     """End your claims."""
 
-    paths: list[str] = Field([], description="Default: all of yours.")
+    paths: list[str] = Field([], description="The paths to release. Default: all that you have claimed.")
 
     def run(self, desk: Desk) -> Answer:
         outcome = _perform(desk, requests.ReleasePaths(tuple(self.paths)), "")
@@ -198,14 +197,15 @@ class ReadCard(Tool):
 
 class Grants(Arguments):
     read: list[str] = Field([], description=_PATHS)
-    write: list[str] = Field([], description="Paths too. What may be written may be read.")
+    write: list[str] = Field([], description="Paths that the receiver may change, and so also read.")
     actions: list[Annotated[str, Field(pattern=r"^\w[\w .-]{0,39}$")]] = Field(
-        [], description="Of work, handoff, propose, search and run, or names that the receiver's own tools know."
+        [],
+        description="What the receiver may do: any of work, handoff, propose, search and run, or its own tools' names.",
     )
 
 
 class GiveCard(Tool):
-    """Write a hand-off card, the only way to pass work on. Its id and its giver are filled in."""
+    """Write a hand-off card, the only way to pass work on. Its id and your name are filled in for you."""
 
     to: str = Field(max_length=200, description='The receiver, such as "Kim" or "Kim\'s agent".')
     task: str = Field(description="What to do.")
@@ -245,10 +245,10 @@ class AnswerCard(Tool):
     @field_validator("answer", mode="before")
     @classmethod
     def _a_state_names_its_answer(cls, answer: Any) -> Any:
-        return next((word for word, state in _ANSWERS.items() if state.value == answer), answer)
+        return next((word for word, state in ANSWERS.items() if state.value == answer), answer)
 
     def run(self, desk: Desk) -> Answer:
-        request = requests.AnswerCard(self.card, _ANSWERS[self.answer], self.reason, self.open_work)
+        request = requests.AnswerCard(self.card, ANSWERS[self.answer], self.reason, self.open_work)
         outcome = _perform(desk, request, self._under(desk))
         return card_view(desk.board.cards[outcome.card])
 

@@ -78,7 +78,7 @@ class Answer:
         self._bytes += len(data)
         if self._bytes > _MOST_BYTES:
             raise ModelFailed(
-                Failure.MISCONFIGURED, "The model's answer has no end. Check MINUTEBOOK_MAX_TOKENS_FIELD."
+                Failure.MISCONFIGURED, "The model's answer ran far past its limit. Check MINUTEBOOK_MAX_TOKENS_FIELD."
             )
         self._unread += data
         # Servers and proxies mislabel the content type, so the first character decides.

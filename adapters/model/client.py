@@ -40,7 +40,10 @@ _LEAST_THINKING_TOKENS = 500
 _WARNINGS = {
     Quirk.NO_TOOLS: "The model server refuses tools, so the model is asked for structured answers instead.",
     Quirk.NO_EFFORT: "The model refuses MINUTEBOOK_REASONING_EFFORT, so it is asked without it.",
-    Quirk.TOOLS_WITHOUT_THINKING: "The model refuses to think when it has tools. Try MINUTEBOOK_MODEL_API=responses.",
+    Quirk.TOOLS_WITHOUT_THINKING: (
+        "This API does not let the model both think and use tools, so its thinking is off. "
+        "For both, try MINUTEBOOK_MODEL_API=responses."
+    ),
 }
 
 

@@ -3,8 +3,8 @@
 import json
 import re
 
-_TAG = re.compile(r"```|(?<!`)</?think(?:ing)?>", re.IGNORECASE)
-_LONGEST_TAG = "<thinking>"
+_TAG = re.compile(r"```|(?<!`)</?(?:think|thinking|thought)>", re.IGNORECASE)
+_OPENINGS = ("<thinking>", "<thought>")
 
 
 def without_thinking(text: str) -> str:
@@ -34,8 +34,8 @@ def without_thinking(text: str) -> str:
 
 def so_far(text: str) -> str:
     """What may be shown of an unfinished answer, whose last characters may be the start of a tag."""
-    bracket = text.rfind("<", -len(_LONGEST_TAG) - 1)
-    if bracket >= 0 and _LONGEST_TAG.startswith(text[bracket:].lower().replace("/", "", 1)):
+    bracket = text.rfind("<", -len("</thinking>"))
+    if bracket >= 0 and any(tag.startswith(text[bracket:].lower().replace("/", "", 1)) for tag in _OPENINGS):
         text = text[:bracket]
     return without_thinking(text)
 

@@ -1,5 +1,6 @@
 """All that a message shows, live or in an export, in the markup of its `text`. Apps can send any shape."""
 
+import html
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -164,7 +165,7 @@ def _unread(kind: str, content: Content) -> str:
 
 
 def _escaped(text: str) -> str:
-    return text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
+    return html.escape(text, quote=False)
 
 
 def _lines(*texts: str) -> str:

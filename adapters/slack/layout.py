@@ -7,7 +7,7 @@ from typing import Any
 from minutebook.adapters.slack import blocks, forms
 from minutebook.adapters.slack.mrkdwn import render
 from minutebook.bot.formats import split
-from minutebook.bot.reply import Reply, Role, as_markdown
+from minutebook.bot.reply import Reply, Role
 from minutebook.bot.wording.forms import new_proposal
 
 # Counted in bytes, the strictest reading of Slack's "characters". An update takes far less than a post.
@@ -16,14 +16,11 @@ _TEXT_BYTES = 3900
 _CARD_BYTES, _BLOCKS_BYTES = 10_000, 12_000
 _MESSAGE_BLOCKS, _PAGE_BLOCKS = 50, 100
 
-BUTTON = blocks.BUTTON
-PROPOSAL_FORM = forms.FORM
-
 
 def parts(reply: Reply) -> list[Reply]:
     if reply.blocks and _has_blocks(reply) and _within_limits(reply):
         return [reply]
-    reply = _flat(reply)
+    reply = split.flat(reply)
     # Buttons leave the earlier parts as plain text, which has the smaller limit.
     limit = _TEXT_BYTES
     if reply.card:
@@ -35,7 +32,9 @@ def message(part: Reply, thread: str | None) -> dict[str, Any]:
     if not _has_blocks(part):
         return {"text": render(part.text, part.mentions, verbatim=False) or "…"}
     # Beside blocks, the text is what a notification shows, a screen reader says, and the bot reads back.
-    first, *_ = split.split(_flat(part).text, lambda text: blocks.fits(text, part.mentions, _TEXT_BYTES, verbatim=True))
+    first, *_ = split.split(
+        split.flat(part).text, lambda text: blocks.fits(text, part.mentions, _TEXT_BYTES, verbatim=True)
+    )
     return {"text": render(first, part.mentions, verbatim=True) or "…", "blocks": blocks.draw(part, thread)}
 
 
@@ -67,8 +66,3 @@ def _within_limits(reply: Reply) -> bool:
     drawn = blocks.draw(reply, None)
     size = len(json.dumps(drawn, ensure_ascii=False).encode(errors="replace"))
     return len(drawn) <= _MESSAGE_BLOCKS and size <= _BLOCKS_BYTES
-
-
-def _flat(reply: Reply) -> Reply:
-    """As one text, with all its buttons at the foot."""
-    return replace(reply, text=as_markdown(reply.drawn(buttons=True)), blocks=())

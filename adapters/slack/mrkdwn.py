@@ -1,5 +1,6 @@
 """Markdown as Slack's mrkdwn. Only a listed mention comes out as something that notifies."""
 
+import html
 import re
 from dataclasses import dataclass
 from functools import lru_cache
@@ -25,8 +26,7 @@ def render(markdown: str, mentions: tuple[str, ...] = (), *, verbatim: bool = Fa
 
 def escape(text: str) -> str:
     # mrkdwn has no escape for its marks, but a fence, which would swallow all that follows, can be broken.
-    text = text.replace("&", "&amp;").replace("<", "&lt;").replace(">", "&gt;")
-    return re.sub(r"``(?=`)", f"``{_GAP}", text)
+    return re.sub(r"``(?=`)", f"``{_GAP}", html.escape(text, quote=False))
 
 
 @dataclass(frozen=True, slots=True)

@@ -32,7 +32,7 @@ def fault_in(secret: str, headers: Mapping[str, str], body: bytes, now: datetime
     if not hmac.compare_digest(expected.encode(), signature.encode()):
         return "Its signature is wrong. Copy the Signing Secret from Basic Information to SLACK_SIGNING_SECRET."
     if abs(now.timestamp() - int(stamp)) > _FRESH_SECONDS:
-        return "Its time is more than five minutes off. Check this machine's clock."
+        return "Its timestamp is more than five minutes off. Check this machine's clock."
     return None
 
 

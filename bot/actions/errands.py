@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Protocol
 
 from minutebook.bot.actions.posting import new_key, post, whisper
@@ -27,6 +28,9 @@ class Previewed(Protocol):
     @property
     def shown(self) -> str: ...
 
+    @property
+    def changes(self) -> Sequence[Change]: ...
+
 
 def offer(
     tx: Tx,
@@ -40,7 +44,7 @@ def offer(
     slip: str = "",
     key: str | None = None,
     again: Errand | None = None,
-    worded: Callable[[Errand], Reply] | None = None,
+    worded: Callable[[Errand, Sequence[Change]], Reply] | None = None,
     replaces: bool = True,
 ) -> None:
     """It `replaces` their earlier card here for the same command. `again` is one that no longer holds."""
@@ -52,7 +56,8 @@ def offer(
     where = (person.account.id, origin.channel.id, origin.thread, origin.message)
     by_model = again.by_model if again else by_model
     errand = tx.errands.add(Errand(*where, preview.commands, picked, preview.shown, key, tx.now, by_model))
-    card = worded(errand) if worded else wording.card(errand, person.name, changed=again is not None, slip=slip)
+    worded = worded or partial(wording.card, name=person.name, changed=again is not None, slip=slip)
+    card = worded(errand, preview.changes)
     if key:
         post(tx, origin.channel, origin.reply_thread, card, key=key)
     else:
@@ -63,11 +68,11 @@ def _names(commands: Sequence[str]) -> set[str]:
     return {each.split()[0].rstrip(":").lower() for each in commands}
 
 
-def close(tx: Tx, errand: Errand, end: End, token: str | None = None) -> None:
+def close(tx: Tx, errand: Errand, end: End, token: str | None = None, changes: Sequence[Change] = ()) -> None:
     origin = origin_of(tx, errand)
     person = person_in(tx, origin.channel, tx.accounts.get(errand.account_id))
     tx.errands.delete(id=errand.id)
-    card = wording.closed(errand, person.name, end)
+    card = wording.closed(errand, changes, person.name, end)
     if errand.key:
         post(tx, origin.channel, origin.reply_thread, card, key=errand.key, update=True)
     elif end in (End.DONE, End.CANCELLED):
@@ -82,7 +87,7 @@ def cut_short(tx: Tx, errand: Errand, done: Previewed) -> None:
     """Only its first commands were run."""
     parts = (done.commands, errand.commands[len(done.commands) :])
     _remember(tx, errand, " ".join(wording.remembered(each, None) for each in parts))
-    close(tx, replace(errand, commands=done.commands, shown=done.shown), End.DONE)
+    close(tx, replace(errand, commands=done.commands, shown=done.shown), End.DONE, changes=done.changes)
 
 
 def _remember(tx: Tx, errand: Errand, text: str) -> None:

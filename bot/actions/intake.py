@@ -125,9 +125,9 @@ def _spend(tx: Tx, key: str) -> None:
 
 
 def _cleaned(event: AnyEvent) -> AnyEvent:
-    if isinstance(event, Said | Command):
+    if isinstance(event, Said | Command) and event.mentions:
         event = replace(event, mentions=tuple(replace(each, text=clean(each.text)) for each in event.mentions))
-    if isinstance(event, Said):
+    if isinstance(event, Said) and (event.reply_to or event.attachments):
         event = replace(event, reply_to=event.reply_to and _cleaned(event.reply_to))
         event = replace(event, attachments=tuple(replace(each, name=clean(each.name)) for each in event.attachments))
     if isinstance(event, Said | Edited) and event.caption:

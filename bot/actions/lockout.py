@@ -9,8 +9,8 @@ from minutebook.bot.actions.posting import post
 from minutebook.bot.actions.queues import log, set_timer
 from minutebook.bot.jobs import Job
 from minutebook.bot.reads.lockout import LASTING, SEEN, TOLD, marks_of, notice, state_of
-from minutebook.bot.reads.projects import homes, roster, short_roster
-from minutebook.bot.rules.actors import System, zone_for
+from minutebook.bot.reads.projects import homes, person_of, roster, short_roster
+from minutebook.bot.rules.actors import System
 from minutebook.bot.rules.lockout import lockout_of, only_policy, with_stand_ins
 from minutebook.bot.rules.working_hours import out_of_patience
 from minutebook.bot.wording import lockout as wording
@@ -111,6 +111,6 @@ def remind_owner(tx: Tx, job: RemindOwner) -> None:
 
 
 def _remind_later(tx: Tx, project_id: int, account: Account) -> None:
-    zone = zone_for(tx.people.get(account.person_id), account)
+    zone = person_of(tx, account).zone
     key = f"{marks_of(project_id)}:{account.id}"
     set_timer(tx, key, out_of_patience(tx.now, zone), RemindOwner(project_id, account.id))

@@ -10,13 +10,13 @@ from minutebook.bot.actions.publishing import record
 from minutebook.bot.options import Options
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.changes import check_changes
-from minutebook.bot.reads.drafts import wider_readers
+from minutebook.bot.reads.drafts import rehearsed, wider_readers
 from minutebook.bot.reads.projects import approves_by_act, reads_project
-from minutebook.bot.reply import Refused, Rehearsed
+from minutebook.bot.reply import Refused
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.changes import stale
 from minutebook.bot.rules.facts import branch_change
-from minutebook.bot.wording import drafts, errands, proposals
+from minutebook.bot.wording import drafts, proposals
 from minutebook.storage.records.pack import Change
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Draft, Proposal
@@ -37,16 +37,14 @@ def send_changes(
 ) -> None:
     """`asking` marks the `question` and `fact` commands, which an approver's own act approves."""
     check_changes(tx, project, changes, options)
-    asking = asking and not origin.through_app
-    readers = wider_readers(tx, project, origin.channel)
     if tx.rehearsing:
-        shown = errands.to_the_pack(changes, amends, at_once=asking and approves_by_act(tx, actor, project))
-        raise Rehearsed(shown, readers=drafts.reach(readers, drafts.REPOSITORY))
+        raise rehearsed(tx, actor, project, changes, origin, asking=asking, amends=amends)
+    asking = asking and not origin.through_app
     if origin.previewed:
         # The message only asked for these words, so editing it must not reword them.
         made_in = replace(origin, thread=origin.reply_thread, message=None)
         _send(tx, actor, project, changes, made_in, options, amends, bare=False, asking=asking)
-    elif readers:
+    elif readers := wider_readers(tx, project, origin.channel):
         draft = add_draft(tx, actor.id, project, changes, origin)
         draft = tx.drafts.update(draft, amends_id=amends.id if amends else None, asking=asking)
         ask_first(tx, actor, draft, origin, readers)

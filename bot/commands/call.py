@@ -1,6 +1,6 @@
 """What a command's handler is given."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from datetime import date
 from functools import cached_property
@@ -12,12 +12,10 @@ from minutebook.bot.options import Options
 from minutebook.bot.origin import Origin
 from minutebook.bot.ports.platform import Place
 from minutebook.bot.reads.changes import Reader, check_changes
-from minutebook.bot.reads.drafts import wider_readers
-from minutebook.bot.reads.projects import access_project, approves_by_act
+from minutebook.bot.reads.drafts import rehearsed
+from minutebook.bot.reads.projects import access_project
 from minutebook.bot.reply import Form, Rehearsed, Reply
 from minutebook.bot.rules.actors import Person
-from minutebook.bot.wording.drafts import REPOSITORY, reach
-from minutebook.bot.wording.errands import to_the_pack
 from minutebook.bot.wording.projects import naming
 from minutebook.storage.records.pack import Change, Pack
 from minutebook.storage.records.projects import Project
@@ -105,10 +103,10 @@ class Call:
         """Do it now. Where the persona runs this command, and all else that it writes is undone, do it after that."""
         act()
 
-    def preview(self, shown: str, *, readers: str = "", command: str = "") -> None:
+    def preview(self, shown: str, *, readers: str = "", command: str = "", changes: Sequence[Change] = ()) -> None:
         """If the command is only being prepared, stop here, and have its card say this. Call it after the checks."""
         if self.tx.rehearsing:
-            raise Rehearsed(shown, readers=readers, command=command)
+            raise Rehearsed(shown, readers=readers, command=command, changes=changes)
 
     def offer_form(self, form: Form | None) -> None:
         """If a platform is only asking what its button should open, stop here. Call it after the checks."""
@@ -117,9 +115,7 @@ class Call:
         """For a feature's command, which cannot itself propose. `asking` gives it the rules of `question`."""
         if self.tx.rehearsing:
             check_changes(self.tx, self.project, [change], self.options)
-            readers = wider_readers(self.tx, self.project, self.origin.channel)
-            at_once = asking and approves_by_act(self.tx, self.actor, self.project)
-            self.preview(to_the_pack([change], None, at_once=at_once), readers=reach(readers, REPOSITORY))
+            raise rehearsed(self.tx, self.actor, self.project, [change], self.origin, asking=asking)
         self.handed_in.append(change)
         self.asking = asking
 

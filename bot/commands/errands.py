@@ -33,27 +33,28 @@ def do(call: Call, number: str) -> None:
         errands.close(tx, errand, End.REPLACED)
         errands.offer(tx, there.actor, there.origin, now, there.mentions, private=errand.key is None, again=errand)
     elif len(errand.commands) == 1:
-        errands.close(tx, errand, End.DONE, call.origin.token)
+        errands.close(tx, errand, End.DONE, call.origin.token, now.changes)
         _run(call, errand, errand.commands[0])
     else:
         try:
-            _run_in_turn(call, errand)
+            _run_in_turn(call, errand, now)
         except Refused as refusal:
             raise Refused(presses.none_done(refusal.reply)) from None
 
 
-def _run_in_turn(call: Call, errand: Errand) -> None:
+def _run_in_turn(call: Call, errand: Errand, whole: Preview) -> None:
     """The card showed what each would do alone. From the first that an earlier one alters, they are shown again."""
     seen = [_preview(call, errand, [text]) for text in errand.commands]
     for at, text in enumerate(errand.commands):
         if at and _preview(call, errand, [text]) != seen[at]:
-            done = Preview(errand.commands[:at], paragraphs(*(each.shown for each in seen[:at])))
+            changes = [change for each in seen[:at] for change in each.changes]
+            done = Preview(errand.commands[:at], paragraphs(*(each.shown for each in seen[:at])), changes)
             there, rest = _as_asked(call, errand), _preview(call, errand, errand.commands[at:])
             errands.cut_short(call.tx, errand, done)
             errands.offer(call.tx, there.actor, there.origin, rest, there.mentions, by_model=errand.by_model)
             return
         _run(call, errand, text)
-    errands.close(call.tx, errand, End.DONE, call.origin.token)
+    errands.close(call.tx, errand, End.DONE, call.origin.token, whole.changes)
 
 
 def _as_asked(call: Call, errand: Errand) -> Call:

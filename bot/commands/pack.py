@@ -24,8 +24,8 @@ from minutebook.bot.reads.proposals import access_proposal, card_message, pendin
 from minutebook.bot.reads.upkeep import noted
 from minutebook.bot.reply import Block, Refused, Reply, Withheld
 from minutebook.bot.rules.subjects import topic_named
+from minutebook.bot.wording import history, projects, proposals, talk
 from minutebook.bot.wording import pack as wording
-from minutebook.bot.wording import projects, proposals, talk
 from minutebook.bot.wording.blocks import around, lead
 from minutebook.bot.wording.changes import item_line
 from minutebook.storage.records.pack import ItemChange, Kind, Revision
@@ -35,12 +35,12 @@ from minutebook.storage.records.review import State
 TOPIC = "The pack"
 _REVISION = rf"(?:(?:since )?#?r?{NUMBER})?"
 _ITEM = rf"#?(?P<letter>[DQBP])?{NUMBER}"
-_WORD = r"(?:^|\s+)"
-_IN = rf"(?:{_WORD}in\s+(?P<place>\S[^\n]{{0,79}}?))?"
+_WORD = r"(?:^|\s++)"
+_IN = rf"(?:{_WORD}in\s+(?P<place>\S[^\n]{{0,79}}?(?<!\s)))?"
 _PAGE = rf"(?:{_WORD}page\s*(?P<page>\d{{1,6}}))?"
-_WHEN = r"(?P<when>\S[^\n]{0,79}?)"
+_WHEN = r"(?P<when>\S[^\n]{0,79}?(?<!\s))"
 _AT = rf"(?:{_WORD}(?:#?r{NUMBER}|as (?:of|at|on)\s+{_WHEN}))?"
-_PART = rf"(?P<name>\S[^\n]{{0,99}}?){_AT}{_IN}{_PAGE}{ASKED}"
+_PART = rf"(?P<name>\S[^\n]{{0,99}}?(?<!\s)){_AT}{_IN}{_PAGE}{ASKED}"
 # Whether other words are a topic is for the pack to say. These never begin one.
 _NO_TOPIC = r"(?!(?:your|my|our|his|her|their|it)\b)"
 _MOST_FOUND = 5
@@ -253,10 +253,10 @@ def changes_since(call: Call, when: str, place: str | None, page: str | None) ->
 def _show_changes(call: Call, project: Project, since: int, start: date | None, scope: str, page: int) -> None:
     """The first page has the latest revisions."""
     first = f"changes since {start or f'r{since}'}{scope}"
-    last = project.revision - (page - 1) * wording.MOST_REVISIONS
+    last = project.revision - (page - 1) * history.MOST_REVISIONS
     if page < 1 or (page > 1 and last <= since):
         raise Refused(wording.no_such_page(page, first))
-    later = call.tx.revisions.after(project.id, max(since, last - wording.MOST_REVISIONS))
+    later = call.tx.revisions.after(project.id, max(since, last - history.MOST_REVISIONS))
     revisions = [each for each in later if each.number <= last]
     touched = {change.item.id for each in revisions for change in each.changes if isinstance(change, ItemChange)}
     ended = [
@@ -265,7 +265,7 @@ def _show_changes(call: Call, project: Project, since: int, start: date | None, 
         if item.has_ended(call.today)
         and (item.id in touched or (start and page == 1 and not item.has_ended(start - timedelta(1))))
     ]
-    reply = wording.changes(
+    reply = history.changes(
         since,
         project.revision,
         revisions,
@@ -328,7 +328,7 @@ def _why(call: Call, letter: str, number: int, place: str | None) -> None:
         if len(holding) == 1 and not place:
             return _why(call, letter, number, holding[0].project.slug)
         raise Refused(proposals.no_such_item(item_id))
-    reply = wording.why(
+    reply = history.why(
         item_id,
         [(revision, None if other else _source(call, revision)) for revision in revisions],
         _standing(call, project, kind, number),
@@ -344,10 +344,10 @@ def _standing(call: Call, project: Project, kind: Kind, number: int) -> list[Blo
         return [lead(item_line(item))] if (item := stands.find(kind, number)) else []
     former = call.tx.revisions.former(project)
     decisions = {each.number: each for each in (*stands.section(kind), *(gone.item for gone in former.values()))}
-    return wording.with_its_record(decisions[number], former.get(number), decisions, former, call.today)
+    return history.with_its_record(decisions[number], former.get(number), decisions, former, call.today)
 
 
-def _source(call: Call, revision: Revision) -> wording.Source | None:
+def _source(call: Call, revision: Revision) -> history.Source | None:
     tx = call.tx
     proposal = tx.proposals.find(project_id=revision.project_id, state=State.PUBLISHED, revision=revision.number)
     if not (proposal and proposal.channel_id and may_use(tx, proposal.channel_id, call.origin.channel, call.actor)):
@@ -356,7 +356,7 @@ def _source(call: Call, revision: Revision) -> wording.Source | None:
     card = tx.cards.find(proposal_id=proposal.id, version=proposal.version, channel_id=channel.id)
     message = proposal.message or (card and card_message(tx, card))
     link = call.link(channel.installation, Place(channel.external_id, proposal.thread), message) if message else None
-    return wording.Source("" if channel.direct else channel.name, link)
+    return history.Source("" if channel.direct else channel.name, link)
 
 
 @command(

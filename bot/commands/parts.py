@@ -8,7 +8,7 @@ from minutebook.bot.commands.declare import END, NUMBER, PERSONAL, TEXT, command
 from minutebook.bot.commands.references import NUMBERED_PARTS, UNNUMBERED_PARTS, for_each, is_sealed
 from minutebook.bot.commands.votes import reason_in
 from minutebook.bot.reply import Refused
-from minutebook.bot.rules.parts import is_divisible, parts_of
+from minutebook.bot.rules.parts import changes_in, is_divisible, parts_of
 from minutebook.bot.wording import parts as wording
 from minutebook.bot.wording import talk
 from minutebook.bot.wording.cards import exact_id
@@ -43,7 +43,7 @@ def object_to(call: Call, which: str, ref: str, text: str | None) -> None:
             raise Refused(wording.no_such_part(proposal, min(unknown)))
         reason = reason_in(text, call.options)
         sealed = f"{verb} {exact}" + (reason and f": {reason}")
-        call.preview(wording.objecting(proposal, numbers, reason), command=sealed)
+        call.preview(wording.objecting(proposal, numbers, reason), command=sealed, changes=changes_in(present, numbers))
         if not is_sealed(ref):
             votes.require_seen(tx, call.actor, proposal, origin)
         if numbers == present.keys() or not is_divisible(proposal):

@@ -150,7 +150,7 @@ def amend(call: Call, ref: str, text: str) -> None:
 def withdraw(call: Call, ref: str | None) -> None:
     def act(proposal: Proposal) -> None:
         proposals.withdraw(call.tx, call.actor, proposal)
-        call.preview(previews.withdrawing(proposal))
+        call.preview(previews.withdrawing(proposal), changes=proposal.changes)
         call.answer(wording.withdrawn(proposal))
 
     for_each(call, ref, "withdraw", act)

@@ -16,6 +16,7 @@ from minutebook.bot.wording import errands as wording
 from minutebook.bot.wording.memory import credential_refused
 from minutebook.bot.wording.projects import in_use
 from minutebook.bot.wording.text import paragraphs
+from minutebook.storage.records.pack import Change
 from minutebook.storage.tx import Tx
 
 
@@ -58,6 +59,8 @@ class Preview:
     commands: tuple[str, ...]
     # What they would do, in Markdown.
     shown: str
+    # The changes to the pack that it tells of.
+    changes: Sequence[Change] = field(default=(), compare=False)
 
 
 def parsed(text: str) -> Parsed:
@@ -73,12 +76,15 @@ def parsed(text: str) -> Parsed:
 @contextmanager
 def _undone(tx: Tx) -> Iterator[None]:
     flags, savepoint = (tx.scrub, tx.rewrite), tx.connection.begin_nested()
+    cancelled = [*tx.inbox.cancelled], [*tx.outbox.cancelled]
     tx.rehearsing = True
     try:
         yield
     finally:
         savepoint.rollback()
         tx.rehearsing, (tx.scrub, tx.rewrite) = False, flags
+        # Or the commit would interrupt a running job that was only cancelled on trial.
+        tx.inbox.cancelled, tx.outbox.cancelled = cancelled
 
 
 def look(call: Call, text: str) -> Muted:
@@ -114,7 +120,8 @@ def preview(call: Call, commands: Sequence[str], *, by_model: bool) -> Preview:
     shown = paragraphs(wording.in_turn([step.shown for step in steps]), *readers)
     if call.origin.channel.direct and not readers and project_id_of(call.tx, call.origin.channel, call.actor):
         shown = paragraphs(shown, in_use(replace(call).project))
-    return Preview(tuple(step.command or text for step, text in zip(steps, commands, strict=True)), shown)
+    exact = tuple(step.command or text for step, text in zip(steps, commands, strict=True))
+    return Preview(exact, shown, [change for step in steps for change in step.changes])
 
 
 def _rehearse(call: Call, text: str, by_model: bool) -> Rehearsed:

@@ -1,5 +1,6 @@
 """Saying something of a proposal without voting: a reason, a concern, another text, or that it should be undone."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
 from minutebook.bot.actions import cues, remarks
@@ -22,6 +23,7 @@ from minutebook.bot.wording import proposals as proposal_wording
 from minutebook.bot.wording import remarks as wording
 from minutebook.bot.wording.cards import exact_id
 from minutebook.bot.wording.drafts import REPOSITORY, reach, reason_held
+from minutebook.storage.records.pack import Change
 from minutebook.storage.records.remarks import Remark, RemarkKind
 from minutebook.storage.records.review import Proposal
 
@@ -55,10 +57,12 @@ def _everyone(call: Call, *others: str) -> str:
     return reach(wider_readers(call.tx, call.project, call.origin.channel), *others)
 
 
-def _confirmed(call: Call, verb: str, proposal: Proposal, text: str, shown: str, readers: str) -> bool:
+def _confirmed(
+    call: Call, verb: str, proposal: Proposal, text: str, shown: str, readers: str, changes: Sequence[Change] = ()
+) -> bool:
     """Words go to more readers only from a card that names them. False if that card has just been offered."""
     exact = f"{verb} {exact_id(call.project, proposal)}" + (text and f": {text}")
-    call.preview(shown, readers=readers, command=exact)
+    call.preview(shown, readers=readers, command=exact, changes=changes)
     if readers and not call.prepared:
         own_words.offer(call, exact, "Send it", "**Check before it is sent**")
         return False
@@ -96,12 +100,13 @@ def reason(call: Call, ref: str, text: str) -> None:
     _REF + _WORDS,
     loose=_REF + _LOOSE_WORDS,
     effect=CHANGES,
+    means="Not for someone who is against it: that is `reject P4 REASON`",
 )
 def concern(call: Call, ref: str, text: str) -> None:
     tx, proposal, channel = call.tx, _waiting(call, ref, "concern"), call.origin.channel
     _within_limit(call, text)
     readers = _everyone(call) if channel.direct else ""
-    if _confirmed(call, "concern", proposal, text, wording.putting("concern", proposal, text), readers):
+    if _confirmed(call, "concern", proposal, text, wording.putting_concern(proposal, text), readers):
         remarks.leave(tx, call.actor, proposal, call.origin, RemarkKind.CONCERN, text, shared=channel.direct)
         notice = wording.concern_left(proposal, call.actor.name)
         if not channel.direct:
@@ -159,7 +164,7 @@ def suggest(call: Call, ref: str, text: str) -> None:
         raise Refused(proposal_wording.same_text(proposal))
     check_changes(tx, call.project, changes, call.options)
     readers = _everyone(call, REPOSITORY)
-    if _confirmed(call, "suggest", proposal, text, wording.suggesting(proposal, changes), readers):
+    if _confirmed(call, "suggest", proposal, text, wording.suggesting(proposal, changes), readers, changes):
         channel, thread = remarks.suggest(tx, call.actor, proposal, call.origin, changes, shared=bool(readers))
         if not call.prepared and (channel.id, thread) != (call.origin.channel.id, call.origin.thread):
             call.answer(wording.suggestion_sent(proposal))
@@ -230,7 +235,7 @@ def revert(call: Call, ref: str, text: str | None) -> None:
         raise Refused(wording.revert_waits(proposal, same))
     # A button has shown the change, and without a reason it holds none of their words.
     readers = "" if is_sealed(ref) and not reason else _everyone(call)
-    if _confirmed(call, "revert", proposal, reason, wording.reverting(proposal, changes, reason), readers):
+    if _confirmed(call, "revert", proposal, reason, wording.reverting(proposal, changes, reason), readers, changes):
         send_changes(tx, call.actor, call.project, changes, replace(call.origin, previewed=True), call.options)
         if reason:
             made = tx.proposals.waiting(call.project.id)[-1]

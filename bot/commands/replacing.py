@@ -18,4 +18,5 @@ TOPIC = "Deciding"
 def replace_with(call: Call, number: str, ref: str) -> None:
     proposal = proposal_named(call, ref, "amend")
     replace_decision(call.tx, call.actor, proposal, int(number), call.origin, call.options)
-    call.preview(to_the_pack(call.tx.proposals.get(proposal.id).changes, proposal, at_once=False))
+    changes = call.tx.proposals.get(proposal.id).changes
+    call.preview(to_the_pack(changes, proposal, at_once=False), changes=changes)

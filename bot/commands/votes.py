@@ -54,7 +54,8 @@ def _vote(call: Call, ref: str | None, proposal: Proposal, choice: bool, reason:
         votes.require_a_vote(call.tx, call.actor, proposal, approve=choice)
         name = exact_id(call.tx.projects.get(proposal.project_id), proposal)
         exact = f"approve {name}" if choice else f"reject {name} {reason}".strip()
-        call.preview(errands.on_a_proposal("Approve" if choice else "Object to", proposal, reason), command=exact)
+        shown = errands.on_a_proposal("Approve" if choice else "Object to", proposal, reason)
+        call.preview(shown, command=exact, changes=proposal.changes)
     if not is_sealed(ref):
         votes.require_seen(call.tx, call.actor, proposal, call.origin)
     return votes.vote(call.tx, call.actor, proposal, call.origin, choice, reason)
@@ -134,7 +135,7 @@ def share(call: Call, ref: str) -> None:
 def abstain(call: Call, ref: str | None) -> None:
     def act(proposal: Proposal) -> None:
         votes.vote(call.tx, call.actor, proposal, call.origin, None)
-        call.preview(errands.on_a_proposal("Take back your vote on", proposal))
+        call.preview(errands.on_a_proposal("Take back your vote on", proposal), changes=proposal.changes)
         call.answer(wording.abstained(proposal))
 
     for_each(call, ref, "abstain", act)

@@ -7,7 +7,15 @@ from datetime import date
 from textwrap import indent
 from typing import Any
 
-from minutebook.bot.formats.pack_text import read_block, read_line, read_paths, write_block, write_line, write_paths
+from minutebook.bot.formats.pack_text import (
+    CONFLICT,
+    read_block,
+    read_line,
+    read_paths,
+    write_block,
+    write_line,
+    write_paths,
+)
 from minutebook.storage.records.pack import Former, Item, Kind, Record
 
 ACCEPTED, SUPERSEDED, ENDED, REMOVED = "accepted", "superseded", "ended", "removed"
@@ -18,7 +26,6 @@ _ID = re.compile(r"D(\d{1,9})(?:: ?|\Z)")
 _HEADING = re.compile(r"(#{1,6})[ \t]++(.*)")
 _BULLET = re.compile(r"^(?:[-+*]|\d{1,9}[.)])(?:[ \t]|$)", re.M)
 _FIELD = re.compile(r"(?:[-+*][ \t]++)?\**+([A-Za-z ]++)\**+:\**?(?:[ \t]++|\Z)(.*)")
-_CONFLICT = re.compile(r"(?:<{7}|>{7})(?: |\Z)")
 _SECTIONS = {
     "status": "status",
     "context and problem statement": "context",
@@ -147,7 +154,7 @@ def _parts(text: str) -> tuple[str, dict[str, Any], dict[str, list[str]]]:
     sections: dict[str, list[str]] = {"context": []}
     for number, raw in enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1):
         line = raw.rstrip()
-        if _CONFLICT.match(line):
+        if CONFLICT.match(line):
             raise DecisionError(number, "a merge conflict was left here. Resolve it.")
         if line in (_MARK, _UNTITLED) or (not section and line in ("", "---")):
             continue

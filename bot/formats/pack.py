@@ -13,6 +13,7 @@ from typing import Any
 from minutebook.bot.formats import pack_records as records
 from minutebook.bot.formats.durations import read_duration, write_duration
 from minutebook.bot.formats.pack_text import (
+    CONFLICT,
     read_line,
     read_text,
     read_who,
@@ -218,7 +219,6 @@ _ID = re.compile(r"(?:\*\*([DQBP])(\d{1,9})[.:]?\*\*[.:]?|([DQBP])(\d{1,9})[.:])
 _FIELD = re.compile(r"\**+([A-Za-z ]++)\**+:(?:\*\*(?=\s))?[ \t]*+(.*)", re.S)
 _DETAIL = re.compile(r"[-+*] (?:owner|due|criteria):", re.I)
 _DECISION_DETAIL = re.compile(rf"[-+*] (?:owner|due|criteria|{'|'.join(records.READERS)}):", re.I)
-_CONFLICT = re.compile(r"(?:<{7}|>{7})(?: |\Z)")
 
 
 def read_pack(text: str, *, for_review: bool = False, assumed_format: int = 1) -> Pack:
@@ -264,7 +264,7 @@ def _sections(text: str, has_topics: bool) -> tuple[str, dict[str, list[_Entry]]
     title, section = None, ""
     for number, raw in enumerate(re.split(r"\r\n?|\n", text.removeprefix("\ufeff")), 1):
         line = raw.rstrip()
-        if _CONFLICT.match(line):
+        if CONFLICT.match(line):
             raise PackError(number, "a merge conflict was left here. Resolve it.")
         if not (heading := _HEADING.fullmatch(line)):
             lines[section].append((number, "" if line in _NOTES or _DIGEST.fullmatch(line) else line))
@@ -387,16 +387,15 @@ def _read_wait(text: str) -> int:
     return 0 if text.lower() == "no" else int(read_duration(text).total_seconds())
 
 
-_DATE = (date.fromisoformat, "2027-03-31")
 _WHO = (read_who, "Kim")
 _HEADER: _Readers = {
     "version": (_count(r"r?(\d{1,9})"), "r1"),
-    "date": _DATE,
+    "date": records.DATE,
     "purpose": (read_text, "Why we meet"),
     "owner": (read_line, "Kim"),
-    "review by": _DATE,
+    "review by": records.DATE,
 }
-_DETAILS: _Readers = {"owner": _WHO, "due": _DATE, "criteria": (read_text, "Under budget")}
+_DETAILS: _Readers = {"owner": _WHO, "due": records.DATE, "criteria": (read_text, "Under budget")}
 _POLICY: _Readers = {
     "approvals needed": (_count(r"(\d{1,9})"), "2"),
     "each side must approve": (lambda text: {"yes": True, "no": False}[text.lower()], "yes"),

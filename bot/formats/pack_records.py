@@ -56,19 +56,19 @@ def whole_fields(item: Item, today: date | None = None) -> Fields:
     ]
 
 
-_DATE = (date.fromisoformat, "2027-03-31")
+DATE = (date.fromisoformat, "2027-03-31")
 # For each label, its reader and an example of a value.
 READERS: dict[str, tuple[Callable[[str], Any], str]] = {
-    "decided": _DATE,
-    "until": _DATE,
-    "ended": _DATE,
+    "decided": DATE,
+    "until": DATE,
+    "ended": DATE,
     "paths": (read_paths, "src/queue/**"),
     "topic": (read_line, "infra"),
     "title": (read_line, "The job queue"),
     "why": (read_text, "One less system to run"),
     "instead of": (read_text, "SQS"),
     "replaces": (read_ids, "D3"),
-    "review": _DATE,
+    "review": DATE,
     "source": (read_line, "Planning meeting"),
     "context": (read_text, "Jobs are lost at each restart"),
 }

@@ -12,6 +12,9 @@ from urllib.parse import quote, unquote
 
 from minutebook.storage.records.pack import Who
 
+# A line that an unresolved merge leaves.
+CONFLICT = re.compile(r"(?:<{7}|>{7})(?: |\Z)")
+
 _PUNCTUATION = r"[!-/:-@\[-`{-~]"
 # What breaks a line for some reader, turns the text round, or has no place in a text file.
 _UNSEEN = r"\x00-\x08\x0a-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ufeff"

@@ -13,7 +13,7 @@ from itertools import accumulate, pairwise
 from typing import TYPE_CHECKING
 
 from minutebook.bot.formats.commonmark import parser
-from minutebook.bot.reply import MOST_BUTTONS, Reply
+from minutebook.bot.reply import MOST_BUTTONS, Reply, as_markdown
 
 if TYPE_CHECKING:
     from markdown_it.token import Token
@@ -33,17 +33,26 @@ _WORDS = re.compile(rf"\s*+(?:\[[^\[\]\n]{{1,{_LONGEST_LABEL}}}\]\(|\S)\S*\s*|\s
 _CHARACTERS = re.compile(r"\\?.(?:[\u0300-\u036f\ufe0f\U0001f3fb-\U0001f3ff]|\u200d.){0,8}", re.DOTALL)
 
 
-def parts(reply: Reply, fits: Fits) -> list[Reply]:
+def parts(reply: Reply, fits: Fits, *, buttons: bool = False) -> list[Reply]:
     """`Platform.parts` for a platform whose messages hold whatever `fits`. The last has the buttons.
 
-    A reply that must be cut goes as text, without its blocks.
+    A reply that must be cut goes as text, without its blocks. If the platform has `buttons`, and room for them all,
+    the instructions that stand in for them are left out.
     """
+    whole = buttons and len(reply.buttons) <= MOST_BUTTONS
     if len(reply.buttons) > MOST_BUTTONS and reply.blocks:
         reply = _without_last_buttons(reply)
     *first, last = split(reply.text, fits)
     if reply.blocks and not first:
         return [reply]
+    if whole and (shorter := flat(reply)).text != reply.text:
+        return parts(shorter, fits)
     return [*(replace(reply, text=text, buttons=(), reactions=()) for text in first), replace(reply, text=last)]
+
+
+def flat(reply: Reply) -> Reply:
+    """As one text, for a platform that shows all its buttons at the foot."""
+    return replace(reply, text=as_markdown(reply.drawn(buttons=True)), blocks=())
 
 
 def _without_last_buttons(reply: Reply) -> Reply:

@@ -16,7 +16,7 @@ from minutebook.storage.records.review import Proposal
 from minutebook.storage.tx import Tx
 
 _FOUND, _MOST_NAMED = 8, 10
-_LABELS = {
+LABELS = {
     Kind.DECISION: "AGREED",
     Kind.QUESTION: "OPEN QUESTION, not decided",
     Kind.BOUNDARY: "NEVER DISCLOSE",
@@ -90,7 +90,7 @@ def item_line(item: Item, today: date | None = None) -> str:
         one_line(item.criteria),
     )
     extra = "; ".join(filter(None, details))
-    label = f"ENDED on {until}, no longer holds" if ended else _LABELS[item.kind]
+    label = f"ENDED on {until}, no longer holds" if ended else LABELS[item.kind]
     return f"{item.id} {label}: {one_line(item.text)}" + (f" ({extra})" if extra else "")
 
 

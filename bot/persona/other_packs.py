@@ -7,6 +7,7 @@ from datetime import date
 
 from minutebook.bot.formats.text import one_line
 from minutebook.bot.persona.context import Context
+from minutebook.bot.persona.entries import LABELS
 from minutebook.bot.persona.layers import Section
 from minutebook.bot.reads.audience import OtherPack
 from minutebook.bot.reads.decisions import Found, find_decisions
@@ -15,7 +16,6 @@ from minutebook.storage.records.pack import Kind
 from minutebook.storage.tx import Tx
 
 _MOST_ITEMS, _SHARE = 8, 0.15
-_LABELS = {Kind.DECISION: "AGREED", Kind.QUESTION: "OPEN QUESTION, not decided", Kind.BOUNDARY: "NEVER DISCLOSE"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,7 +51,7 @@ def section_of(tx: Tx, context: Context, other: OtherPack) -> Borrowed | None:
 
 
 def _line(slug: str, found: Found, today: date) -> str:
-    item, label = found.item, _LABELS[found.item.kind]
+    item, label = found.item, LABELS[found.item.kind]
     if found.former:
         successors = ", ".join(f"{slug}/D{number}" for number in found.former.successors)
         label = f"NO LONGER AGREED, replaced by {successors}" if successors else "NO LONGER AGREED"

@@ -28,7 +28,7 @@ def _tool(name: str, description: str, argument: str) -> Tool:
 
 
 SEARCH = _tool("search", "Search decisions (old too), proposals and talk, if you lack something.", "query")
-READ = _tool("read", "Read an item (D7, Q2, P4), or the talk around a message (m12).", "id")
+READ = _tool("read", "Read an item (D7, Q2, P4) or talk around a message (m12).", "id")
 TOOLS = (SEARCH, READ)
 
 

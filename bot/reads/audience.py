@@ -39,7 +39,7 @@ def usable_notes(tx: Tx, speaker: Person, channel: Channel) -> list[Note]:
 
 def may_repeat(tx: Tx, channel: Channel, project_id: int | None, source_ids: Collection[int]) -> set[int]:
     """Of the channels and packs that answers here once drew on, those that everyone here can still read."""
-    allowed = {source.id for source in sources_for(tx, channel, project_id)}
+    allowed = {source.id for source in sources_for(tx, channel, project_id, among=source_ids)}
     if packs := {each for each in source_ids if each < 0}:
         allowed |= packs & {each.source_id for each in other_packs(tx, channel)}
     return allowed | _readable_here(tx, channel, set(source_ids) - allowed - packs)
@@ -107,13 +107,21 @@ def scope_for(tx: Tx, channel: Channel, project_id: int | None) -> Scope:
     return Scope(project_id, (channel.id, *(source.id for source in sources_for(tx, channel, project_id))))
 
 
-def sources_for(tx: Tx, channel: Channel, project_id: int | None) -> list[Channel]:
-    """The other channels whose talk may be used in this one. Talk in a direct message goes nowhere else."""
+def sources_for(
+    tx: Tx, channel: Channel, project_id: int | None, *, among: Collection[int] | None = None
+) -> list[Channel]:
+    """The other channels whose talk may be used in this one. Talk in a direct message goes nowhere else.
+
+    `among` has the ids of the only ones to ask about, since a project may have hundreds.
+    """
     if project_id is None or (channel.side_id and project_id != project_id_of(tx, channel)):
         return []
-    live = tx.channels.of_project(project_id)
-    archived = tx.channels.among(archive.channel_id for archive in tx.archives.where(project_id=project_id))
-    others = [each for each in live if each.id != channel.id] + [each for each in archived if is_archive(each)]
+    imported = (each.channel_id for each in tx.archives.where(project_id=project_id))
+    archived = tx.channels.among(each for each in imported if among is None or each in among)
+    # Who may read an archive depends on all the live channels.
+    live = tx.channels.of_project(project_id, None if archived else among)
+    others = [each for each in live if each.id != channel.id and (among is None or each.id in among)]
+    others += filter(is_archive, archived)
     if not others:
         return []
     # The rule asks only who of this channel's readers is missing from another, and in a public one only of guests.

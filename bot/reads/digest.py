@@ -9,7 +9,7 @@ import structlog
 from minutebook.bot import hooks
 from minutebook.bot.events import Said
 from minutebook.bot.reads import repository
-from minutebook.bot.reads.projects import owner_of
+from minutebook.bot.reads.projects import owner_of, person_of
 from minutebook.bot.reads.proposals import tallied
 from minutebook.bot.reply import Reply
 from minutebook.bot.rules.digest import agenda, newly_due
@@ -68,7 +68,7 @@ def zone_of(tx: Tx, channel: Channel, digest: Digest | None) -> str:
     named = tx.revisions.pack(tx.projects.get(side.project_id)).policy.owners
     accounts = (tx.accounts.by_handle(who.handle) for who in named)
     here = [a for a in accounts if a and tx.memberships.find(channel_id=channel.id, account_id=a.id)]
-    zones = (tx.people.get(a.person_id).zone or a.zone for a in (*here, owner_of(tx, side)) if a)
+    zones = (person_of(tx, a).known_zone for a in (*here, owner_of(tx, side)) if a)
     return next(filter(None, zones), "UTC")
 
 

@@ -1,14 +1,17 @@
 """Finding a draft, and who would read it."""
 
+from collections.abc import Sequence
+
 from minutebook.bot.origin import Origin
-from minutebook.bot.reads.projects import readership
-from minutebook.bot.reply import Refused
+from minutebook.bot.reads.projects import approves_by_act, readership
+from minutebook.bot.reply import Refused, Rehearsed
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.wording import drafts as wording
-from minutebook.storage.records.pack import Kind
+from minutebook.bot.wording.errands import to_the_pack
+from minutebook.storage.records.pack import Change, Kind
 from minutebook.storage.records.places import Channel
 from minutebook.storage.records.projects import Project
-from minutebook.storage.records.review import Draft
+from minutebook.storage.records.review import Draft, Proposal
 from minutebook.storage.tx import Tx
 
 
@@ -19,6 +22,22 @@ def wider_readers(tx: Tx, project: Project, channel: Channel) -> wording.Readers
         return None
     readers = [readership(tx, side) for side in sides]
     return wording.Readers(project, readers, tx.revisions.pack(project).section(Kind.BOUNDARY))
+
+
+def rehearsed(
+    tx: Tx,
+    actor: Person,
+    project: Project,
+    changes: Sequence[Change],
+    origin: Origin,
+    *,
+    asking: bool,
+    amends: Proposal | None = None,
+) -> Rehearsed:
+    """What sending these changes would do, and who would read them."""
+    at_once = asking and not origin.through_app and approves_by_act(tx, actor, project)
+    readers = wording.reach(wider_readers(tx, project, origin.channel), wording.REPOSITORY)
+    return Rehearsed(to_the_pack(changes, amends, at_once=at_once), readers=readers, changes=changes)
 
 
 def access_draft(tx: Tx, person: Person, origin: Origin, number: int | None) -> Draft:

@@ -21,7 +21,12 @@ _SPARE_APPROVERS = 12
 def person_in(tx: Tx, channel: Channel, account: Account) -> Person:
     """Someone who has left the channel since has a guest's standing."""
     membership = tx.memberships.find(channel_id=channel.id, account_id=account.id)
-    return Person(tx.people.get(account.person_id), account, membership.role if membership else Role.GUEST)
+    return person_of(tx, account, membership.role if membership else Role.GUEST)
+
+
+def person_of(tx: Tx, account: Account, role: Role = Role.GUEST) -> Person:
+    profile, zone = tx.people.with_zone(account.person_id)
+    return Person(profile, account, role, zone)
 
 
 def project_id_of(tx: Tx, channel: Channel, person: Person | None = None) -> int | None:

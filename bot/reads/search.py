@@ -1,9 +1,9 @@
 """Finding talk. A scope comes from `reads.audience`, and nothing outside it is read."""
 
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, islice
 
 from minutebook.bot.reads.audience import may_repeat
 from minutebook.bot.rules import ranking
@@ -79,12 +79,16 @@ def find_talk(
     if amid:
         near = (tx.index.stretch(scope.project_id, r.entry.channel_id, r.entry.position + 3, 5) for r in ranked[:limit])
         ranked = ranking.rank(list({*entries, *filter(keep, chain(*near))}), *rest, amid=True)
-    ranked = ranked[: 3 * limit] if cover_after is None else covering(ranked, rarities, cover_after, 2 * limit)
-    entries, shares = [each.entry for each in ranked], {each.entry.id: each.share for each in ranked}
-    hits = hits_for(tx, entries[:limit], shares, words)
+    in_turn = iter(ranked) if cover_after is None else covering(ranked, rarities, cover_after)
+
+    def take(count: int) -> list[Hit]:
+        taken = list(islice(in_turn, count))
+        return hits_for(tx, [each.entry for each in taken], {each.entry.id: each.share for each in taken}, words)
+
+    hits = take(limit)
     # A question that the bot is often asked matches itself best, and would crowd out its answer.
     if any(hit.asks_the_bot for hit in hits):
-        hits += hits_for(tx, entries[limit:], shares, words)
+        hits += take(2 * limit if cover_after is None else limit)
     return sorted(hits, key=lambda hit: hit.asks_the_bot)[:limit]
 
 
@@ -94,13 +98,16 @@ def _by_words(tx: Tx, scope: Scope, words: Sequence[str], depth: Depth) -> tuple
     if not newest:
         return dict.fromkeys(words, 0.0), set()
     size, rarities = tx.index.size(scope), {}
-    weights: Counter[int] = Counter()
+    weights: dict[int, int] = defaultdict(int)
     for word, ids in holding.items():
         # Where the limit cut a list short, how far back it got tells how common the word is.
         count = len(ids) * newest / (newest - ids[-1] + 1) if len(ids) == depth.per_word else len(ids)
         rarities[word] = ranking.rarity(count, size)
-        weights.update(dict.fromkeys(ids, round(1000 * rarities[word])))
-    candidates = set(sorted(weights, key=lambda row_id: (weights[row_id], row_id))[-depth.ranked :])
+        weight = round(1000 * rarities[word])
+        for row_id in ids:
+            weights[row_id] += weight
+    # Of equal weights, the newer.
+    candidates = set(sorted(sorted(weights), key=weights.__getitem__)[-depth.ranked :])
     cut = sorted((word for word in words if len(holding[word]) == depth.per_word), key=lambda word: -rarities[word])
     # Common words may still be rare together, further back than their own lists reach.
     for together in {tuple(cut[:2]), tuple(cut)} if len(cut) > 1 else ():
@@ -145,11 +152,13 @@ def hits_for(
     tx: Tx, entries: Sequence[Indexed], shares: dict[int, float] | None = None, words: Sequence[str] = ()
 ) -> list[Hit]:
     """Only what the person said or attached. The bot's answer to it was for that channel alone."""
+    if not entries:
+        return []
     said = tx.messages.among(entry.id for entry in entries)
     messages = {each.id: replace(each, answer="", files="") if each.answer or each.files else each for each in said}
     parts = {each.id: _attached(each, words) for each in said}
     channels = {each.id: each for each in tx.channels.among({entry.channel_id for entry in entries})}
-    threads = {each.id: each.external_id for each in tx.threads.among({entry.thread_id for entry in entries})}
+    threads = tx.threads.external_ids({entry.thread_id for entry in entries})
     return [
         Hit(
             messages[each.id],

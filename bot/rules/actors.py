@@ -8,10 +8,6 @@ from minutebook.storage.records.pack import Who
 from minutebook.storage.records.places import Account, Profile, Role
 
 
-def zone_for(profile: Profile, account: Account) -> str:
-    return profile.zone or account.zone or "UTC"
-
-
 @dataclass(frozen=True, slots=True)
 class Person:
     """Someone acting through one of their accounts."""
@@ -20,6 +16,8 @@ class Person:
     account: Account
     # In the channel where they act.
     role: Role
+    # That of the first of their accounts that has one, so that it is the same wherever they act.
+    first_zone: str = ""
 
     @property
     def id(self) -> int:
@@ -34,8 +32,13 @@ class Person:
         return Who(self.name, self.account.handle)
 
     @property
+    def known_zone(self) -> str:
+        """Empty if neither they nor a platform has said."""
+        return self.profile.zone or self.first_zone or self.account.zone
+
+    @property
     def zone(self) -> str:
-        return zone_for(self.profile, self.account)
+        return self.known_zone or "UTC"
 
     def local(self, at: datetime) -> datetime:
         return at.astimezone(ZoneInfo(self.zone))

@@ -1,8 +1,7 @@
 """Choosing messages for a question that asks several things, so that its commonest part does not take every place."""
 
 import heapq
-from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from minutebook.bot.rules.ranking import Ranked
 
@@ -12,33 +11,34 @@ _COVERED = 0.8
 _OUTDATED = 0.9
 
 
-def covering(ranked: Sequence[Ranked], rarities: Mapping[str, float], kept: int, limit: int) -> list[Ranked]:
+def covering(ranked: Sequence[Ranked], rarities: Mapping[str, float], kept: int) -> Iterator[Ranked]:
     """The first `kept` as they are, and then in turn the one that adds most. The newest counts twice the oldest."""
     held: dict[int, dict[str, float]] = {}
     fresh: dict[int, float] = {}
-    newer: Counter[str] = Counter()
+    newer = dict.fromkeys(rarities, 0)
     for age, entry in enumerate(sorted((each.entry for each in ranked), key=lambda e: (-e.minute, -e.id))):
-        words = sorted(rarities.keys() & entry.words.split())
-        held[entry.id], fresh[entry.id] = {word: _OUTDATED ** newer[word] for word in words}, 2 - age / len(ranked)
-        newer.update(words)
-    weights, chosen = dict(rarities), list[Ranked]()
+        held[entry.id], fresh[entry.id] = {}, 2 - age / len(ranked)
+        for word in sorted(rarities.keys() & entry.words.split()):
+            held[entry.id][word] = _OUTDATED ** newer[word]
+            newer[word] += 1
+    weights = dict(rarities)
 
     def place(at: int) -> tuple[float, int]:
-        row_id = ranked[at].entry.id
-        return -sum(weights[word] * part for word, part in held[row_id].items()) * fresh[row_id], at
+        row_id, adds = ranked[at].entry.id, 0.0
+        for word, part in held[row_id].items():
+            adds += weights[word] * part
+        return -adds * fresh[row_id], at
 
-    def choose(at: int) -> None:
-        chosen.append(ranked[at])
+    def chosen(at: int) -> Ranked:
         for word in held[ranked[at].entry.id]:
             weights[word] *= _COVERED
+        return ranked[at]
 
-    for at in range(min(kept, limit, len(ranked))):
-        choose(at)
+    yield from map(chosen, range(min(kept, len(ranked))))
     # What a message adds can only fall, so only the one in front needs weighing again.
-    left = sorted(map(place, range(len(chosen), len(ranked))))
-    while left and len(chosen) < limit:
+    left = sorted(map(place, range(kept, len(ranked))))
+    while left:
         if (now := place(left[0][1])) == left[0]:
-            choose(heapq.heappop(left)[1])
+            yield chosen(heapq.heappop(left)[1])
         else:
             heapq.heapreplace(left, now)
-    return chosen

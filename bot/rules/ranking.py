@@ -2,9 +2,10 @@
 
 import math
 import re
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import TypeVar
 
 from minutebook.storage.records.search import Indexed
@@ -76,22 +77,20 @@ def rank(
     amid: bool = False,
 ) -> list[Ranked]:
     """The best first, and only those that hold a word, are close in meaning or, if wanted, lie amid such."""
-    counts = {entry.id: Counter(entry.words.split()) for entry in entries}
-    usual = sum(count.total() for count in counts.values()) / max(len(counts), 1) or 1
-    by_words = {row_id: bm25(count, rarities, usual) for row_id, count in counts.items()}
-    shares = {
-        row_id: sum(word in count for word in rarities) / max(len(rarities), 1) for row_id, count in counts.items()
-    }
+    texts = {entry.id: entry.words.split() for entry in entries}
+    usual = sum(map(len, texts.values())) / max(len(texts), 1) or 1
+    by_words, shares = {}, {}
+    for row_id, text in texts.items():
+        held = {word: text.count(word) for word in rarities if word in text}
+        by_words[row_id] = _bm25(held, len(text), rarities, usual)
+        shares[row_id] = len(held) / max(len(rarities), 1)
     own = scaled(by_words, 0)
     for row_id, score in scaled(closeness, min([close_from / 2, *closeness.values()])).items():
         own[row_id] += score
-    at: dict[int, dict[int, Indexed]] = defaultdict(dict)
-    for entry in entries:
-        at[entry.channel_id][entry.position] = entry
-    ranked, best = [], max(own.values(), default=0)
+    ranked, best, near = [], max(own.values(), default=0), _from_neighbours(entries, own)
     for entry in entries:
         close = closeness.get(entry.id, -1) >= close_from
-        shared = _from_neighbours(entry, at[entry.channel_id], own)
+        shared = near[entry.id]
         if shares[entry.id] or close or (amid and shared > _AMID * best):
             score = own[entry.id] + shared
             score *= 1 + _FRESH_BONUS * 0.5 ** (max(minute - entry.minute, 0) / _HALF_LIFE_MINUTES)
@@ -105,8 +104,15 @@ def same_talk(one: Indexed, other: Indexed) -> bool:
 
 
 def bm25(count: Counter[str], rarities: Mapping[str, float], usual_length: float) -> float:
-    damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * count.total() / usual_length)
-    return sum(weight * count[word] / (count[word] + damping) for word, weight in rarities.items() if word in count)
+    return _bm25({word: count[word] for word in rarities if word in count}, count.total(), rarities, usual_length)
+
+
+def _bm25(held: Mapping[str, int], length: int, rarities: Mapping[str, float], usual_length: float) -> float:
+    damping = _SATURATION * (1 - _LENGTH_WEIGHT + _LENGTH_WEIGHT * length / usual_length)
+    score = 0.0
+    for word, times in held.items():
+        score += rarities[word] * times / (times + damping)
+    return score
 
 
 def scaled(scores: Mapping[K, float], low: float) -> dict[K, float]:
@@ -114,6 +120,15 @@ def scaled(scores: Mapping[K, float], low: float) -> dict[K, float]:
     return {row_id: (score - low) / span for row_id, score in scores.items()}
 
 
-def _from_neighbours(entry: Indexed, channel: Mapping[int, Indexed], own: Mapping[int, float]) -> float:
-    near = ((step, channel.get(entry.position + step)) for step in range(-_REACH, _REACH + 1) if step)
-    return sum(own[other.id] * _DECAY ** abs(step) for step, other in near if other and same_talk(entry, other))
+def _from_neighbours(entries: Sequence[Indexed], own: Mapping[int, float]) -> dict[int, float]:
+    """For each entry, its share of the scores of those near it."""
+    shared = dict.fromkeys(own, 0.0)
+    in_order = sorted(entries, key=attrgetter("channel_id", "position"))
+    for at, one in enumerate(in_order):
+        for other in in_order[at + 1 : at + 1 + _REACH]:
+            if other.channel_id != one.channel_id or (steps := other.position - one.position) > _REACH:
+                break
+            if same_talk(one, other):
+                shared[one.id] += own[other.id] * _DECAY**steps
+                shared[other.id] += own[one.id] * _DECAY**steps
+    return shared

@@ -1,6 +1,5 @@
 """Items, and changes to them."""
 
-import re
 from collections import Counter
 from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import replace
@@ -29,15 +28,11 @@ from minutebook.storage.records.pack import (
 )
 
 NOUNS = {Kind.DECISION: "decision", Kind.QUESTION: "open question", Kind.BOUNDARY: "privacy boundary"}
+STATUSES = {Kind.DECISION: "Agreed", Kind.QUESTION: "Open", Kind.BOUNDARY: "Privacy boundary"}
 # How many changes a card lists once they are too long to give in full, and how many a page of `proposal` has.
 PAGE = 8
 _LONGEST_IN_FULL = 4000
 _MOST_TOPICS = 40
-_FIELD = re.compile(r"\n> \*\*([A-Z][a-z ]+):\*\* (.+)")
-_NEW_ITEM = re.compile(
-    rf"(?:\A|\n\n)(?P<label>New (?:{'|'.join(NOUNS.values())}):)\n> (?P<text>.+)"
-    rf"(?P<fields>(?:{_FIELD.pattern})*)(?:\Z|\n\n)"
-)
 _MARKS = {"same": "", "removed": "~~", "added": "**"}
 
 
@@ -90,7 +85,7 @@ def featured(changes: Sequence[Change], otherwise: str = "") -> list[Block]:
                 "Criteria": gist(item.criteria, 0),
                 **record.fields(item.record),
             }
-            others = (_described(each, replaced) for each in rest)
+            others = (_closed(each) or _described(each, replaced) for each in rest)
             return [
                 lead(formatted(item.text), _described(changes[0], replaced)[0]),
                 *(field(name, value) for name, value in facts_of.items() if value),
@@ -99,17 +94,20 @@ def featured(changes: Sequence[Change], otherwise: str = "") -> list[Block]:
     return [Block(Role.BODY, otherwise or in_full(changes))]
 
 
-def featured_in(shown: str) -> list[Block]:
-    """The same, for a preview that was stored as Markdown with `in_full` in it."""
-    found = _NEW_ITEM.search(shown)
-    if not found or _NEW_ITEM.search(shown[found.end() :]):
-        return [Block(Role.BODY, shown)]
-    return [
-        Block(Role.BODY, shown[: found.start()]),
-        lead(found["text"], found["label"]),
-        *(field(*each) for each in _FIELD.findall(found["fields"])),
-        Block(Role.BODY, shown[found.end() :]),
-    ]
+def _closed(change: Change) -> tuple[str, str] | None:
+    """Beside its answer, a question's owner, date and criteria no longer matter."""
+    if isinstance(change, ItemChange) and change.item.kind is Kind.QUESTION:
+        return f"Close {change.item.id}:", formatted(change.item.text)
+    return None
+
+
+def featured_in(shown: str, changes: Sequence[Change]) -> list[Block]:
+    """The same, within a preview that tells of these changes among other words."""
+    match changes:
+        case [ItemChange(None, Item() as item), *_] if not details(item) and (told := in_full(changes)) in shown:
+            above, _, below = shown.partition(told)
+            return [Block(Role.BODY, above.rstrip()), *featured(changes), Block(Role.BODY, below.lstrip())]
+    return [Block(Role.BODY, shown)]
 
 
 def _as_it_would_read(change: Change) -> list[tuple[str, str]]:

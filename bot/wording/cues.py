@@ -108,7 +108,7 @@ def asked_in_private() -> Reply:
     return Reply("I have sent you a direct message. Tell me your concern there.")
 
 
-def own_words(errand: Errand, *, lead: str, label: str, unsure: bool) -> Reply:
+def own_words(errand: Errand, changes: Sequence[Change], *, lead: str, label: str, unsure: bool) -> Reply:
     """`unsure` is for words that may have been about something else."""
     buttons = [Button(label, f"do {errand.id}", Style.PRIMARY), Button("Cancel", f"cancel {errand.id}")]
     way = "Nothing happens until you confirm."
@@ -116,4 +116,4 @@ def own_words(errand: Errand, *, lead: str, label: str, unsure: bool) -> Reply:
         command = f"cancel {errand.id} and answer"
         buttons.append(Button("It was about something else", command))
         way += f" Was it about something else? Say {typed(command)}."
-    return Reply.of(small(lead), *featured_in(errand.shown), how(way), buttons=buttons, card=True)
+    return Reply.of(small(lead), *featured_in(errand.shown, changes), how(way), buttons=buttons, card=True)

@@ -45,13 +45,17 @@ def shown(draft: Draft, readers: Readers | None, broken: Sequence[Item] = (), *,
 
 
 def reason_held(proposal: Proposal, reason: str, readers: Readers) -> Reply:
+    return not_shared("reason", "share", proposal, reason, readers)
+
+
+def not_shared(noun: str, command: str, proposal: Proposal, text: str, readers: Readers) -> Reply:
     name = f"P{proposal.number}"
     return Reply.of(
-        f"**Your reason is not shared yet.** Sharing puts it on every card of {name}.",
-        quoted(gist(reason, LONGEST_REASON)),
+        f"**Your {noun} is not shared yet.** Sharing puts it on every card of {name}.",
+        quoted(gist(text, LONGEST_REASON)),
         *who_reads(readers),
-        how(f"To share it, say {typed(f'share {name}')}."),
-        buttons=[Button("Share it", f"share {exact_id(readers.project, proposal)}")],
+        how(f"To share it, say {typed(f'{command} {name}')}."),
+        buttons=[Button("Share it", f"{command} {exact_id(readers.project, proposal)}")],
     )
 
 

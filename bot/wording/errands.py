@@ -26,7 +26,7 @@ class End(StrEnum):
     LAPSED = "lapsed"
 
 
-def card(errand: Errand, name: str, *, changed: bool = False, slip: str = "") -> Reply:
+def card(errand: Errand, changes: Sequence[Change], name: str, *, changed: bool = False, slip: str = "") -> Reply:
     """`slip` is the command that their mistyped words meant. Someone who meant a vote may think it cast."""
     news = "Something has changed since that card, so nothing is done yet." if changed else ""
     buttons = (
@@ -41,7 +41,7 @@ def card(errand: Errand, name: str, *, changed: bool = False, slip: str = "") ->
     return Reply.of(
         news,
         small(f"**Shall I do this, {plain(name)}?**"),
-        *featured_in(errand.shown),
+        *featured_in(errand.shown, changes),
         small("No vote is counted until you confirm." * vote),
         how(way),
         buttons=buttons,
@@ -49,12 +49,12 @@ def card(errand: Errand, name: str, *, changed: bool = False, slip: str = "") ->
     )
 
 
-def closed(errand: Errand, name: str, end: End) -> Reply:
+def closed(errand: Errand, changes: Sequence[Change], name: str, end: End) -> Reply:
     if end is End.DONE:
         heading = small(f"{DONE_MARK}\ufe0f **Done, as {plain(name)} confirmed**")
         # The record's fields are on the proposal's own card, just below.
         return Reply.of(
-            heading, *(each for each in featured_in(errand.shown) if each.role is not Role.FIELD), card=True
+            heading, *(each for each in featured_in(errand.shown, changes) if each.role is not Role.FIELD), card=True
         )
     texts = {
         End.CANCELLED: f"**Cancelled** by {plain(name)}. Nothing was changed.",

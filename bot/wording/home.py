@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from datetime import date
 
 from minutebook.bot.formats.text import one_line
-from minutebook.bot.reply import Block, Button, Reply, Role
+from minutebook.bot.reply import Block, Button, Reply, Role, fits_a_button
 from minutebook.bot.rules.subjects import OTHER, by_topic
 from minutebook.bot.wording.blocks import row, small, title
 from minutebook.bot.wording.changes import item_line
@@ -14,7 +14,7 @@ from minutebook.storage.records.pack import Kind, Pack
 from minutebook.storage.records.projects import Project
 
 _RECENT, _MOST_TOPICS, _MOST_PROJECTS = 5, 10, 5
-_GIST, _LONGEST_COMMAND = 200, 90
+_GIST = 200
 
 Packs = Sequence[tuple[Project, Pack]]
 
@@ -62,7 +62,7 @@ def _topics(packs: Packs) -> list[Block]:
         buttons = [
             Button(f"{one_line(name, 30)} ({len(items)})", command)
             for name, items in sorted(topics.items(), key=lambda each: (each[0] == OTHER, -len(each[1])))
-            if len(command := f"pack {name} in {project.slug}") <= _LONGEST_COMMAND
+            if fits_a_button(command := f"pack {name} in {project.slug}")
         ][:_MOST_TOPICS]
         if len(buttons) < len(topics):
             buttons.append(Button("All topics", f"pack topics in {project.slug}"))

@@ -13,7 +13,7 @@ KEPT_AT_HOME = "(kept on your own machine)"
 # As later prompts get them.
 SAVED, TAKEN_BACK = "I have saved that preference.", "(They have since taken that preference back.)"
 _ABOUT_ONESELF = re.compile(r"(?:I|my|call me)\b|我(?!们|們)", re.IGNORECASE)
-_NAMES = {"language": "language", "length": "answer length", "zone": "time zone"}
+SETTING_NAMES = {"language": "language", "length": "answer length", "zone": "time zone"}
 _SETTINGS = f"{typed('set language de')}, {typed('set length short')} or {typed('set timezone Europe/Berlin')}"
 
 
@@ -91,7 +91,7 @@ def setting_saved(name: str, value: str) -> Reply:
 
 
 def preferences_saved(settings: Mapping[str, str], note: Note | None) -> Reply:
-    done = [f"Your {_NAMES[name]} is now {plain(value or 'the default')}." for name, value in settings.items()]
+    done = [f"Your {SETTING_NAMES[name]} is now {plain(value or 'the default')}." for name, value in settings.items()]
     if note:
         done.append(f"Saved as your note {note.number}: “{gist(note.text, 200)}” I'll use it {_where(note)}.")
     way = how(f"{typed('undo')} takes it back.")
@@ -99,7 +99,9 @@ def preferences_saved(settings: Mapping[str, str], note: Note | None) -> Reply:
 
 
 def undone(settings: Mapping[str, str], note: Note | None) -> Reply:
-    done = [f"Your {_NAMES[name]} is back to {plain(value or 'the default')}." for name, value in settings.items()]
+    done = [
+        f"Your {SETTING_NAMES[name]} is back to {plain(value or 'the default')}." for name, value in settings.items()
+    ]
     return Reply(" ".join(["Undone.", *done, *([forgotten(note.number).text] if note else [])]))
 
 

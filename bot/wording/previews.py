@@ -6,12 +6,11 @@ from zoneinfo import ZoneInfo
 
 from minutebook.bot.formats.schedules import describe
 from minutebook.bot.wording.changes import in_full, item_line
+from minutebook.bot.wording.memory import SETTING_NAMES
 from minutebook.bot.wording.text import day, listed, paragraphs, plain, quoted
 from minutebook.storage.records.pack import Item
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Proposal
-
-_SETTINGS = {"language": "language", "length": "answer length", "zone": "time zone"}
 
 DIGEST_OFF = "Stop this channel's digest."
 HOME = "Have the project's announcements and digest come to this channel."
@@ -72,11 +71,13 @@ def note_erased(number: int) -> str:
 
 
 def setting(field: str, value: str) -> str:
-    return f"Set your {_SETTINGS[field]} to {plain(value) or 'the default'}, wherever we talk. It applies only to you."
+    return (
+        f"Set your {SETTING_NAMES[field]} to {plain(value) or 'the default'}, wherever we talk. It applies only to you."
+    )
 
 
 def undo(settings: Mapping[str, str], note_number: int | None) -> str:
-    steps = [f"put your {_SETTINGS[name]} back as it was" for name in settings]
+    steps = [f"put your {SETTING_NAMES[name]} back as it was" for name in settings]
     steps += [f"erase your note {note_number}"] if note_number else []
     return f"Take back your last change of preference: {listed(steps) or 'nothing of it is left'}."
 

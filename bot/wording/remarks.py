@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from minutebook.bot.events import APPROVE, REJECT
 from minutebook.bot.reply import Button, Reply, Style
 from minutebook.bot.wording.blocks import how, small
-from minutebook.bot.wording.cards import LONGEST_REASON, exact_id
+from minutebook.bot.wording.cards import LONGEST_REASON
 from minutebook.bot.wording.changes import featured, in_full, revised
-from minutebook.bot.wording.drafts import Readers, who_reads
+from minutebook.bot.wording.drafts import Readers, not_shared
 from minutebook.bot.wording.projects import Readership, everyone_in
 from minutebook.bot.wording.text import gist, mention, paragraphs, plain, quoted, typed
 from minutebook.storage.records.pack import Change
@@ -59,6 +59,12 @@ def putting(what: str, proposal: Proposal, text: str) -> str:
     return f"Put this on the card of P{proposal.number}, as your {what}:\n{quoted(plain(text))}"
 
 
+def putting_concern(proposal: Proposal, text: str) -> str:
+    """Someone who is against a proposal must not think that this stops it."""
+    name = f"P{proposal.number}"
+    return paragraphs(putting("concern", proposal, text), f"A concern does not hold {name} back. Rejecting it does.")
+
+
 def read_by(side: Readership) -> str:
     return f"It would reach {everyone_in(side)}."
 
@@ -85,14 +91,7 @@ def concern_left(proposal: Proposal, name: str) -> Reply:
 
 
 def concern_held(proposal: Proposal, text: str, readers: Readers) -> Reply:
-    name = f"P{proposal.number}"
-    return Reply.of(
-        f"**Your concern is not shared yet.** Sharing puts it on every card of {name}.",
-        quoted(gist(text, LONGEST_REASON)),
-        *who_reads(readers),
-        how(f"To share it, say {typed(f'concern share {name}')}."),
-        buttons=[Button("Share it", f"concern share {exact_id(readers.project, proposal)}")],
-    )
+    return not_shared("concern", "concern share", proposal, text, readers)
 
 
 def concern_shared(proposal: Proposal) -> Reply:

@@ -7,15 +7,14 @@ from urllib.parse import quote
 from minutebook.bot.reply import Reply
 from minutebook.bot.rules.hits import Hit
 from minutebook.bot.wording.cards import dropped
-from minutebook.bot.wording.changes import in_brief, item_line
+from minutebook.bot.wording.changes import STATUSES, in_brief, item_line
 from minutebook.bot.wording.text import bullets, day, gist, listed, paragraphs, plain, span
-from minutebook.storage.records.pack import Former, Item, Kind, Pack
+from minutebook.storage.records.pack import Former, Item, Pack
 from minutebook.storage.records.places import Channel
 from minutebook.storage.records.review import Proposal
 from minutebook.storage.records.talk import Note
 
 Link = Callable[[Hit], str | None]
-_STATUS = {Kind.DECISION: "Agreed", Kind.QUESTION: "Open", Kind.BOUNDARY: "Privacy boundary"}
 
 
 def place_name(channel: Channel) -> str:
@@ -28,7 +27,7 @@ def from_talk(hits: Sequence[Hit], link: Link, now: datetime) -> str:
 
 def in_pack(pack: Pack, items: Sequence[Item], proposals: Sequence[Proposal], today: date | None = None) -> str:
     lines = [
-        f"{'Ended' if today and item.has_ended(today) else _STATUS[item.kind]}: {item_line(item, 300)}{_why(item)}"
+        f"{'Ended' if today and item.has_ended(today) else STATUSES[item.kind]}: {item_line(item, 300)}{_why(item)}"
         for item in items
     ]
     lines += [f"Proposed, not agreed: **P{each.number}** {in_brief(each.changes, 160)}" for each in proposals]

@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from minutebook.bot.ports.model import Failure
 from minutebook.bot.reply import Reply
 from minutebook.bot.rules.status import Objection
-from minutebook.bot.wording.changes import item_line
+from minutebook.bot.wording.changes import STATUSES, item_line
 from minutebook.bot.wording.pack import source
 from minutebook.bot.wording.status import of_proposal
 from minutebook.bot.wording.text import addressed, bullets, counted, gist, paragraphs, plain, typed
-from minutebook.storage.records.pack import Item, Kind, Pack
+from minutebook.storage.records.pack import Item, Pack
 from minutebook.storage.records.review import Proposal
 from minutebook.storage.records.talk import Opening, Session
 
@@ -126,15 +126,12 @@ def without_tools() -> str:
 
 
 def no_model(pack: Pack | None, matches: Sequence[Item]) -> str:
-    lines = (f"{_STATUS[item.kind]}: {item_line(item)}" for item in matches)
+    lines = (f"{STATUSES[item.kind]}: {item_line(item)}" for item in matches)
     return paragraphs(
         paragraphs(bullets(lines), source(pack)) if pack and matches else None,
         f"I have no model, so I can only look things up in the pack and take commands: see {typed('help')}. "
         "For free talk, whoever runs me sets `MINUTEBOOK_MODEL` or runs `minutebook init`.",
     )
-
-
-_STATUS = {Kind.DECISION: "Agreed", Kind.QUESTION: "Open", Kind.BOUNDARY: "Privacy boundary"}
 
 
 def proposal_status(proposal: Proposal, objections: Sequence[Objection] = ()) -> str:

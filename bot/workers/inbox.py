@@ -8,6 +8,7 @@ from minutebook.bot.actions.posting import whisper
 from minutebook.bot.actions.put_off import follow_change
 from minutebook.bot.actions.queues import queue, set_timer
 from minutebook.bot.commands import grammar
+from minutebook.bot.commands.assent import ASSENT
 from minutebook.bot.events import AccountChanged, ChannelChanged, Command, Deleted, Edited, Event, Invited, Said
 from minutebook.bot.hooks import handles
 from minutebook.bot.jobs import Received, Whisper
@@ -15,6 +16,7 @@ from minutebook.bot.origin import Origin
 from minutebook.bot.ports import Platform
 from minutebook.bot.ports.platform import DatesPosts, Member, Place, PlatformError, Rejected, Unavailable
 from minutebook.bot.reads.ballots import Undated
+from minutebook.bot.reply import Refused
 from minutebook.bot.routing import Router
 from minutebook.bot.rules.audience import TRUSTED_FOR
 from minutebook.bot.services import Services
@@ -64,13 +66,19 @@ def route_talk(services: Services, platform: Platform, tx: Tx, event: Event) -> 
 
     Commands may take long, and the platform is waiting to be acknowledged, so they are always left to a job.
     """
-    if not isinstance(event, Said) or len(event.text) > _LONG or grammar.is_command(event.own_words):
+    if not isinstance(event, Said) or len(event.text) > _LONG:
+        return False
+    try:
+        parsed = grammar.parse(event.own_words)
+    except Refused:
+        return False
+    if parsed and parsed.form is not ASSENT:
         return False
     channel, account, seated = _known(tx, platform.installation, event)
     if not (channel and _fresh(channel, tx.now) and (seated or event.from_bot)):
         return False
     # A "yes" is a command if a card waits for it.
-    if account and grammar.parse(event.own_words) and tx.errands.where(account_id=account.id, channel_id=channel.id):
+    if account and parsed and tx.errands.where(account_id=account.id, channel_id=channel.id):
         return False
     _router(tx, services, platform, channel).route(event, account)
     return True

@@ -58,7 +58,7 @@ async def attempt(repository: Repository, job: SyncRepository | Exchange) -> boo
     repository = replace(repository, skipped={})
     if project.holding:
         # After a start, and so after any crash, every file is looked at again.
-        repository.clone.memory.forget()
+        repository.clone.forget()
     try:
         await on_sound_clone(repository, _exchange if isinstance(job, Exchange) else _commit)
     except StoreUnavailable:
@@ -92,7 +92,7 @@ async def on_sound_clone(repository: Repository, use: Callable[[Repository], Awa
         return await use(repository)
     except (GitError, OSError) as error:
         if not isinstance(error, RemoteError):
-            clone.memory.forget()
+            clone.forget()
         if not (may_be_damage(error) and await is_damaged(clone)):
             raise
     async with clone.held("exchange"), clone.held():
@@ -107,7 +107,7 @@ async def _commit(repository: Repository) -> None:
     """The part that needs no network. With no remote, the clone is the team's repository."""
     project, clone = repository.project, repository.clone
     async with clone.held():
-        tip = "" if await clone.create() else (await clone.tips()).get(LOCAL, "")
+        tip = "" if await clone.create() else await clone.tip()
         await keeper.vet_clone(repository, tip)
         found = await pack.catch_up(repository, tip)
         await _run(hooks.takes_in, repository, Line.CLONE, found.tree, "")
@@ -214,7 +214,7 @@ async def _level(repository: Repository, remote: Remote, upstream: Upstream) -> 
         await _run(hooks.wrote, repository, Line.BOT if detour else Line.TEAM, tip, theirs)
     async with clone.held():
         if tip:
-            await clone.move((await clone.tips()).get(LOCAL, ""), tip)
+            await clone.move(await clone.tip(), tip)
         commits = await pack.commits_of(repository, tip)
         behind = max(commits, default=0) - found.pack.revision if detour else 0
         await store.write(actions.record_push, project, commits, detour, behind, declined)
@@ -290,7 +290,7 @@ async def _tell_listeners(repository: Repository, heads: Mapping[str, str]) -> N
     heard = (await store.read(upstream_of, project.id)).heard
     # What a repository held before the bot came is history, not news.
     for branch, tip in heads.items() if heard else ():
-        if tip == heard.get(branch):
+        if tip == heard.get(branch) or (branch in heard and repository.clone.memory.steps(heard[branch], tip)):
             continue
         since = [heard[branch]] if branch in heard else heard.values()
         commits = await repository.clone.log(tip, since=since, limit=_COMMITS_HEARD, bot=repository.committer)

@@ -254,11 +254,17 @@ async def _showing_work(
     showing = asyncio.create_task(show())
     # The final write meets whatever stopped the showing, and deals with it there.
     showing.add_done_callback(lambda task: task.cancelled() or task.exception())
+    ends_it = False
     try:
-        return await call
+        result = await call
+        showing.cancel()
+        # A new post ends the line by itself, so the answer need not wait for that. An edit does not.
+        if line and line.is_up:
+            ends_it = not await services.store.glance(lambda tx: tx.posts.find(key=turn.key))
+        return result
     finally:
         showing.cancel()
-        if line:
+        if line and not ends_it:
             await line.clear()
 
 

@@ -1,3 +1,4 @@
+import gc
 import io
 import os
 import sys
@@ -29,9 +30,10 @@ def home(tmp_path, monkeypatch):
     monkeypatch.setenv("MINUTEBOOK_HOME", str(tmp_path / "home"))
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr(root, "handlers", [])
-    logs = structlog.get_config()
+    logs, thresholds = structlog.get_config(), gc.get_threshold()
     yield tmp_path / "home"
     structlog.configure(**logs)
+    gc.set_threshold(*thresholds)
 
 
 @pytest.fixture

@@ -1,4 +1,5 @@
 import asyncio
+import gc
 import signal
 import subprocess
 import sys
@@ -41,6 +42,7 @@ def test_with_no_platform_that_works_the_remedy_is_the_exit(minutebook, workspac
     result = minutebook("run", *SLACK)
     assert result.code == 1
     assert result.err.endswith("Slack: The token was rejected. Update SLACK_BOT_TOKEN.")
+    assert gc.isenabled()
 
 
 def test_one_platform_failing_leaves_the_other_serving_on_clean_data(minutebook, workspace, monkeypatch):
@@ -54,6 +56,7 @@ def test_one_platform_failing_leaves_the_other_serving_on_clean_data(minutebook,
     assert "Only a trial" not in minutebook("pack").out
 
 
+@pytest.mark.slow
 async def test_a_signal_ends_a_chat_that_waits_on_a_pipe():
     pipes = dict.fromkeys(("stdin", "stdout", "stderr"), subprocess.PIPE)
     process = await asyncio.create_subprocess_exec(sys.executable, "-c", MAIN, "chat", **pipes)
@@ -71,6 +74,16 @@ def test_help_loads_nothing_heavy():
     assert "typer" in loaded
     assert not loaded & {"pydantic", "sqlalchemy", "openai", "rich", "aiohttp", "structlog"}
     assert not [name for name in loaded if name.endswith((".declaration", ".platforms"))]
+
+
+@pytest.mark.slow
+def test_serving_slack_loads_no_library_before_it_is_needed():
+    imports = "import sys, minutebook.adapters.cli.serving, minutebook.adapters.slack.platform"
+    code = f"{imports}; minutebook.bot.hooks.load(); print(*sys.modules)"
+    loaded = set(subprocess.check_output([sys.executable, "-c", code], text=True).split())
+    assert "minutebook.bot.features.pulls.workers" in loaded
+    assert not loaded & {"alembic", "chardet", "dateparser", "docx", "emoji", "openai", "pypdf", "yaml"}
+    assert not loaded & {"discord", "mcp", "nio", "prompt_toolkit", "psycopg", "sqlalchemy.dialects.postgresql"}
 
 
 def test_help_cuts_no_summary_short(minutebook):

@@ -37,6 +37,17 @@ async def test_every_block_is_drawn_and_instructions_only_where_there_are_no_but
     assert ("Erased" in shown.text, "Tuesdays" in shown.text, shown.buttons) == (True, False, ())
 
 
+@pytest.mark.parametrize(("in_a_row", "at_the_foot"), [(0, 2), (2, 1), (2, 30), (20, 5)])
+async def test_a_long_reply_has_its_instructions_only_if_a_button_is_missing(rig, thread, in_a_row, at_the_foot):
+    buttons = [Button(f"Go {n}", f"go {n}") for n in range(in_a_row + at_the_foot)]
+    long = Reply.of(row("Pick", *buttons[:in_a_row]), "word " * 2600, how("Say go"), buttons=buttons[in_a_row:])
+    for number, part in enumerate(rig.platform.parts(long)):
+        await rig.platform.post(thread, part, f"long:{number}")
+    posts = await rig.posts(thread)
+    text, shown = " ".join(each.text for each in posts), sum(len(each.buttons) for each in posts)
+    assert (text.count("word"), "Say go" in text) == (2600, shown < len(buttons))
+
+
 async def test_a_card_that_a_release_posted_as_text_is_edited_into_blocks(rig, thread):
     old = Reply("**P1**\n\nDeploy on Mondays\n\nSay approve", (Button("Approve", "approve P1.1"),), card=True)
     since, buttons = rig.now(), rig.platform.capabilities.buttons

@@ -417,7 +417,12 @@ async def test_words_stay_on_their_side_until_they_are_sent_on(chat):
 
 async def test_all_of_it_works_in_plain_words(chat):
     card = await proposed(chat)
-    await pressed(chat.gus, "concern P1: Too soon.", "as your concern:\nToo soon.", "Gus has left a concern")
+    await pressed(
+        chat.gus,
+        "concern P1: Too soon.",
+        "as your concern:\nToo soon.\nA concern does not hold P1 back.",
+        "Gus has left a concern",
+    )
     await pressed(chat.gus, "concern withdraw P1", "Take your concern off", "is off the card")
     await chat.bob.reacts(card, "❌")
     await pressed(chat.bob, "reason P1: Too late.", "as your reason:\nToo late.", "Your reason is on the card")

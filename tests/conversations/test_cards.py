@@ -107,6 +107,13 @@ def test_rewritten_or_cut_text_leaves_no_old_words_in_the_blocks():
     assert last.foot == reply.buttons
 
 
+@pytest.mark.parametrize(("buttons", "how_many", "shown"), [(True, 1, False), (True, 26, True), (False, 1, True)])
+def test_a_reply_that_is_cut_has_instructions_only_for_buttons_that_are_not_drawn(buttons, how_many, shown):
+    reply = Reply.of("word " * 30, how("Say go."), buttons=[Button("Go", f"go {n}") for n in range(how_many)])
+    *first, last = split.parts(reply, lambda text: len(text) < 60, buttons=buttons)
+    assert (bool(first), "Say go." in last.text, last.buttons) == (True, shown, reply.buttons)
+
+
 def test_instructions_show_once_their_buttons_are_left_out():
     one, other = (Reply.of(row(name, Button(name, name)), how(f"Say {name}.")) for name in ("a", "b"))
     assert drawn(together([one, other], 1)).splitlines() == ["a", "b", "Say b."]

@@ -36,7 +36,7 @@ async def test_no_crash_repeats_or_loses_the_owners_close(chat, monkeypatch):
     crashes = Crashes(chat, monkeypatch)
     await chat.bob.says("@Alex close Q1")
 
-    assert "Which CI? Buildkite" in chat.reply()
+    assert "Buildkite (Which CI?)" in chat.reply()
     assert "went to review as P1" in card
     assert {"Received.write", "Post.post", "Post.edit"} <= set(crashes.at)
     assert_sound(chat)
@@ -52,7 +52,7 @@ async def test_no_crash_asks_the_owner_twice_or_not_at_all(chat, monkeypatch):
     (request,) = [each for each in chat.notices(chat.bob) if "Which shall I propose?" in each]
     await chat.bob.reacts(request, TWO)
 
-    assert "Which CI? Buildkite" in chat.reply()
+    assert "Buildkite (Which CI?)" in chat.reply()
     assert "B was picked" in request
     assert {"CloseChoice.write", "WriteTo.write"} <= set(crashes.at)
     assert_sound(chat)

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 
 from minutebook.bot.actions import digests, forgetting, intake, proposals
-from minutebook.bot.features.blackboard import actions
+from minutebook.bot.features.blackboard.actions import rounds
 from minutebook.bot.ports.platform import Unavailable
 from minutebook.bot.reads import digest
 from minutebook.bot.reads.failures import recorded_failures
@@ -38,7 +38,7 @@ async def spoil(chat, key, column, value):
 @pytest.mark.drops_jobs
 @pytest.mark.parametrize(
     ("module", "name", "job"),
-    [(intake, "tidy", "Tidy"), (forgetting, "prune", "Prune"), (actions, "begin_round", "Listen")],
+    [(intake, "tidy", "Tidy"), (forgetting, "prune", "Prune"), (rounds, "begin_round", "Listen")],
 )
 async def test_a_job_that_raises_is_on_record_until_it_has_come_round(chat, monkeypatch, module, name, job):
     chat.small_model = FakeModel()

@@ -98,6 +98,14 @@ def test_a_file_that_cannot_be_read_gets_a_cause_and_a_remedy(name, make, cause)
         read(name, make())
 
 
+def test_a_text_of_too_many_lines_or_cells_is_refused_and_blank_lines_do_not_count():
+    with pytest.raises(Unreadable, match="50,000 lines of text"):
+        parse_document("a.md", b"# a\n" * 50_001, 1_000_000)
+    with pytest.raises(Unreadable, match="100,000 cells"):
+        parse_document("a.md", b"|a|b|c|\n|-|-|-|\n" + b"|1|2|3|\n" * 34_000, 1_000_000)
+    assert len(parse_document("a.md", b"# a" + b" \n" * 50_001, 1_000_000).passages) == 1
+
+
 def test_a_missing_extra_is_named(monkeypatch):
     data = as_pdf(["Hello."])
     monkeypatch.setitem(sys.modules, "pypdf", None)

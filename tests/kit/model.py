@@ -12,6 +12,7 @@ class Held:
         self.asked = asyncio.Event()
         self.release = asyncio.Event()
         self.stream = None
+        self.abandoned = False
 
 
 class FakeModel:
@@ -46,7 +47,11 @@ class FakeModel:
         if isinstance(answer, Held):
             answer.stream = on_text
             answer.asked.set()
-            await answer.release.wait()
+            try:
+                await answer.release.wait()
+            except asyncio.CancelledError:
+                answer.abandoned = True
+                raise
             answer = answer.text
         if callable(answer):
             answer = answer(request)

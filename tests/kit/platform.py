@@ -138,7 +138,7 @@ class FakePlatform:
         self.healthy = False
 
     def parts(self, reply):
-        return split.parts(reply, lambda text: len(text) <= LIMIT)
+        return split.parts(reply, lambda text: len(text) <= LIMIT, buttons=self.capabilities.buttons)
 
     async def post(self, place, part, key):
         self._trip("post")

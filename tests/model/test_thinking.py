@@ -24,7 +24,7 @@ def test_thinking_is_dropped(text, answer):
 
 
 def test_no_prefix_of_a_stream_shows_thinking_or_half_a_tag():
-    text = "<think>secret</think>Yes. <thinking>more</thinking>Really."
+    text = "<think>secret</think>Yes. <thinking>more</thinking>Really<thought>or not</thought>."
     assert all("Yes. Really.".startswith(so_far(text[:end])) for end in range(len(text) + 1))
 
 

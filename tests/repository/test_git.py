@@ -10,8 +10,10 @@ from aiohttp.test_utils import TestServer
 from minutebook.storage.git import process
 from minutebook.storage.git.address import pull_request_link, read_address, redacted, shown
 from minutebook.storage.git.clone import LOCAL, GitClone
+from minutebook.storage.git.origins import origins
 from minutebook.storage.git.process import GitError
 from minutebook.storage.git.remote import Push, Remote
+from minutebook.storage.git.stamps import stamps
 from minutebook.storage.records.git import NewCommit
 from tests.repository.team import Team, git, script
 
@@ -57,6 +59,38 @@ async def test_a_commit_that_someone_else_added_is_never_dropped(clone):
     with pytest.raises(GitError):
         await clone.commit(first, [NewCommit("Ours", AT, {"c": ""})], local=True)
     assert (await clone.tips())[LOCAL] == theirs
+
+
+async def test_the_tip_is_found_wherever_git_keeps_it(clone):
+    assert await clone.tip() == ""
+    first = await clone.commit("", [DRAFT], local=True)
+    git(clone.path, "pack-refs", "--all")
+    assert await clone.tip() == first
+    second = await clone.commit(first, [DRAFT], local=True)
+    assert await clone.tip() == second
+
+
+async def test_what_is_known_of_its_own_commits_is_what_git_would_say(clone, monkeypatch):
+    async def facts():
+        return await origins(clone, tip, "r"), await stamps(clone, [tip], ["f/g"])
+
+    tip, asked, run = "", [], clone.run
+    monkeypatch.setattr(clone, "run", lambda *words, **more: asked.append(words[0]) or run(*words, **more))
+    for changes, needs in (
+        ([{"r/1": "a"}, {"r/2": "a", "rx": "a"}], set()),
+        ([{"f/g/h": "a", "r/3": None}], {"cat-file"}),
+        ([{"r/3": "a", "f/gx": "a"}], set()),
+        ([{"r/1": "b", "r/2": None}], {"log"}),
+        ([{"r/2": "a"}], {"log"}),
+        ([{"r/4": "a"}, {"r/4": "b"}], {"log"}),
+        ([{"f": None}], {"cat-file"}),
+    ):
+        tip = await clone.commit(tip, [NewCommit("More", AT, files) for files in changes])
+        asked.clear()
+        known = await facts()
+        assert set(asked) == needs
+        clone.forget()
+        assert await facts() == known
 
 
 async def test_the_users_settings_and_hooks_change_nothing(tmp_path, monkeypatch):

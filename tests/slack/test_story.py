@@ -124,6 +124,16 @@ async def test_the_status_line_stands_in_for_a_first_post_where_it_is_allowed(te
     assert (any(slack.statuses.values()), team.texts(thread)) == (False, ["Done."])
 
 
+async def test_the_status_line_goes_with_a_turn_that_is_stopped(team, slack):
+    await team.restart(patience=timedelta(milliseconds=10))
+    team.model.script(Answer("Done.", hold=asyncio.Event()))
+    thread = team.mention(team.alice, "Take your time.")
+    await slack.until(lambda: slack.statuses)
+    team.mention(team.alice, "quiet", thread)
+    await team.settle()
+    assert not any(slack.statuses.values())
+
+
 async def test_long_code_comes_in_parts_that_join_up(team):
     code = [f"    total_{line} = a < b and values[{line}] * 2" for line in range(300)]
     team.model.script("Here it is:\n\n```python\n{}\n```\n\nThat is all.".format("\n".join(code)))

@@ -55,5 +55,7 @@ class _Endpoint:
         except BadToken:
             return PlainTextResponse(BAD_TOKEN, status.HTTP_401_UNAUTHORIZED, {"WWW-Authenticate": "Bearer"})
         except StoreUnavailable:
-            return PlainTextResponse("The database is away. Try again shortly.", status.HTTP_503_SERVICE_UNAVAILABLE)
+            return PlainTextResponse(
+                "The bot cannot reach its database. Try again shortly.", status.HTTP_503_SERVICE_UNAVAILABLE
+            )
         return None if installed() else PlainTextResponse(NOT_INSTALLED, status.HTTP_501_NOT_IMPLEMENTED)

@@ -11,6 +11,7 @@ from minutebook.bot.commands.references import ID, proposal_named
 from minutebook.bot.features.chasing import reads, rules, wording
 from minutebook.bot.features.chasing.actions import steering
 from minutebook.bot.features.chasing.reads import Recipient
+from minutebook.bot.formats.calendar_words import WEEKDAY
 from minutebook.bot.formats.dates import Ambiguous, NotADate, read_date
 from minutebook.bot.reads.proposals import proposer_person_id, require_waiting
 from minutebook.bot.reply import Refused, Reply, Unclear
@@ -29,8 +30,8 @@ _ABOUT = r"(?:(?:about|on|to (?:review|approve|look at|vote on))\s+)?"
 @command(
     "ask @kim P4",
     "Ask someone for their vote or view, in a direct message",
-    rf"(?P<name>@.{{1,500}}?)\s+{_ABOUT}{_REF}{END}",
-    loose=rf"(?P<name>\S.{{0,500}}?)\s+{_ABOUT}{_REF}{END}",
+    rf"(?P<name>@.{{1,500}}?)(?<!\s)\s++{_ABOUT}{_REF}{END}",
+    loose=rf"(?P<name>\S.{{0,500}}?)(?<!\s)\s++{_ABOUT}{_REF}{END}",
     effect=CHANGES,
 )
 def ask(call: Call, name: str, ref: str) -> None:
@@ -143,7 +144,7 @@ def notify(call: Call, switch: str) -> None:
 @command(
     "away until friday",
     "Have no requests up to and including that day. Cards say that you are away",
-    rf"(?P<when>(?:until|till|through|for|today|tomorrow|this week)\b.{{0,80}}?){END}",
+    rf"(?P<when>(?:until|till|through|for|today|tomorrow|this|next|on|{WEEKDAY})\b.{{0,80}}?){END}",
     effect=CHANGES,
     means="the last day of their leave",
 )
@@ -155,6 +156,9 @@ def away(call: Call, when: str) -> None:
     except NotADate:
         # "Away until lunch" is a sentence.
         raise (Refused(wording.bad_absence()) if call.explicit else OnlyTalk()) from None
+    # "Away on Friday" must not silence the days before it.
+    if last_day > call.today + timedelta(1) and not re.match(r"(?i)until|till|through|for|this (?:week|month)$", when):
+        raise Refused(wording.only_from_now())
     if not call.today <= last_day <= call.today + rules.LONGEST_ABSENCE:
         raise Refused(wording.bad_absence())
     call.preview(wording.would_be_away(last_day))
@@ -166,6 +170,9 @@ def away(call: Call, when: str) -> None:
 def _last_day(when: str, today: date) -> date:
     """Today is the first day of "for 2 weeks"."""
     word, _, rest = when.lower().partition(" ")
+    if word == "for" and rest.startswith("the "):
+        span = rest.removeprefix("the ").removeprefix("rest of ").removeprefix("the ").removeprefix("this ")
+        return read_date(f"end of {span}", today)
     if word == "for":
         return read_date(f"in {rest}", today) - timedelta(1)
     return read_date(re.sub(r"(?i)^(?:until|till|through)\s+", "", when), today)

@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from minutebook.bot.features.chasing import rules
 from minutebook.bot.features.chasing.rules import Absence
 from minutebook.bot.reads.ballots import is_up_or_coming, restored_at
-from minutebook.bot.reads.projects import own_roster, visible_projects
+from minutebook.bot.reads.projects import own_roster, person_of, visible_projects
 from minutebook.bot.reads.proposals import card_message, live_cards, proposer_person_id, tallied
 from minutebook.bot.rules.audience import TRUSTED_FOR
 from minutebook.bot.rules.review import LIFETIME, Tally, changes_policy, may_vote, standing
@@ -44,7 +44,7 @@ class Recipient:
 
 def recipient(tx: Tx, account: Account) -> Recipient:
     accounts = tx.accounts.where(person_id=account.person_id)
-    zone = tx.people.get(account.person_id).zone or next((a.zone for a in (account, *accounts) if a.zone), "UTC")
+    zone = person_of(tx, account).zone
     stored = [value.split() for each in accounts if (value := tx.marks.value(AWAY, str(each.id)))]
     absences = (Absence(date.fromisoformat(day), datetime.fromisoformat(back)) for day, back in stored)
     muted = any(tx.marks.value(MUTED, str(each.id)) for each in accounts)

@@ -295,7 +295,7 @@ def would_be_away(until: date) -> str:
 
 def away(until: date, back_at: datetime) -> Reply:
     return Reply(
-        f"You are away until {day(until)}, and cards that wait for you say so. "
+        f"You are away from now through {day(until)}, and cards that wait for you say so. "
         f"I will keep my requests for the morning of {day(back_at.date())}. "
         f"If you return sooner, say {typed('away off')}."
     )
@@ -303,6 +303,10 @@ def away(until: date, back_at: datetime) -> Reply:
 
 def bad_absence() -> Reply:
     return Reply(f"Give your last day away, from today to a year ahead, as in {typed('away until friday')}.")
+
+
+def only_from_now() -> Reply:
+    return Reply(f"I can only mark you as away from now on. When you leave, say {typed('away until DATE')}.")
 
 
 def would_be_back() -> str:

@@ -11,6 +11,7 @@ from minutebook.bot.commands import rehearsal
 from minutebook.bot.commands.call import Call, OnlyTalk
 from minutebook.bot.commands.declare import ASKED, CHANGES, END, PERSONAL, READS, TEXT, command
 from minutebook.bot.commands.grammar import NearMiss
+from minutebook.bot.events import Said
 from minutebook.bot.features.choices import formats, reads
 from minutebook.bot.features.choices.actions import cards, erasing, life, ticks
 from minutebook.bot.features.choices.wording import cards as card_wording
@@ -36,7 +37,7 @@ _Q = r"(?P<which>(?:[a-z0-9-]{1,50}/)?#?Q\d{1,9}(?:\.[0-9a-f]{8})?)"
 _THEN = r"(?:\s*[:,：，]\s*|\s+|(?=[^\x00-\x7f]))"
 _HANDLE = r"(?:[A-J]|\d{1,2})"
 _HANDLES = rf"{_HANDLE}(?:(?:\s*[,;、&+和]\s*|,? and |\s+){_HANDLE}){{0,9}}"
-_NAMES = rf"(?P<text>[^\s:,.!。：，！][^\n]{{0,999}}?){END}"
+_NAMES = rf"(?P<text>[^\s:,.!。：，！][^\n]{{0,999}}?(?<![\s.!。！])){END}"
 
 
 def _named(call: Call, which: str | None, text: str | None, example: str) -> Choice:
@@ -79,7 +80,7 @@ def _question(call: Call, typed: formats.Typed) -> ItemChange:
     criteria = formats.as_criteria(typed.options, item.criteria)
     if formats.options_in(criteria) != typed.options:
         raise Refused(replies.unclear_options())
-    text = item.text if typed.question else replies.question_for(typed.options)
+    text = item.text if typed.question else formats.question_for(typed.options)
     return ItemChange(None, replace(item, text=text, criteria=criteria, owner=item.owner or call.actor.who))
 
 
@@ -137,11 +138,31 @@ def pick(call: Call, which: str | None, text: str) -> None:
     choice = _named(call, which, text, "pick {} B")
     places = reads.places_named(call.tx, choice, text)
     # Everyone sees the same buttons, so a second press is the way to untick.
-    if which and "." in which and set(places) <= _ticked(call, choice):
+    pressed = "." in (which or "")
+    if pressed and set(places) <= _ticked(call, choice):
         ticks.untick(call.tx, call.actor, choice, places, call.origin)
     else:
         ticks.tick(call.tx, call.actor, choice, places, call.origin)
-    _tell_ticks(call, choice)
+    _tell_ticks(call, choice, pressed=pressed)
+
+
+@hooks.said_under
+def tick_in_a_word(call: Call, said: Said) -> str | None:
+    """A letter can only be meant for the card. A name or a number may answer a colleague, so it waits for a press."""
+    tx, text = call.tx, said.text.strip()
+    if len(text) > formats.LONGEST or not (choice := reads.shown_over(tx, call.origin.channel, said)):
+        return None
+    places = formats.named_exactly(text, reads.options_of(tx, choice))
+    if not (places and reads.is_member(tx, choice, call.actor)):
+        return None
+    standing = reads.standing_of(tx, choice)
+    # An option may be called "digest" or "help".
+    if formats.is_only_letters(text) or (said.addressed and text.lower() not in hooks.COMMANDS):
+        return f"pick {standing.project.slug}/{standing.name} {card_wording.handles(standing, places)}"
+    # Whoever has ticked knows how to.
+    if not (said.addressed or _ticked(call, choice)):
+        call.whisper(card_wording.offer_to_tick(standing, places))
+    return None
 
 
 @command(
@@ -162,16 +183,25 @@ def _ticked(call: Call, choice: Choice) -> set[int]:
     return {each.place for each in reads.ticks_of(call.tx, choice, call.actor.id)}
 
 
-def _tell_ticks(call: Call, choice: Choice) -> None:
-    call.whisper(card_wording.your_ticks(choice, reads.options_of(call.tx, choice), _ticked(call, choice)))
+def _tell_ticks(call: Call, choice: Choice, *, pressed: bool = False) -> None:
+    options = reads.options_of(call.tx, choice)
+    call.whisper(card_wording.your_ticks(choice, options, _ticked(call, choice), pressed=pressed))
 
 
 @command(
-    "option Q2: TEXT", "Add an option to a choice", rf"{_Q}\s*[:：]\s*{TEXT}", aliases=("选项", "選項"), effect=CHANGES
+    "option Q2: TEXT",
+    "Add an option to a choice",
+    rf"{_Q}(?:\s*[:：]\s*{TEXT}|{END})",
+    aliases=("选项", "選項"),
+    effect=CHANGES,
 )
-def option(call: Call, which: str, text: str) -> None:
-    tx, origin, text = call.tx, call.origin, unquoted(one_line(text))
-    choice = _named(call, which, None, "")
+def option(call: Call, which: str, text: str | None) -> None:
+    tx, origin, choice = call.tx, call.origin, _named(call, which, None, "")
+    if text is None:
+        ticks.require_room(tx, call.actor, choice, "", origin)
+        call.offer_form(card_wording.new_option(choice, which))
+        raise Refused(replies.how_to_add(choice))
+    text = unquoted(one_line(text))
     ticks.require_room(tx, call.actor, choice, text, origin)
     readers = wider_readers(tx, tx.projects.get(choice.project_id), origin.channel)
     call.preview(replies.would_add(choice, text), readers=reach(readers, REPOSITORY))

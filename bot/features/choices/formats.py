@@ -1,6 +1,7 @@
 """A choice as it is typed, and as the pack holds it."""
 
 import re
+import unicodedata
 from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
@@ -28,6 +29,8 @@ _IN_THE_PACK = "one of A) "
 _BETWEEN_NAMES = re.compile(r"[,;、&+和]| and ", re.IGNORECASE)
 # Stands before an option while its details are read, so that a mention in it is not taken for the owner.
 _LEAD = "… "
+_LONGEST_HEADING = 40
+_LETTERS_ALONE = re.compile(r"[A-J](?:(?:\s*[,;、&+和]\s*|,? and |\s+)[A-J]){0,9}[.!。]?", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -126,6 +129,30 @@ def as_a_list(text: str, today: date) -> Typed | None:
     return Typed("", typed.options, typed.details) if _ONE_OF.fullmatch(lead) else typed
 
 
+def question_for(options: Sequence[str]) -> str:
+    """For options that came without one."""
+    return f"{', '.join(options[:-1])} or {options[-1]}?"
+
+
+def as_decision(question: str, published: Sequence[str], winner: str) -> str:
+    """The question leaves the pack, so the decision takes its words along, with none of the bot's own.
+
+    The winner leads, since lists and commit subjects show only a text's start. A short heading may stand before it.
+    """
+    if published and question == question_for(published):
+        return winner
+    words, wide = question.rstrip(".。:："), unicodedata.east_asian_width(question[-1]) in "WF"
+    if len(words) <= _LONGEST_HEADING and not any("QUESTION MARK" in unicodedata.name(each, "") for each in words):
+        return f"{words}：{winner}" if wide else f"{words}: {winner}"
+    return f"{winner}（{words}）" if wide else f"{winner} ({words})"
+
+
+def decides_for(decision: str, option: str) -> bool:
+    """Proposals that have been stored may also have the winner after the question."""
+    leads = decision == option or decision.startswith((f"{option} (", f"{option}（"))
+    return leads or decision.endswith((f" {option}", f"：{option}"))
+
+
 def as_criteria(options: Sequence[str], criteria: str) -> str:
     """The options go into the question itself, and so are previewed, reviewed and kept in Git with it."""
     listing = "; ".join(f"{letter}) {text}" for letter, text in zip(LETTERS, options, strict=False))
@@ -150,6 +177,24 @@ def folded(text: str) -> str:
     return one_line(narrow(unquoted(text.strip()))).casefold().rstrip(".。")
 
 
+def is_only_letters(text: str) -> bool:
+    """Such as "B", or "a and c"."""
+    return bool(_LETTERS_ALONE.fullmatch(narrow(text)))
+
+
+def named_exactly(text: str, options: Sequence[str]) -> list[int]:
+    """The places, if the text is nothing but options' letters, numbers or whole names, and each can mean only one."""
+    # "+1" agrees with someone.
+    if _BETWEEN_NAMES.match(narrow(text)):
+        return []
+    places: list[int] = []
+    for name, fits in readings(text, options):
+        if len(fits) != 1 or fits != _called(folded(name).rstrip("!"), options):
+            return []
+        places += fits
+    return list(dict.fromkeys(places))
+
+
 def readings(text: str, options: Sequence[str]) -> list[tuple[str, set[int]]]:
     """Each thing that the text names, with the places that it could mean. An empty option has been taken out."""
     for names in ([text], _split(_BETWEEN_NAMES, text), _BETWEEN_NAMES.sub(" ", narrow(text)).split()):
@@ -159,15 +204,18 @@ def readings(text: str, options: Sequence[str]) -> list[tuple[str, set[int]]]:
     return [(name, _places(folded(name), options)) for name in _split(_BETWEEN_NAMES, text)[: 3 * MOST] or [text]]
 
 
-def _places(name: str, options: Sequence[str]) -> set[int]:
-    offered = {place: folded(text) for place, text in enumerate(options) if text}
-    exact = {
+def _called(name: str, options: Sequence[str]) -> set[int]:
+    return {
         place
-        for place, text in offered.items()
-        if name in (text, text.rstrip("!"), LETTERS[place].lower(), str(place + 1), NUMBERS[place])
+        for place, text in enumerate(map(folded, options))
+        if text and name in (text, text.rstrip("!"), LETTERS[place].lower(), str(place + 1), NUMBERS[place])
     }
+
+
+def _places(name: str, options: Sequence[str]) -> set[int]:
+    exact = _called(name, options)
     # One letter or a number is never a part of a name: it may be meant for an option that is not there.
     if exact or len(name) < 2 or name.isdecimal():
         return exact
     part = re.compile(rf"(?<![a-z0-9]){re.escape(name)}(?![a-z0-9])")
-    return {place for place, text in offered.items() if part.search(text)}
+    return {place for place, text in enumerate(options) if part.search(folded(text))}

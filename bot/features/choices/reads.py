@@ -1,13 +1,14 @@
 """Finding a choice, and where it stands."""
 
+from minutebook.bot.events import Said
 from minutebook.bot.features.choices.formats import readings
 from minutebook.bot.features.choices.rules import Tally, count
 from minutebook.bot.features.choices.wording import cards as card_wording
 from minutebook.bot.features.choices.wording import replies
 from minutebook.bot.origin import Origin
-from minutebook.bot.reads.projects import own_roster, short_roster
+from minutebook.bot.reads.projects import own_roster, person_of, reads_project, short_roster
 from minutebook.bot.reply import Refused
-from minutebook.bot.rules.actors import Person, zone_for
+from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.changes import answered
 from minutebook.bot.rules.rights import Roster
 from minutebook.storage.records.choices import Choice, ChoiceCard, Stage, Tick
@@ -54,7 +55,7 @@ def _answer_to(tx: Tx, choice: Choice) -> ItemChange | None:
 
 def zone_of(tx: Tx, choice: Choice) -> str:
     opener = tx.accounts.get(choice.opener_id) if choice.opener_id else None
-    return zone_for(tx.people.get(opener.person_id), opener) if opener else "UTC"
+    return person_of(tx, opener).zone if opener else "UTC"
 
 
 def owner_of(tx: Tx, choice: Choice) -> Account | None:
@@ -69,8 +70,12 @@ def _own_roster(tx: Tx, choice: Choice, person: Person) -> Roster:
     return own_roster(tx, project, tx.revisions.pack(project).policy, person.id)
 
 
+def is_member(tx: Tx, choice: Choice, person: Person) -> bool:
+    return person.id in _own_roster(tx, choice, person).voters
+
+
 def require_member(tx: Tx, choice: Choice, person: Person) -> None:
-    if person.id not in _own_roster(tx, choice, person).voters:
+    if not is_member(tx, choice, person):
         raise Refused(replies.not_a_member(choice))
 
 
@@ -123,6 +128,14 @@ def card_at(tx: Tx, channel: Channel, message: str) -> ChoiceCard | None:
 
 def is_shown_in(tx: Tx, choice: Choice, channel: Channel) -> bool:
     return tx.choice_cards.find(choice_id=choice.id, channel_id=channel.id, asked_id=None) is not None
+
+
+def shown_over(tx: Tx, channel: Channel, said: Said) -> Choice | None:
+    """The open choice whose card the message is under. A reply to a colleague is about what the colleague said."""
+    above = said.reply_to.id if said.reply_to else said.thread
+    card = card_at(tx, channel, above) if above else None
+    choice = tx.choices.get(card.choice_id) if card and card.asked_id is None else None
+    return choice if choice and choice.stage is Stage.OPEN and reads_project(tx, channel, choice.project_id) else None
 
 
 def implied(tx: Tx, project_id: int, origin: Origin) -> list[Choice]:

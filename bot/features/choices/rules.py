@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
 from zoneinfo import ZoneInfo
 
+from minutebook.bot.features.choices.formats import as_decision, options_in
 from minutebook.bot.rules.rights import Roster
 from minutebook.storage.records.choices import Tick
 from minutebook.storage.records.pack import Change, Item, ItemChange, Kind, Record, Who
@@ -52,8 +53,7 @@ def closing_time(due: date | None, zone: str, now: datetime) -> datetime | None:
 
 
 def answer(question: Item, options: Sequence[str], winner: int) -> tuple[Change, ...]:
-    """The question leaves the pack, so the decision takes its words along."""
-    asked = question.text if question.text.endswith(("?", "？")) else f"{question.text.rstrip('.。:：')}:"
+    decided = as_decision(question.text, options_in(question.criteria), options[winner])
     others = tuple(text for place, text in enumerate(options) if text and place != winner)
-    decision = Item(Kind.DECISION, 0, f"{asked} {options[winner]}", record=Record(instead_of=others))
+    decision = Item(Kind.DECISION, 0, decided, record=Record(instead_of=others))
     return ItemChange(None, decision), ItemChange(question, None)

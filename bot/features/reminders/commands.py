@@ -53,9 +53,7 @@ def _exactly(at: datetime) -> str:
 
 def _confirm(call: Call, reminder: Reminder) -> None:
     person = call.actor
-    call.whisper(
-        wording.will_remind(reminder, person.zone, zone_known=bool(person.profile.zone or person.account.zone))
-    )
+    call.whisper(wording.will_remind(reminder, person.zone, zone_known=bool(person.known_zone)))
 
 
 @command(

@@ -22,6 +22,14 @@ def too_long(limit: int) -> str:
     return f"It unpacks to over {limit:,} characters (`MINUTEBOOK_DOCUMENT_CHARACTERS`). Split it."
 
 
+def too_many_lines(limit: int) -> str:
+    return f"It has over {limit:,} lines of text. Split it."
+
+
+def too_many_cells(limit: int) -> str:
+    return f"Its tables have over {limit:,} cells. Split it."
+
+
 def partly_scanned(pages: int) -> str:
     which = "1 page is a picture" if pages == 1 else f"{pages:,} pages are pictures"
     return f"{which} with no text layer, which I left out. Text recognition (OCR) would add one."

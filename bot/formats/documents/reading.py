@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from datetime import date
+from itertools import islice
 from pathlib import PurePosixPath
 
 from minutebook.bot.formats.decoding import NotText, decode
@@ -29,6 +30,9 @@ _LXML_NO_MEMORY = 2
 _SRT = re.compile(r"\s*+\d++\s++\d\d?:\d\d:\d\d[,.]\d+ *--> ")
 _OTHER_MARKUP = re.compile(r"\s*+(?:\{\\rtf|<!doctype html|<html|<\?xml)", re.IGNORECASE)
 _MARKDOWN_SIGNS = re.compile(r"^(?:#{1,6} \S|```|\| ?:?-++:? ?\|)|\*\*\w[^*\n]{0,200}+\*\*", re.MULTILINE)
+# About a thousand pages. The work goes by lines and cells, so tiny ones cost ten times what their size suggests.
+_MOST_LINES, _MOST_CELLS = 50_000, 100_000
+_FILLED_LINE = re.compile(r"\S.*")
 _FRONT_DATE = re.compile(r"^date:(.*)", re.MULTILINE | re.IGNORECASE)
 # A document's own date is in a short line near its top.
 _TOP, _TITLE_CHARACTERS = 6, 100
@@ -106,7 +110,13 @@ def _read_text(suffix: str, text: str) -> list[Passage]:
         return read_webvtt(text)
     if _SRT.match(text) or suffix in TRANSCRIPTS:
         return read_srt(text)
-    return read_markdown(text) if suffix in MARKDOWN or _MARKDOWN_SIGNS.search(text) else read_plain(text)
+    if any(islice(_FILLED_LINE.finditer(text), _MOST_LINES, None)):
+        raise Unreadable(causes.too_many_lines(_MOST_LINES))
+    if not (suffix in MARKDOWN or _MARKDOWN_SIGNS.search(text)):
+        return read_plain(text)
+    if text.count("|") > _MOST_CELLS:
+        raise Unreadable(causes.too_many_cells(_MOST_CELLS))
+    return read_markdown(text)
 
 
 def _tidied(passages: Iterable[Passage]) -> Iterator[Passage]:

@@ -98,6 +98,10 @@ async def test_coming_back_early(named):
         assert "Give your last day away" in await answer(chat.bob, f"away until {bad}")
     for words, last_day in (("tomorrow", "Tue 2 Mar"), ("for 2 weeks", "Sun 14 Mar"), ("for a day", "Mon 1 Mar")):
         assert last_day in await answer(chat.bob, f"away {words}")
+    for words in ("for the rest of the week", "for the week", "this week"):
+        assert "from now through Fri 5 Mar" in await answer(chat.bob, f"away {words}")
+    for later in ("friday", "on 9 March", "next week", "this Thursday"):
+        assert "When you leave" in await answer(chat.bob, f"away {later}")
     await answer(chat.bob, "away until 20 March")
     card = await propose(chat.alice)
     await answer(chat.bob, "away off")

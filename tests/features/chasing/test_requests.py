@@ -208,6 +208,8 @@ async def test_sentences_stay_conversation(chat):
         "ask about P1",
         "away from the desk today",
         "away until lunch",
+        "away on business",
+        "away for the time being",
         "away until further notice, sorry",
         "nudge the timeout up a bit",
         "notify me when it ships",

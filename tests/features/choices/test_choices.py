@@ -1,8 +1,14 @@
 """Opening a choice, ticking it and closing it."""
 
+import re
+
 import pytest
 
+from minutebook.bot.events import Command
+from minutebook.bot.forms import form_for
+from minutebook.bot.reply import Role
 from minutebook.storage.records.pack import Kind
+from tests.conversations.test_cards import drawn
 from tests.conversations.test_link import link
 from tests.conversations.test_plain_words import asks, shows, waiting
 from tests.conversations.test_sides import by_channel, seen_in
@@ -11,7 +17,7 @@ from tests.features.choices.conftest import CI, FOUR, ONE, THREE, TWO, counts, o
 
 async def test_the_winner_becomes_a_proposal_that_answers_the_question(chat, card):
     assert (card.place.channel, card.place.thread, card.reply.reactions) == ("general", None, (ONE, TWO, THREE))
-    assert "closes at the end of Fri 5 Mar 2027 (UTC)" in card
+    assert "Open through Fri 5 Mar 2027 (UTC)" in card
     await chat.alice.clicks(card, "B: Buildkite")
     assert "you have ticked B (Buildkite)" in chat.private(chat.alice)
     await chat.gus.reacts(card, TWO)
@@ -27,8 +33,81 @@ async def test_the_winner_becomes_a_proposal_that_answers_the_question(chat, car
     await chat.carol.reacts(proposal)
     chat.replies()
     (decision,) = chat.pack.items
-    assert (decision.text, decision.record.instead_of) == ("Which CI? Buildkite", ("Actions", "CircleCI"))
+    assert (decision.text, decision.record.instead_of) == ("Buildkite (Which CI?)", ("Actions", "CircleCI"))
     assert "Answered by D1" in card
+
+
+async def test_the_card_has_at_most_30_words_besides_the_question_and_its_options(chat, card):
+    def check():
+        rows = [each for each in card.reply.blocks if each.role is Role.ROW]
+        shown = " ".join([drawn(card.reply), *(button.label for button in card.reply.foot)])
+        rest = " ".join(line for line in shown.splitlines() if not re.search(r"· \d+ tick|^Which CI", line))
+        assert len(rows) == 3
+        assert len(re.findall(r"\S*\w\S*", rest)) <= 30, rest
+        assert not re.search(r"@Alex|[Rr]eact|[Ss]ay", rest)
+
+    check()
+    assert all(way in drawn(card.reply, buttons=False) for way in ("pick Q1 B", "option Q1: TEXT", "close Q1"))
+    await chat.alice.reacts(card, ONE)
+    await chat.carol.reacts(card, TWO)
+    check()
+    await chat.bob.clicks(card, "Close")
+    chat.replies()
+    assert "A and B are tied" in card
+    check()
+    await chat.bob.clicks(card, "B: Buildkite")
+    chat.replies()
+    assert "went to review" in card
+    check()
+
+
+async def test_the_button_to_add_an_option_has_a_form_or_says_what_to_type(chat, card):
+    await chat.carol.clicks(card, "Add option")
+    assert "option Q1: TEXT" in chat.private(chat.carol)
+    services, command = chat.app.services, card.reply.foot[0].command
+    press = Command(key="press", channel="general", at=chat.clock.now(), sender=chat.carol.id, text=command)
+    form = await services.store.write(form_for, services, chat.platform.installation, press)
+    await chat.carol.types("/" + form.filled({"": "Jenkins"}))
+    chat.replies()
+    assert "Jenkins · 0 ticks" in card
+
+
+async def test_a_letter_under_the_card_is_a_tick_until_its_message_goes(chat, card):
+    said = await chat.carol.says("B", under=card)
+    assert "you have ticked B (Buildkite)" in chat.private(chat.carol)
+    await chat.gus.says("a and ｃ.", reply_to=card)
+    await chat.alice.says("@Alex CircleCI", under=card)
+    chat.replies()
+    assert counts(card) == {"A": 1, "B": 1, "C": 2}
+    await chat.carol.deletes(said)
+    assert "Your ticks on Q1 are gone" in chat.private(chat.carol)
+    assert counts(card) == {"A": 1, "B": 0, "C": 2}
+
+
+@pytest.mark.parametrize("text", ["buildkite", "2"])
+async def test_a_name_or_a_number_under_the_card_waits_for_a_press(chat, card, text):
+    await chat.carol.says(text, under=card)
+    offer = chat.private(chat.carol)
+    assert counts(card)["B"] == 0
+    await chat.carol.clicks(offer, "B: Buildkite")
+    chat.private(chat.carol)
+    assert counts(card)["B"] == 1
+    await chat.carol.says("Actions", under=card)
+    assert not chat.replies()
+
+
+async def test_talk_under_the_card_is_no_tick(chat, card):
+    asked = await chat.alice.says("Which one was down last week?", under=card)
+    await chat.carol.says("B", under=card, reply_to=asked)
+    await chat.carol.says("B", under=await chat.alice.says("Which floor?"))
+    await chat.carol.says("B")
+    for text in ("not B", "B?", "A or B", "I", "B is slow", "a bad idea", "+1", "D", "A, D", "12", "> B", "circle"):
+        await chat.carol.says(text, under=card)
+    assert not chat.replies()
+    assert counts(card) == {"A": 0, "B": 0, "C": 0}
+    await told(chat.bob, "close Q1 A")
+    await chat.carol.says("B", under=card)
+    assert not chat.replies()
 
 
 async def test_each_way_to_untick(chat, card):
@@ -54,7 +133,7 @@ async def test_it_closes_on_time_with_the_ticks_made_during_an_outage(chat, card
     await chat.start()
     await chat.wait("1m")
     assert counts(card) == {"A": 0, "B": 0, "C": 1}
-    assert any("Which CI? CircleCI" in each for each in chat.replies())
+    assert any("CircleCI (Which CI?)" in each for each in chat.replies())
 
 
 @pytest.mark.parametrize("ticked", [(), (ONE, TWO)])
@@ -72,7 +151,7 @@ async def test_with_no_winner_its_owner_picks_with_one_press(chat, card, ticked,
     assert not waiting(chat)
 
     await (chat.bob.reacts(request, TWO) if by_reaction else chat.bob.clicks(request, "B: Buildkite"))
-    assert "Which CI? Buildkite" in by_channel(chat, "proposed by Bob")["general"]
+    assert "Buildkite (Which CI?)" in by_channel(chat, "proposed by Bob")["general"]
     assert "B was picked" in request
     assert not request.reply.buttons
 
@@ -108,7 +187,7 @@ async def test_whoever_closes_a_tie_picks_with_one_press(chat, card):
     await chat.stop()
     await chat.bob.reacts(request, TWO)
     await chat.start()
-    assert "Which CI? Buildkite" in chat.reply()
+    assert "Buildkite (Which CI?)" in chat.reply()
     assert "B was picked" in request
 
 
@@ -118,7 +197,7 @@ async def test_after_the_close(chat, card):
     assert "Q1 is closed" in await told(chat.carol, "pick Q1 A")
     await chat.carol.reacts(card, ONE)
     assert "Q1 is closed" in chat.private(chat.carol)
-    assert "Which CI? CircleCI" in await told(chat.bob, "close Q1 C")
+    assert "CircleCI (Which CI?)" in await told(chat.bob, "close Q1 C")
     assert "P1 waits for review" in await told(chat.bob, "close Q1 A")
     await told(chat.bob, "withdraw P1")
     assert "P1, which was not agreed" in card
@@ -130,7 +209,7 @@ async def test_after_the_close(chat, card):
 async def test_the_closing_time_follows_the_question(chat, card):
     await chat.bob.types("/minutebook question Q1 by 12 March")
     await chat.wait("6d")
-    assert "closes at the end of Fri 12 Mar" in card
+    assert "Open through Fri 12 Mar" in card
     await chat.wait("6d")
     assert "Nobody ticked anything" in card
     chat.replies()
@@ -154,7 +233,7 @@ async def test_a_guests_choice_waits_for_review_with_its_options(chat):
     assert "one of A) Actions; B) Buildkite; C) CircleCI" in proposal
     assert "no choice Q1" in await told(chat.bob, "pick Q1 A")
     await chat.bob.reacts(proposal)
-    assert "when Gus says" in by_channel(chat, "a choice")["general"]
+    assert "unless Gus closes it" in by_channel(chat, "a choice")["general"]
 
 
 async def test_each_side_has_a_card_and_its_own_count(chat, both):
@@ -266,7 +345,7 @@ async def test_chinese(chat):
     await told(chat.carol, "勾选 Q1：饺子、米饭")
     await told(chat.alice, "pick Ｑ1 Ｂ。")
     assert counts(card) == {"A": 0, "B": 2, "C": 1}
-    assert "午饭吃什么？ 饺子" in await told(chat.bob, "结束Q1")
+    assert "饺子（午饭吃什么？）" in await told(chat.bob, "结束Q1")
 
 
 @pytest.mark.parametrize(

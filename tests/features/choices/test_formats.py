@@ -5,7 +5,14 @@ from datetime import date
 
 import pytest
 
-from minutebook.bot.features.choices.formats import as_a_list, as_criteria, options_in, read_choice
+from minutebook.bot.features.choices.formats import (
+    as_a_list,
+    as_criteria,
+    as_decision,
+    decides_for,
+    options_in,
+    read_choice,
+)
 
 TODAY = date(2027, 3, 1)
 
@@ -85,3 +92,22 @@ def test_a_long_message_is_read_quickly(piece):
     began = time.process_time()
     as_a_list("Which? " + piece * (40_000 // len(piece)), TODAY)
     assert time.process_time() - began < 1
+
+
+@pytest.mark.parametrize(
+    ("question", "decision"),
+    [
+        ("Which CI?", "Go (Which CI?)"),
+        ("Which language? It must be fast.", "Go (Which language? It must be fast)"),
+        ("用哪种语言？", "Go（用哪种语言？）"),
+        ("أي لغة؟", "Go (أي لغة؟)"),
+        ("Language", "Language: Go"),
+        ("语言", "语言：Go"),
+        ("The language of every service that we write", "Go (The language of every service that we write)"),
+        ("Go or Rust?", "Go"),
+    ],
+)
+def test_a_decision_leads_with_its_winner_and_is_known_by_it(question, decision):
+    assert as_decision(question, ("Go", "Rust"), "Go") == decision
+    assert (decides_for(decision, "Go"), decides_for(decision, "Rust")) == (True, False)
+    assert decides_for(f"{question} Go", "Go")

@@ -8,6 +8,7 @@ from minutebook.bot.actions.forgetting import forget_person
 from minutebook.bot.actions.restoring import erasures_since, repeat_erasures
 from minutebook.bot.features.reminders.actions import ReminderDue, send_reminder
 from minutebook.bot.reads.projects import person_in
+from tests.conversations.test_link import link, twin  # noqa: F401
 from tests.conversations.test_plain_words import asks
 
 
@@ -208,3 +209,17 @@ async def test_a_restore_brings_back_none_that_was_sent_or_cancelled_since(chat)
 
     await chat.store.write(restore)
     assert [(each.text, each.sent) for each in stored(chat)] == [("tea", True)]
+
+
+@pytest.mark.needs("chasing")
+@pytest.mark.parametrize("other", ["", "America/Lima"])
+async def test_linked_accounts_are_reminded_and_chased_in_one_zone(chat, twin, other):  # noqa: F811
+    from minutebook.bot.features.chasing.reads import recipient
+
+    await chat.alice.becomes(zone="Asia/Tokyo")
+    await twin.becomes(zone=other)
+    await link(chat, chat.alice, twin)
+    for alice in (chat.alice, twin):
+        assert "at 15:00 (Asia/Tokyo)" in (await sets(alice, "remind me tomorrow at 3pm to call"))[1]
+    chased = chat.read(lambda tx: [recipient(tx, each).zone for each in tx.accounts.where(name="Alice")])
+    assert chased == ["Asia/Tokyo"] * 2

@@ -69,8 +69,8 @@ _SPEAKER = re.compile(
 _ORNAMENT = re.compile(
     r"(?:\[[ xX]\] |[^\w\[【#<`\"'“‘「(]{1,6}|\d{1,2}(?:\.\d{1,2})*[.)、]? |[一二三四五六七八九十]、)*+"
 )
-# Later in a line, a label counts only at the start of a sentence.
-_LATER = re.compile(r"(?<=[.!?;] )(?=[A-Z])|(?<=[。;])|(?<=[→⇒] )|(?<=[-=]> )|(?<= [-–—] )(?=[A-Z])")
+# Later in a line, a label counts only at the start of a sentence. The shortest, such as 决定:甲, has four characters.
+_LATER = re.compile(r"(?<=[.!?;] )(?=[A-Z])|(?<=[。;])(?=[^。;]{4})|(?<=[→⇒] )|(?<=[-=]> )|(?<= [-–—] )(?=[A-Z])")
 # What stands in front of a label that is only put forward, or shown.
 _UNSETTLED = re.compile(
     r"\b(?:propos|draft|suggest|example|e\.g|template|format|topic|agenda)|提议|建议|示例|议题", re.I

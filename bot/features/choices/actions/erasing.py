@@ -8,6 +8,7 @@ from minutebook.bot.actions.posting import whisper
 from minutebook.bot.actions.proposals import replace_text
 from minutebook.bot.actions.queues import log
 from minutebook.bot.features.choices.actions.cards import show
+from minutebook.bot.features.choices.formats import decides_for
 from minutebook.bot.features.choices.wording import replies
 from minutebook.bot.origin import Origin
 from minutebook.bot.rules.actors import Person
@@ -61,7 +62,7 @@ def _erase_from_review(tx: Tx, choice: Choice, text: str) -> None:
         if text in others and proposal.state is State.WAITING:
             record = replace(decision.record, instead_of=tuple(each for each in others if each != text))
             replace_text(tx, proposal, [ItemChange(None, replace(decision, record=record)), removal])
-        elif text in others or decision.text.endswith(f" {text}"):
+        elif text in others or decides_for(decision.text, text):
             erase_proposal(tx, proposal)
 
 

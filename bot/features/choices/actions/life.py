@@ -14,10 +14,11 @@ from minutebook.bot.features.choices.reads import options_of, tally_of, unsettle
 from minutebook.bot.jobs import Behind
 from minutebook.bot.origin import Origin
 from minutebook.bot.reads.connection import all_heard, lane_behind
+from minutebook.bot.reads.projects import person_of
 from minutebook.bot.rules.actors import Actor, Person, System
 from minutebook.storage.records.choices import Choice, Option, Stage
 from minutebook.storage.records.pack import Change, Item, ItemChange, Kind, Revision
-from minutebook.storage.records.places import Channel, Role
+from minutebook.storage.records.places import Channel
 from minutebook.storage.records.review import Proposal
 from minutebook.storage.tx import Tx
 
@@ -124,8 +125,7 @@ def _author(tx: Tx, choice: Choice, place: int) -> Actor:
     option = tx.choice_options.where(choice_id=choice.id)[place]
     if (account_id := option.account_id or choice.opener_id) is None:
         return System()
-    account = tx.accounts.get(account_id)
-    return Person(tx.people.get(account.person_id), account, Role.GUEST)
+    return person_of(tx, tx.accounts.get(account_id))
 
 
 def _propose(tx: Tx, actor: Actor, choice: Choice, place: int) -> Choice:

@@ -7,7 +7,7 @@ from minutebook.bot.events import NUMBERS
 from minutebook.bot.features.choices.formats import LETTERS, LONGEST, MOST, folded
 from minutebook.bot.features.choices.rules import Tally
 from minutebook.bot.formats.text import one_line
-from minutebook.bot.reply import Block, Button, Reply
+from minutebook.bot.reply import Block, Button, Form, Input, Reply
 from minutebook.bot.wording.blocks import around, how, lead, row, small
 from minutebook.bot.wording.text import counted, day, gist, listed, mention, paragraphs, plain, typed
 from minutebook.storage.records.choices import Choice, Stage
@@ -56,23 +56,31 @@ def card(standing: Standing, *, live: bool = True) -> Reply:
     add = typed(f"option {standing.name}: TEXT")
     ways = (
         f"To tick an option, {'react with its number, or ' * live}say {pick}. "
-        f"To close the choice, say {typed(f'close {standing.name}')}."
+        f"To add one, say {add}. To close the choice, say {typed(f'close {standing.name}')}."
     )
     return Reply.of(
         *head,
-        "Tick every option that you could accept:",
+        "Tick all you could accept:",
         *_rows(standing, places, "pick", places),
-        small(f"{_status(standing)} Ticks approve nothing. To add an option, say {add}."),
+        small(f"{_status(standing)} Ticks approve nothing."),
         how(ways),
-        buttons=[Button("Close", f"close {standing.exact}")],
+        buttons=[
+            Button("Add option", f"option {standing.exact}", form=new_option(standing.choice, standing.exact)),
+            Button("Close", f"close {standing.exact}"),
+        ],
         card=True,
         reactions=tuple(NUMBERS[place] for place in places if live),
     )
 
 
+def new_option(choice: Choice, which: str) -> Form:
+    text = Input("", f"Another option for {choice.question.id}", required=True)
+    return Form("Add an option", f"option {which}:", (text,), "Add")
+
+
 def copy(standing: Standing, ticked: Collection[int]) -> Reply:
     own = your_ticks(standing.choice, standing.tally.options, ticked)
-    return around(card(standing, live=False), below=[own.text if standing.choice.stage is Stage.OPEN else ""])
+    return around(card(standing, live=False), below=own.blocks if standing.choice.stage is Stage.OPEN else ())
 
 
 def _heading(standing: Standing) -> str:
@@ -102,6 +110,10 @@ def handle(options: Sequence[str], place: int) -> str:
     """Its letter, unless that is another option's name, as it may be in a choice between Go, Rust and C."""
     others = {folded(text) for at, text in enumerate(options) if at != place}
     return next(each for each in (LETTERS[place], str(place + 1), NUMBERS[place]) if each.lower() not in others)
+
+
+def handles(standing: Standing, places: Iterable[int]) -> str:
+    return ", ".join(handle(standing.tally.options, place) for place in places)
 
 
 def option_line(options: Sequence[str], place: int) -> str:
@@ -139,9 +151,9 @@ def _status(standing: Standing) -> str:
     match choice.stage:
         case Stage.OPEN:
             due = choice.closes_at and choice.question.due
-            at = f"at the end of {day(due)} ({plain(standing.zone)}), or " if due else ""
-            so_far = {0: "Nobody has", 1: "1 person has"}.get(tally.people, f"{tally.people:,} people have")
-            return f"{so_far} ticked. It closes {at}when {owner} says so."
+            until = f"through {day(due)} ({plain(standing.zone)}), unless" if due else "until"
+            so_far = {0: "", 1: "1 person ticked. "}.get(tally.people, f"{tally.people:,} people ticked. ")
+            return f"{so_far}Open {until} {owner} closes it."
         case Stage.TIED:
             return f"{_why(tally)}, so {owner} picks."
         case Stage.PROPOSED:
@@ -222,10 +234,20 @@ def waiting(standings: Sequence[Standing]) -> Reply:
     return Reply.of("Choices:", *rows, small(f"There are {rest} more. {way}") if rest else how(way))
 
 
-def your_ticks(choice: Choice, options: Sequence[str], places: Collection[int]) -> Reply:
+def your_ticks(choice: Choice, options: Sequence[str], places: Collection[int], *, pressed: bool = False) -> Reply:
     name = choice.question.id
     if not places:
-        return Reply(f"You have no ticks on {name}.")
+        return Reply.of(f"You have no ticks on {name}.")
     ticked = listed([f"{LETTERS[place]} ({gist(options[place], 40)})" for place in sorted(places)], most=MOST)
     undo = typed(f"unpick {name} {handle(options, max(places))}")
-    return Reply(f"On {name} you have ticked {ticked}. To untick one, say {undo}.")
+    way = "A second press unticks." if pressed else how(f"To untick one, say {undo}.")
+    return Reply.of(f"On {name} you have ticked {ticked}.", way)
+
+
+def offer_to_tick(standing: Standing, places: Sequence[int]) -> Reply:
+    """For someone who named options under the card, and may only have been talking about them."""
+    return Reply.of(
+        f"Did you mean to tick this on {standing.name}? Nothing is counted yet.",
+        *_rows(standing, places, "pick", places),
+        how(f"Say {typed(f'pick {standing.name} {handles(standing, places)}')}."),
+    )

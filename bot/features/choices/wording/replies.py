@@ -31,6 +31,10 @@ def option_withdrawn(choice: Choice, place: int) -> Reply:
     )
 
 
+def how_to_add(choice: Choice) -> Reply:
+    return Reply(f"To add an option, say {typed(f'option {choice.question.id}: TEXT')}.")
+
+
 def would_add(choice: Choice, text: str) -> str:
     return f"Add this option to {choice.question.id} ({gist(choice.question.text)}):\n{quoted(plain(text))}"
 
@@ -177,11 +181,6 @@ def cannot_remove(choice: Choice) -> Reply:
     return Reply(
         f"That option was published with {choice.question.id}. Only one that was added later can be taken out."
     )
-
-
-def question_for(options: Sequence[str]) -> str:
-    """For options that came without one. The winner is written after it."""
-    return f"{', '.join(options[:-1])} or {options[-1]}?"
 
 
 def offer(choice: Draft, as_typed: Draft, readers: Readers | None) -> Reply:

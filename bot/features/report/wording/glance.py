@@ -95,7 +95,7 @@ def _subject(pending: Pending) -> str:
         case PurposeChange():
             first = "Change the purpose"
         case PolicyChange():
-            first = "Change the change rule"
+            first = "Change the rules for approval"
         case _:
             first = "Change a fact or a skill"
     more = len(pending.changes) - 1

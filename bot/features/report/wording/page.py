@@ -45,7 +45,10 @@ def write_report(
             "Kinds of information that must not be disclosed.",
             list(map(entries.item, pack.section(Kind.BOUNDARY))),
         ),
-        "Former decisions": ("These have left the pack. None of them holds.", list(map(entries.former, former))),
+        "Former decisions": (
+            "These decisions were replaced or removed, and no longer apply.",
+            list(map(entries.former, former)),
+        ),
     }
     if pending is None:
         del lists["Proposed"]
@@ -172,7 +175,9 @@ def _timeline(revisions: Sequence[Revision]) -> list[str]:
     ]
     links = (_link(name, len(run), f"to-r{run[0].number}") for name, run in months)
     return [
-        _note("Newest first, as typed. Words are marked as ", tag("del", "removed"), " or ", tag("ins", "added"), "."),
+        _note(
+            "Every change, newest first. Words are marked as ", tag("del", "removed"), " or ", tag("ins", "added"), "."
+        ),
         tag("nav", *links, aria_label="Months") if len(months) > 1 else "",
         *(
             tag("div.group", tag("h3", name, id=f"to-r{run[0].number}"), *map(revision_entry, run))

@@ -6,7 +6,7 @@ from minutebook.storage.records.projects import Project
 
 # Only the model is told this.
 COMING = Reply("The report follows here in a moment, as an HTML file.")
-LEFT = Reply("The report was asked for in a project that is no longer this conversation's. Please ask again.")
+LEFT = Reply("This conversation has moved to another project since you asked for the report. Please ask again.")
 NO_FILES = "I cannot send files on this platform."
 FAILED = "Sending the file failed. Please try again later."
 
@@ -15,7 +15,7 @@ def attached(project: Project, asker: str) -> Reply:
     whose = f" that {plain(asker)} asked for" if asker else ""
     return Reply(
         f"This is the report on **{plain(project.title)}**{whose}. Download it and open it in a browser. "
-        "Before you send it on, know that it includes waiting proposals and earlier wordings."
+        "Take care if you send it on: it includes waiting proposals and earlier wordings."
     )
 
 

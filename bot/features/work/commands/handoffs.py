@@ -7,7 +7,7 @@ from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import ASKED, CHANGES, END, READS, TEXT, command
 from minutebook.bot.features.work import actions
 from minutebook.bot.features.work.commands.items import send, typed_day, typed_fields
-from minutebook.bot.features.work.formats.handoffs import ID, LABELS, REQUIRED, State
+from minutebook.bot.features.work.formats.handoffs import ANSWERS, ID, LABELS, REQUIRED
 from minutebook.bot.features.work.reads import board_of
 from minutebook.bot.features.work.rules.hands import access_card
 from minutebook.bot.features.work.rules.requests import AnswerCard, GiveCard
@@ -17,7 +17,6 @@ from minutebook.bot.reads.projects import access_project
 from minutebook.bot.reply import Refused
 
 TOPIC = "Work"
-_STATES = {"accept": State.ACCEPTED, "decline": State.DECLINED, "done": State.DONE, "withdraw": State.WITHDRAWN}
 # A button names the project too. Without a slash, an id needs a digit, or "handoff done well" would be one.
 _CARD = rf"(?:(?P<slug>[a-z0-9-]{{1,50}})/)?#?(?P<card>{ID}(?<!\.))"
 _WITH_DIGIT = r"(?=\S*\d)"
@@ -35,7 +34,7 @@ def answer(
     call: Call, verb: str, slug: str | None, card: str, text: str | None = None, work: str | None = None
 ) -> None:
     project = access_project(call.tx, call.origin.channel, call.actor, slug)
-    request = AnswerCard(card, _STATES[verb.lower()], text or "", opening=bool(work))
+    request = AnswerCard(card, ANSWERS[verb.lower()], text or "", opening=bool(work))
     actions.send(call.tx, call.actor, project, request, call.origin, call.options)
 
 

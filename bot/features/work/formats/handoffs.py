@@ -46,6 +46,9 @@ class State(StrEnum):
     WITHDRAWN = "withdrawn"
 
 
+ANSWERS = {"accept": State.ACCEPTED, "decline": State.DECLINED, "done": State.DONE, "withdraw": State.WITHDRAWN}
+
+
 class Incomplete(Unreadable):
     def __init__(self, missing: list[str]) -> None:
         super().__init__(f"The card has no {', no '.join(missing)}. A card needs all of: {', '.join(REQUIRED)}.")
