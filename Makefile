@@ -8,8 +8,9 @@ INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check --editable
 run: .venv/installed
 	@$(BIN)/minutebook run $(ARGS)
 
+# With no bytecode kept, every run would rewrite the tests' asserts, and every process compile the bot anew.
 test: .venv/installed-dev
-	$(BIN)/pytest -q -n auto $(ARGS)
+	PYTHONDONTWRITEBYTECODE= $(BIN)/pytest -q -n auto --dist worksteal $(ARGS)
 
 lint: .venv/installed-dev
 	@for link in adapters bot storage; do test -L src/minutebook/$$link || { echo "src/minutebook/$$link is not a link, so mypy would check almost nothing. Clone again with: git -c core.symlinks=true clone" >&2; exit 1; }; done

@@ -1,9 +1,11 @@
 """With TEST_DATABASE=postgres, `database_url` and so `chat` are on the server that TEST_POSTGRES_URL names."""
 
+import asyncio
 import gc
 import os
 import shutil
 import sqlite3
+import ssl
 import traceback
 from contextlib import ExitStack, closing
 from functools import partial
@@ -21,6 +23,7 @@ from tests.kit import postgres
 from tests.kit.chat import Chat
 
 DATABASE = os.environ.get("TEST_DATABASE", "sqlite")
+WITH_SLOW = bool(os.environ.get("CI") or os.environ.get("SLOW"))
 IN_MEMORY = Path("/dev/shm")
 
 
@@ -41,12 +44,25 @@ def has_room_in_memory():
     return shutil.disk_usage(IN_MEMORY).free > 2**30 and not os.statvfs(IN_MEMORY).f_flag & os.ST_NOEXEC
 
 
+def keep_to_one_core():
+    """A worker's threads run in turn, and handing over to another core costs more than most of their steps."""
+    if (worker := os.environ.get("PYTEST_XDIST_WORKER")) and hasattr(os, "sched_setaffinity"):
+        cores = sorted(os.sched_getaffinity(0))
+        os.sched_setaffinity(0, {cores[int(worker.removeprefix("gw")) % len(cores)]})
+
+
 def pytest_configure(config):
+    # The slow tests start processes that should run side by side.
+    if not WITH_SLOW:
+        keep_to_one_core()
     # Collecting the tests makes a great many objects and little garbage.
     gc.disable()
     # The database and Git sync every commit, and there they need not wait for a disk.
     if has_room_in_memory():
         os.environ.setdefault("PYTEST_DEBUG_TEMPROOT", str(IN_MEMORY))
+    # Each model client would parse every authority in the file, where a folder's are read when needed.
+    os.environ.pop("SSL_CERT_FILE", None)
+    os.environ.setdefault("SSL_CERT_DIR", ssl.get_default_verify_paths().openssl_capath)
     for without in config.getoption("--without"):
         for name in [without, *(name for name, needs in FEATURES.items() if without in needs)]:
             FEATURES.pop(name, None)
@@ -67,7 +83,7 @@ def pytest_configure(config):
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
     for item in items:
-        if item.get_closest_marker("slow") and not (os.environ.get("CI") or os.environ.get("SLOW")):
+        if item.get_closest_marker("slow") and not WITH_SLOW:
             item.add_marker(pytest.mark.skip(reason="It is slow, so it is left to CI. Run: SLOW=1 make test"))
         if any(name not in FEATURES for mark in item.iter_markers("needs") for name in mark.args):
             item.add_marker(pytest.mark.skip(reason="Its feature is off the list."))
@@ -78,7 +94,7 @@ def pytest_collection_modifyitems(items):
 def pytest_collection_finish():
     # As the bot does at its start. Going through every SDK's objects again and again takes seconds each time.
     gc.freeze()
-    gc.set_threshold(20_000)
+    gc.set_threshold(200_000)
     gc.enable()
 
 
@@ -95,7 +111,7 @@ class SharedStatements(LRUCache):
 @pytest.fixture(scope="session", autouse=True)
 def statements_compiled_once():
     """As in a running bot. Each test has new engines, and would spend a third of its time writing SQL."""
-    shared = partial(sqlite.create_engine, execution_options={"compiled_cache": SharedStatements(1000)})
+    shared = partial(sqlite.create_engine, execution_options={"compiled_cache": SharedStatements(4000)})
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(sqlite, "create_engine", shared)
         yield
@@ -182,12 +198,26 @@ def no_job_dropped(request, monkeypatch):
         pytest.fail("A job was dropped. If that is meant, mark the test `drops_jobs`.\n" + failures[0], pytrace=False)
 
 
+@pytest.fixture(scope="session")
+def first_chat(tmp_path_factory, empty_database):
+    """Started once, and copied for each test."""
+    home = tmp_path_factory.mktemp("first")
+    chat = Chat(home, f"sqlite:///{shutil.copy(empty_database, home)}")
+
+    async def start_and_stop():
+        await chat.start()
+        await chat.stop()
+
+    asyncio.run(start_and_stop())
+    return chat
+
+
 @pytest.fixture
-async def chat(tmp_path, database_url, no_job_dropped, monkeypatch):
+async def chat(tmp_path, database_url, first_chat, no_job_dropped, monkeypatch):
     # A busy test machine is no stalled replica.
     monkeypatch.setattr("minutebook.storage.postgres._STALL_MILLISECONDS", 60_000)
     chat = Chat(tmp_path, database_url)
-    await chat.start()
+    await (chat.start_like(first_chat) if database_url.startswith("sqlite") else chat.start())
     yield chat
     await chat.stop()
     assert not [sent.text for platform in chat.platforms for sent in platform.unread], "replies left unread"

@@ -7,6 +7,8 @@ import pytest
 from minutebook.bot.wording import status
 from tests.kit.model_server import ModelServer
 
+pytestmark = pytest.mark.slow
+
 STORY = (
     "/propose We deploy on Tuesdays.",
     "/as bob",

@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from minutebook.adapters.cli.settings import Settings
 
 ARCHITECTURE = Path(__file__).parents[2] / "docs/architecture.md"
@@ -48,6 +50,7 @@ for command in ("init", "doctor", "run"):
 """
 
 
+@pytest.mark.slow
 def test_the_manuals_toy_platform_is_documented_set_up_checked_and_served(home):
     section = ARCHITECTURE.read_text().partition("## Adding a platform")[2]
     folder = Path("scratch/toy")

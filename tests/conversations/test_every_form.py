@@ -261,11 +261,13 @@ async def test_background_work_is_stopped_by_a_card(chat):
     chat.model.will(prepares("clones cancel"))
     await chat.alice.says("@Alex no need for that after all", wait=False)
     await chat.until(lambda: any("Stop background work 1, on Redis" in each for each in chat.platform.sent))
+    assert not held.abandoned, "only the press stops it"
     await chat.alice.clicks(chat.replies()[-1], "Do it", wait=False)
     await chat.until(lambda: any("cancelled background work 1" in each for each in chat.platform.sent))
     held.release.set()
     await chat.app.settle()
     chat.replies()
+    assert len(chat.model.requests) == 2
 
 
 async def test_asking_what_one_missed_moves_the_bookmark(chat):

@@ -26,6 +26,7 @@ async def test_a_resumed_session_replays_what_was_missed(server, world, inbox, h
     assert (server.gateway.identifies, server.gateway.resumes, inbox.connections) == (1, 1, 1)
 
 
+@pytest.mark.slow
 async def test_a_quiet_connection_is_kept_and_a_deaf_one_replaced(server, world, platform, monkeypatch):
     monkeypatch.setattr(gateway, "SILENCE_SECONDS", 0.6)
     server.gateway.heartbeat_ms = 50

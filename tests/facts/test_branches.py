@@ -10,6 +10,8 @@ from tests.features.agents.paired import pair
 from tests.kit.chat import Chat
 from tests.repository.team import Team, git
 
+pytestmark = pytest.mark.slow
+
 
 def files(team, branch="main"):
     return git(team.origin, "ls-tree", "-r", "--name-only", branch)

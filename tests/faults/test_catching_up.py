@@ -2,6 +2,8 @@
 
 from datetime import timedelta
 
+import pytest
+
 
 async def test_what_was_missed_is_handled_once_and_in_order(team):
     """Afterwards Slack sends it all again, late and backwards."""
@@ -186,6 +188,7 @@ async def test_a_long_outage_ends_in_one_notice_and_one_digest(team):
     assert "We meet on Fridays." in digest
 
 
+@pytest.mark.slow
 async def test_a_deaf_socket_is_noticed_and_replaced(team, logs):
     async with team.down(ping_seconds=0.8):
         pass

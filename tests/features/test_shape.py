@@ -67,6 +67,7 @@ def install(folder, source):
     (folder / "guest.py").write_text(source)
 
 
+@pytest.mark.slow
 def test_the_manuals_feature_joins_from_another_package(tmp_path):
     from tests.docs.test_examples import examples
 
@@ -80,6 +81,7 @@ def test_the_manuals_feature_joins_from_another_package(tmp_path):
     assert "Ship small" not in after
 
 
+@pytest.mark.slow
 def test_a_feature_that_cannot_be_loaded_stops_the_start(tmp_path):
     install(tmp_path, "import nothing_of_that_name")
     done = chat_without(tmp_path, path=[tmp_path])

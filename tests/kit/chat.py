@@ -5,6 +5,7 @@ Every act waits until the bot has finished with it, unless `wait=False`. A reply
 
 import asyncio
 import re
+import shutil
 import subprocess
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime, timedelta
@@ -192,14 +193,26 @@ class Chat:
         await self.connect(platform)
         return platform
 
-    async def start(self):
+    def _open(self):
         self.store = Store(self.url)
         ports = {"clock": self.clock, "model": self.model, "small_model": self.small_model, "watched": self.watched}
         self.app = App(store=self.store, options=self.options, repos=self.home / "repos", **ports)
+
+    async def start(self):
+        self._open()
         await self.app.start()
         for platform in self.platforms:
             await self.connect(platform)
         await self.tick()
+
+    async def start_like(self, first):
+        """As `start` would leave a new chat on SQLite, for half the cost. `first` was started, and then stopped."""
+        shutil.copy(first.home / "minutebook.db", self.home)
+        shutil.copytree(first.home / "repos", self.home / "repos")
+        self._open()
+        await self.app._lanes.start()
+        inbox = self.platform.inbox = await self.app.connect(self.platform)
+        inbox._beat_at, inbox._missing, self.platform.healthy = self.clock.now(), False, True
 
     async def connect(self, platform):
         platform.inbox = await self.app.connect(platform)

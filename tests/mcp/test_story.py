@@ -70,6 +70,7 @@ async def test_an_agent_asks_people_answer_and_approve_and_a_second_agent_asks_n
         assert (team.texts(), len(slack.posts(slack.direct(team.carol)))) == before
 
 
+@pytest.mark.slow
 async def test_an_agent_drafts_a_person_approves_and_the_agent_sees_the_revision(team, tmp_path):
     slack = team.slack
     secret = await token_of(team, team.alice)

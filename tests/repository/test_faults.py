@@ -15,6 +15,8 @@ from minutebook.bot.workers import repository_facts, repository_pack
 from minutebook.storage.queries.upstream import save_upstream, upstream_of
 from tests.repository.team import Team, git
 
+pytestmark = pytest.mark.slow
+
 FOLDER = ".minutebook/team"
 
 

@@ -11,6 +11,8 @@ from tests.kit.chat import Chat
 from tests.kit.platform import Room
 from tests.repository.team import Team
 
+pytestmark = pytest.mark.slow
+
 SECRET = "We buy Initech."
 
 

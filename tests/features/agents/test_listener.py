@@ -40,6 +40,7 @@ def test_a_bad_address_is_explained(given):
         Settings(**given)
 
 
+@pytest.mark.slow
 def test_the_listeners_libraries_are_not_loaded_while_it_is_off():
     code = "import sys, minutebook.adapters.cli.serving; sys.exit(bool({'uvicorn', 'starlette'} & set(sys.modules)))"
     assert subprocess.run([sys.executable, "-c", code]).returncode == 0

@@ -1,7 +1,11 @@
 import shutil
 
+import pytest
+
 from tests.features.work.conftest import CARD, ITEM, ask
 from tests.repository.team import PLAIN, git
+
+pytestmark = pytest.mark.slow
 
 WORK = ".minutebook/team/work"
 BY_HAND = """\

@@ -10,6 +10,8 @@ from minutebook.storage.git.remote import Remote
 from tests.features.work.conftest import CARD, ask
 from tests.kit.chat import Chat
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.mark.parametrize("protected", [False, True])
 async def test_a_fresh_clone_and_an_empty_database_go_on_from_a_kill(chat, team, tmp_path, new_database_url, protected):
