@@ -22,6 +22,7 @@ from minutebook.storage.tx import Tx
 
 if TYPE_CHECKING:
     from minutebook.bot.services import Services
+    from minutebook.bot.workers.status_line import StatusLine
     from minutebook.storage.replica import Claim
 
 P = ParamSpec("P")
@@ -53,6 +54,8 @@ class Attempt:
     finished: bool = False
     # Set if the job was put off. A handler that has moved its own row sets it, and returns.
     pause_seconds: float | None = None
+    # A slow turn's. It is cleared when the turn ends, however that is.
+    status_line: "StatusLine | None" = None
 
     def fence(self) -> None:
         """Call just before an effect that no transaction guards: the process may have stalled since its last write."""

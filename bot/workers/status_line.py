@@ -8,7 +8,7 @@ from minutebook.bot.ports.platform import Place, Platform, ShowsStatus
 
 _RENEWAL = timedelta(minutes=1)
 _STATUS = "is thinking…"
-# A finished answer waits no longer for the line to go.
+# The thread's next turn waits no longer for the line to go.
 _CLEARING_SECONDS = 1
 
 
@@ -17,19 +17,17 @@ class StatusLine:
         self._platform = platform if isinstance(platform, ShowsStatus) else None
         self._place = place
         self._set_at: datetime | None = None
-        # The platform has confirmed it, and no request is on its way.
-        self.is_up = False
 
     async def keep_up(self, now: datetime) -> bool:
         """False where there is none, and a post must do."""
         if self._platform and (self._set_at is None or now - self._set_at >= _RENEWAL):
-            self._set_at, self.is_up = now, False
-            self.is_up = await self._platform.show_status(self._place, _STATUS)
-            if not self.is_up:
+            self._set_at = now
+            if not await self._platform.show_status(self._place, _STATUS):
                 self._platform = None
         return self._platform is not None
 
     async def clear(self) -> None:
+        """Not every turn ends with a post in its thread, which would."""
         if self._platform and self._set_at:
             with suppress(TimeoutError):
                 async with asyncio.timeout(_CLEARING_SECONDS):

@@ -74,6 +74,10 @@ async def answer(work: Attempt, turn: Answer) -> None:
         if error.failure is Failure.REFUSED:
             work.services.refusals.note_told(context.message)
         await work.finish(answers.show, turn, context.channel, talk.model_failed(error.failure))
+    finally:
+        # Only now, so that the answer does not wait for it.
+        if work.status_line:
+            await work.status_line.clear()
 
 
 async def _answer(work: Attempt, turn: Answer, context: Context, notices: list[str]) -> None:
@@ -233,13 +237,12 @@ async def _showing_work(
     """Once an answer is slow, show that it is coming, and then its text as it grows."""
     services = work.services
     due_at = services.clock.now() + services.options.patience
-    line: StatusLine | None = None
 
     async def show() -> None:
-        nonlocal line
         if (early := due_at - services.clock.now()) > timedelta(0):
             await services.clock.sleep(early.total_seconds())
-        shown, line = None, StatusLine(services.platforms.get(turn.installation), turn.place)
+        line = work.status_line = StatusLine(services.platforms.get(turn.installation), turn.place)
+        shown = None
         while True:
             platform = services.platforms.get(turn.installation)
             text = so_far()
@@ -254,18 +257,10 @@ async def _showing_work(
     showing = asyncio.create_task(show())
     # The final write meets whatever stopped the showing, and deals with it there.
     showing.add_done_callback(lambda task: task.cancelled() or task.exception())
-    ends_it = False
     try:
-        result = await call
-        showing.cancel()
-        # A new post ends the line by itself, so the answer need not wait for that. An edit does not.
-        if line and line.is_up:
-            ends_it = not await services.store.glance(lambda tx: tx.posts.find(key=turn.key))
-        return result
+        return await call
     finally:
         showing.cancel()
-        if line and not ends_it:
-            await line.clear()
 
 
 @handles(CheckDraft)

@@ -9,6 +9,7 @@ from functools import partial
 import pytest
 
 from minutebook.adapters.slack.platform import SlackPlatform
+from minutebook.bot.workers import turns
 from tests.kit.model_server import Answer, Error, ModelServer
 from tests.kit.slack.limits import buttons, notified, words
 from tests.kit.slack.workspace import RELEASED_MANIFEST
@@ -132,6 +133,23 @@ async def test_the_status_line_goes_with_a_turn_that_is_stopped(team, slack):
     team.mention(team.alice, "quiet", thread)
     await team.settle()
     assert not any(slack.statuses.values())
+
+
+async def test_the_status_line_goes_with_a_turn_that_is_stopped_just_before_its_post(team, slack, monkeypatch):
+    async def never(*_):
+        written.set()
+        await asyncio.Event().wait()
+
+    monkeypatch.setattr(turns, "finish_with_post", never)
+    await team.restart(patience=timedelta(milliseconds=10))
+    team.model.script(Answer("Done.", hold=(done := asyncio.Event())))
+    thread, written = team.mention(team.alice, "Take your time."), asyncio.Event()
+    await slack.until(lambda: slack.statuses)
+    done.set()
+    await written.wait()
+    team.mention(team.alice, "quiet", thread)
+    await team.settle()
+    assert (any(slack.statuses.values()), team.texts(thread)) == (False, [])
 
 
 async def test_long_code_comes_in_parts_that_join_up(team):
