@@ -13,6 +13,7 @@ from minutebook.bot.formats import knowledge
 from minutebook.bot.reads.facts import knowledge_of
 from minutebook.bot.workers import repository_facts, repository_pack
 from minutebook.storage.queries.upstream import save_upstream, upstream_of
+from tests.facts.conftest import push_branch
 from tests.repository.team import Team, git
 
 pytestmark = pytest.mark.slow
@@ -167,6 +168,17 @@ async def test_with_no_remote_a_damaged_clone_is_left_out_of_a_backup_and_rebuil
     ]
     assert (chat.home / "repos/team.damaged").is_dir()
     assert not await diagnosis(chat)
+
+
+async def test_a_branch_that_loses_a_folder_in_the_clone_keeps_its_rules(chat, team):
+    git(team.work, "pull", "--ff-only", "origin", "master")
+    team.commit({"AGENTS.md": "Indent with tabs.\n"})
+    push_branch(team, "spike", {f"{FOLDER}/skills/README.md": "None yet.\n", "AGENTS.md": "Indent with spaces.\n"})
+    await chat.wait("6m")
+    lost = chat.git("rev-parse", "origin/spike^{tree}").strip()
+    (chat.home / "repos/team.git/objects" / lost[:2] / lost[2:]).unlink()
+    await chat.restart()
+    assert "spaces" in str(chat.read(lambda tx: knowledge_of(tx, tx.projects.find(slug="team").id, "spike")))
 
 
 async def test_a_remote_that_is_down_costs_no_clone(chat, team):

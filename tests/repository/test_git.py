@@ -93,6 +93,18 @@ async def test_what_is_known_of_its_own_commits_is_what_git_would_say(clone, mon
         assert await facts() == known
 
 
+@pytest.mark.parametrize("lost", ["", "a", "a/b"])
+async def test_a_lost_folder_does_not_pass_for_one_that_was_never_there(clone, lost):
+    tip = await clone.commit("", [NewCommit("One", AT, {"a/b/c": "C", "a/file": "F"})])
+    assert await stamps(clone, [tip], ["a/b/x", "a/x/c", "a/file/c", "x/b/c"]) == {tip: ""}
+    name = git(clone.path, "rev-parse", f"{tip}:{lost}").strip()
+    (file := clone.path / "objects" / name[:2] / name[2:]).rename(away := clone.path / "away")
+    with pytest.raises(GitError, match="has lost"):
+        await stamps(clone, [tip], ["a/b/c"])
+    away.rename(file)
+    assert (await stamps(clone, [tip], ["a/b/c"]))[tip]
+
+
 async def test_the_users_settings_and_hooks_change_nothing(tmp_path, monkeypatch):
     script(tmp_path / "hooks" / "pre-push", "exit 1")
     (tmp_path / ".gitconfig").write_text(
