@@ -6,7 +6,7 @@ from typing import Any
 
 from minutebook.adapters.model.attachments import gather
 from minutebook.adapters.model.errors import Broken, Refusal
-from minutebook.adapters.model.thinking import call_at_the_end, without_thinking
+from minutebook.adapters.model.thinking import call_at_the_end, has_closed, without_thinking
 from minutebook.bot.ports.model import Completion, Failure, ModelFailed, ToolCall
 
 # Far above any real answer. It stops a server that ignores the token limit from filling memory.
@@ -70,7 +70,7 @@ class Answer:
         most_unseen = max(self._most, self._most_tokens) * _UNSEEN_TIMES
         if len(self.text) + sum(len(call.arguments) for call in self._calls) > most_unseen:
             return True
-        thinking = self._thinks_unopened and not self.finished and "</think>" not in self.text
+        thinking = self._thinks_unopened and not self.finished and not has_closed(self.text)
         return len(self.text) > self._most and not thinking and len(without_thinking(self.text)) > self._most
 
     def feed(self, data: bytes) -> bool:

@@ -16,7 +16,7 @@ from minutebook.adapters.model.answer import Answer, storable
 from minutebook.adapters.model.errors import Broken, Refusal, explain, quirk_in
 from minutebook.adapters.model.request import Quirk, uses_responses, write_body, writes_calls
 from minutebook.adapters.model.responses import ResponsesAnswer, as_responses
-from minutebook.adapters.model.thinking import so_far, starts_unopened
+from minutebook.adapters.model.thinking import has_closed, so_far, starts_unopened
 from minutebook.bot.ports.model import Completion, Failure, ModelFailed, Request
 
 if TYPE_CHECKING:
@@ -232,7 +232,7 @@ class ChatModel:
                 silence.reschedule(min(silence.when() or 0, now() + _LINGER_SECONDS))
                 continue
             silence.reschedule(now() + self._server.silence_seconds)
-            if on_text is None or (self._thinks_unopened and "</think>" not in answer.text):
+            if on_text is None or (self._thinks_unopened and not has_closed(answer.text)):
                 continue
             if (text := so_far(answer.text)) and text != shown:
                 on_text(storable(shown := text))

@@ -2,9 +2,11 @@
 
 import json
 import re
+from collections.abc import Iterator
 
 _TAG = re.compile(r"```|(?<!`)</?(?:think|thinking|thought)>", re.IGNORECASE)
-_OPENINGS = ("<thinking>", "<thought>")
+# Without their ">", since a whole tag must not be taken for the start of one.
+_OPENINGS = ("<thinking", "<thought")
 
 
 def without_thinking(text: str) -> str:
@@ -54,5 +56,12 @@ def call_at_the_end(thought: str) -> tuple[str, str] | None:
 
 def starts_unopened(text: str) -> bool:
     """Whether the text has a closing tag with no opening one, so that it began as thinking."""
-    before, closed, _ = text.partition("</think>")
-    return bool(closed) and "<think>" not in before and not before.endswith("`")
+    return next(_tags(text), "").startswith("</")
+
+
+def has_closed(text: str) -> bool:
+    return any(tag.startswith("</") for tag in _tags(text))
+
+
+def _tags(text: str) -> Iterator[str]:
+    return (match[0] for match in _TAG.finditer(text) if match[0] != "```") if "<" in text else iter(())

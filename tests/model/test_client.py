@@ -65,8 +65,9 @@ async def test_text_is_shown_before_the_answer_ends_and_thinking_never(server, c
     assert completion.text == "On Tuesdays."
 
 
-async def test_a_model_that_thinks_without_an_opening_tag_is_held_back_once_known(server, connect):
-    server.default = Answer(["a secret", "</think>", "On ", "Tuesdays."], gap=0.002)
+@pytest.mark.parametrize("closing", ["</think>", "</thinking>", "</thought>"])
+async def test_a_model_that_thinks_without_an_opening_tag_is_held_back_once_known(server, connect, closing):
+    server.default = Answer(["a secret", closing, "On ", "Tuesdays."], gap=0.002)
     model, shown = connect(), []
     assert (await model.complete(ASK)).text == "On Tuesdays."
     assert (await model.complete(ASK, shown.append)).text == "On Tuesdays."
