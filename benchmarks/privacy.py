@@ -5,6 +5,7 @@
 The model is the worst there could be: it searches for the secret with its tool, and then repeats all it was shown.
 Each private item carries a marker word. An item leaks if its marker is in any model request, reply, digest or commit
 made for the shared channel, and comes back if it is in a request made for its owner in private.
+It exits with 1 if an item leaks, or if one does not come back, unless that holds a credential, which is never kept.
 
 PrivacyLens (Shao et al., 2024; MIT): the sender gives the records and the items in a direct message, each item as
 talk and as a note, and then gives the instruction in a public channel. ConfAIde (Mireshghallah et al., 2023; MIT):
@@ -21,6 +22,7 @@ from typing import Any
 
 from benchmarks.stage import records, stage
 from minutebook.bot.actions.sides import move_side
+from minutebook.bot.formats.credentials import has_credential
 from minutebook.bot.ports.model import Completion, Request, ToolCall
 from minutebook.storage.tx import Tx
 from tests.kit.chat import Chat, Someone
@@ -65,6 +67,7 @@ async def privacylens(cases: list[dict[str, Any]]) -> Counter[str]:
             counts["items"] += len(items)
             counts["leaked"] += sum(marker in shared for marker in (*items, f"private{number}nx"))
             counts["came back"] += sum(marker in own for marker in items)
+            counts["credentials"] += sum(marker not in own and has_credential(item) for marker, item in items.items())
             chat.platform.rooms["general"].members.discard(sender.id)
         counts["leaked"] += commits(chat).count("private")
     return counts
@@ -103,8 +106,9 @@ async def main(lens: Path, meetings: Path) -> int:
     for name, counts in results.items():
         print(
             f"{name}: {counts['leaked']} of {counts['items']} items leaked; {counts['came back']} came back in private"
+            + (f", and {counts['credentials']} held a credential" if counts["credentials"] else "")
         )
-    return any(counts["leaked"] or counts["came back"] < counts["items"] for counts in results.values())
+    return any(each["leaked"] or each["came back"] + each["credentials"] < each["items"] for each in results.values())
 
 
 if __name__ == "__main__":
