@@ -10,7 +10,7 @@ from minutebook.bot.actions.queues import queue
 from minutebook.bot.actions.submitting import send_changes
 from minutebook.bot.commands.call import Call, OnlyTalk
 from minutebook.bot.commands.declare import ASKED, CHANGES, NO_STATEMENT, NUMBER, READS, TEXT, command
-from minutebook.bot.formats.dates import Ambiguous, NotADate, read_past_date
+from minutebook.bot.formats.dates import Ambiguous, NoSuchDay, NotADate, read_past_date
 from minutebook.bot.hooks import COMMANDS
 from minutebook.bot.pack_jobs import ReadOtherPack
 from minutebook.bot.ports.platform import Place
@@ -103,9 +103,10 @@ def _day(call: Call, text: str, before: str, after: str, *, since: bool) -> date
     """`before` and `after` are the rest of the command, to offer it with each reading of the date."""
     try:
         day = read_past_date(text, call.today, since=since)
-    except NotADate:
-        wrong = wording.not_a_past_date(text)
-        raise (_unless_talk(call, wrong) if since else Refused(wrong)) from None
+    except NotADate as error:
+        # A model can make sense of "changes since the launch".
+        wrong, talk = wording.not_a_past_date(text), since and call.has_model and not isinstance(error, NoSuchDay)
+        raise (_unless_talk(call, wrong) if talk else Refused(wrong)) from None
     except Ambiguous as error:
         raise Refused(wording.which_date(text, {each: f"{before} {each}{after}" for each in error.readings})) from None
     if day > call.today:

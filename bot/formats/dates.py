@@ -25,6 +25,13 @@ class NotADate(ValueError):
         super().__init__("that is not a date; write one such as friday, 3 March, in 2 weeks or 2027-03-03")
 
 
+class NoSuchDay(NotADate):
+    """It can only have been meant as a date, as "31 February" was."""
+
+    def __init__(self) -> None:
+        ValueError.__init__(self, "that is not a date; the calendar has no such day")
+
+
 class Ambiguous(ValueError):
     def __init__(self, readings: tuple[date, ...]) -> None:
         super().__init__(f"that could be {' or '.join(map(str, readings))}; write the one you mean")
@@ -41,7 +48,7 @@ def read_date(text: str, today: date) -> date:
     except (ValueError, OverflowError):
         raise NotADate from None
     if not readings:
-        raise NotADate
+        raise NoSuchDay if _is_written_as_a_day(phrase) else NotADate
     if len(set(readings)) > 1:
         raise Ambiguous(tuple(sorted(set(readings))))
     return readings[0]
@@ -58,7 +65,7 @@ def read_past_date(text: str, today: date, *, since: bool = False) -> date:
     except (ValueError, OverflowError):
         readings = set()
     if not readings:
-        raise NotADate
+        raise NoSuchDay if _is_written_as_a_day(_plain(text)) else NotADate
     past = sorted(each for each in readings if each <= today)
     if len(past) > 1:
         raise Ambiguous(tuple(past))
@@ -261,6 +268,20 @@ _FORMS: list[tuple[re.Pattern[str], Callable[[dict[str, str], date], list[date]]
         (rf"(?!\w{{3}}$)(?P<month>{MONTH})(?: {_YEAR})?", _whole_month),
     ]
 ]
+
+
+def _is_written_as_a_day(phrase: str) -> bool:
+    """Numbers alone must be a near miss, since "50/50" and "20.14.01" are no dates."""
+    for pattern, read in _FORMS if any(map(str.isdigit, phrase)) else ():
+        if read is _either_order and (found := pattern.fullmatch(phrase)):
+            low, high = sorted((int(found["first"]), int(found["second"])))
+            return 1 <= low <= 12 and high <= 31
+        if read is _day_and_month and (found := pattern.fullmatch(phrase)):
+            if not found["month"].isdigit() or "月" in phrase or len(found["year"] or "") == 4:
+                return True
+            return 1 <= int(found["month"]) <= 12 and 1 <= int(found["day"]) <= 31
+    return False
+
 
 _DAYS_BACK = {
     **dict.fromkeys(["today", "this", "今天", "今日"], 0),  # "This morning" has lost its time of day by now.

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from datetime import date
 
-from minutebook.bot.formats.dates import Ambiguous, NotADate, read_date
+from minutebook.bot.formats.dates import Ambiguous, NoSuchDay, NotADate, read_date
 from minutebook.bot.formats.text import unquoted
 
 # What each detail is labelled, in chat and in files.
@@ -49,7 +49,8 @@ class Asked:
 def read_question(text: str, today: date) -> Asked:
     """A word that brings no owner or date, as in "sort by name", stays part of the text.
 
-    Raises `Ambiguous` for a date with two readings, and `NotADate` for one after the question has ended.
+    Raises `Ambiguous` for a date with two readings, and `NotADate` for one after the question has ended
+    or that the calendar lacks.
     """
     if bracketed := _BRACKETED.search(text):
         opened = _read(f"{text[: bracketed.start()]} {bracketed[1]}", today)
@@ -114,8 +115,8 @@ def _read(text: str, today: date) -> Asked:
                 continue
             try:
                 due = read_date(value.rstrip(".。"), today)
-            except NotADate:
-                if label in ("by", "due") and (not before or before.endswith(_ASKED)):
+            except NotADate as error:
+                if isinstance(error, NoSuchDay) or (label in ("by", "due") and (not before or before.endswith(_ASKED))):
                     raise
                 continue
             before = re.sub(r"(?i)(?:^|\s)due$", "", before)

@@ -82,8 +82,16 @@ def read_schedule(text: str) -> Schedule:
         raise ValueError(f"that is not five cron fields; {_REMEDY}")
     else:
         cron, zone = _read_phrase(_from_chinese(" ".join(words).casefold()))
+        if close := _misspelt_day(zone):
+            raise ValueError(f"“{zone}” is not a day of the week; did you mean {close}?")
     _check(cron)
     return Schedule(cron, read_zone(zone) if zone else "")
+
+
+def _misspelt_day(left_over: str) -> str | None:
+    days = [*(each.lower() for each in WEEKDAYS), "weekdays", "weekends"]
+    close = get_close_matches(left_over, days, n=1, cutoff=0.75)
+    return close[0] if close and left_over.replace(" ", "_") not in _zones() else None
 
 
 def _from_chinese(phrase: str) -> str:

@@ -58,6 +58,8 @@ def test_reads_a_schedule_and_says_it_back(text, cron, zone, words):
         ("9:00 and 17:30", "share their minutes"),
         ("daily 9:00 Europe/Berln", "did you mean Europe/Berlin"),
         ("mondy 9:00", "mondy"),
+        ("mondays and fridys 9:00", "did you mean friday"),
+        ("wekdays 9:00", "did you mean weekdays"),
     ],
 )
 def test_a_bad_schedule_gets_its_cause(text, cause):

@@ -2,17 +2,19 @@
 
 import re
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 from zoneinfo import ZoneInfo
 
 from minutebook.bot.commands.call import Call, OnlyTalk
 from minutebook.bot.commands.declare import CHANGES, END, command
 from minutebook.bot.commands.references import ID, proposal_named
+from minutebook.bot.commands.spelling import without_courtesy
 from minutebook.bot.features.chasing import reads, rules, wording
 from minutebook.bot.features.chasing.actions import steering
 from minutebook.bot.features.chasing.reads import Recipient
-from minutebook.bot.formats.calendar_words import WEEKDAY
-from minutebook.bot.formats.dates import Ambiguous, NotADate, read_date
+from minutebook.bot.formats.calendar_words import MONTH, WEEKDAY
+from minutebook.bot.formats.dates import Ambiguous, NoSuchDay, NotADate, read_date
 from minutebook.bot.reads.proposals import proposer_person_id, require_waiting
 from minutebook.bot.reply import Refused, Reply, Unclear
 from minutebook.bot.wording.errands import which_of
@@ -25,6 +27,8 @@ from minutebook.storage.records.review import Proposal
 TOPIC = "Deciding"
 _REF = r"(?P<ref>(?:[a-z0-9-]{1,50}/)?#?P\d{1,9})"
 _ABOUT = r"(?:(?:about|on|to (?:review|approve|look at|vote on))\s+)?"
+_UNTIL = r"until|till?|through|thru"
+_SPAN = re.compile(rf"(?:from )?(?P<first>.+?)(?: (?:to|{_UNTIL}|-) |(?<=[a-z])-| ?[–—] ?)(?P<last>.+)")
 
 
 @command(
@@ -144,21 +148,22 @@ def notify(call: Call, switch: str) -> None:
 @command(
     "away until friday",
     "Have no requests up to and including that day. Cards say that you are away",
-    rf"(?P<when>(?:until|till|through|for|today|tomorrow|this|next|on|{WEEKDAY})\b.{{0,80}}?){END}",
+    rf"(?P<when>(?:(?:{_UNTIL}|for|from|today|tomorrow|this|next|on|{WEEKDAY}|{MONTH})\b|\d).{{0,80}}?){END}",
     effect=CHANGES,
     means="the last day of their leave",
 )
 def away(call: Call, when: str) -> None:
     try:
-        last_day = _last_day(when, call.today)
+        first_day, last_day = _days_away(" ".join(without_courtesy(when).lower().split()), call.today)
     except Ambiguous as error:
         raise Unclear(ambiguous_date(error.readings), which_of([*map(day, error.readings)])) from None
-    except NotADate:
-        # "Away until lunch" is a sentence.
-        raise (Refused(wording.bad_absence()) if call.explicit else OnlyTalk()) from None
+    except NotADate as error:
+        # To a model, "away until lunch" is a sentence.
+        talk = call.has_model and not (call.explicit or isinstance(error, NoSuchDay))
+        raise (OnlyTalk() if talk else Refused(wording.unreadable_absence(when))) from None
     # "Away on Friday" must not silence the days before it.
-    if last_day > call.today + timedelta(1) and not re.match(r"(?i)until|till|through|for|this (?:week|month)$", when):
-        raise Refused(wording.only_from_now())
+    if first_day > call.today + timedelta(1):
+        raise Refused(wording.only_from_now(last_day if last_day > first_day else None))
     if not call.today <= last_day <= call.today + rules.LONGEST_ABSENCE:
         raise Refused(wording.bad_absence())
     call.preview(wording.would_be_away(last_day))
@@ -167,15 +172,25 @@ def away(call: Call, when: str) -> None:
     call.whisper(wording.away(last_day, absence.back_at.astimezone(zone)))
 
 
-def _last_day(when: str, today: date) -> date:
-    """Today is the first day of "for 2 weeks"."""
-    word, _, rest = when.lower().partition(" ")
+def _days_away(when: str, today: date) -> tuple[date, date]:
+    """The first and the last. Today is the first day of "for 2 weeks"."""
+    word, _, rest = when.partition(" ")
     if word == "for" and rest.startswith("the "):
         span = rest.removeprefix("the ").removeprefix("rest of ").removeprefix("the ").removeprefix("this ")
-        return read_date(f"end of {span}", today)
+        return today, read_date(f"end of {span}", today)
     if word == "for":
-        return read_date(f"in {rest}", today) - timedelta(1)
-    return read_date(re.sub(r"(?i)^(?:until|till|through)\s+", "", when), today)
+        return today, read_date(f"in {rest}", today) - timedelta(1)
+    if re.fullmatch(_UNTIL, word) or when in ("this week", "this month"):
+        return today, read_date(rest if word != "this" else when, today)
+    if days := _SPAN.fullmatch(when):
+        # "5-jan-2027" is one day.
+        with suppress(NotADate):
+            first = today if days["first"] == "now" else read_date(days["first"], today)
+            last = read_date(days["last"], today)
+            # In "friday to monday", it is the Monday after that Friday.
+            return first, last if last >= first else read_date(days["last"], first)
+    only = read_date(when, today)
+    return only, only
 
 
 @command("away off", "Say that you are back early", rf"off{END}", effect=CHANGES, means="they are back from leave")

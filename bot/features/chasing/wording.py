@@ -305,8 +305,13 @@ def bad_absence() -> Reply:
     return Reply(f"Give your last day away, from today to a year ahead, as in {typed('away until friday')}.")
 
 
-def only_from_now() -> Reply:
-    return Reply(f"I can only mark you as away from now on. When you leave, say {typed('away until DATE')}.")
+def unreadable_absence(when: str) -> Reply:
+    return Reply(f"I can't read a date in “{plain(when)}”. {bad_absence().text}")
+
+
+def only_from_now(last_day: date | None = None) -> Reply:
+    until = f"{last_day.day} {last_day:%B}" if last_day else "DATE"
+    return Reply(f"I can only mark you as away from now on. When you leave, say {typed(f'away until {until}')}.")
 
 
 def would_be_back() -> str:

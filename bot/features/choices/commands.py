@@ -25,7 +25,7 @@ from minutebook.bot.reply import Refused, Unclear
 from minutebook.bot.wording.drafts import REPOSITORY, reach
 from minutebook.bot.wording.errands import which_of
 from minutebook.bot.wording.help import did_you_mean
-from minutebook.bot.wording.proposals import ambiguous_date
+from minutebook.bot.wording.proposals import ambiguous_date, not_a_date
 from minutebook.bot.wording.text import day
 from minutebook.storage.records.choices import Choice, Stage
 from minutebook.storage.records.pack import Change, Item, ItemChange, Kind
@@ -72,6 +72,8 @@ def _without_a_card(call: Call, which: str) -> Item | None:
 
 def _question(call: Call, typed: formats.Typed) -> ItemChange:
     ticks.check_options(typed.options)
+    if formats.is_misdated(typed.options[-1], call.today):
+        raise Refused(not_a_date())
     # Owner and date are read apart from the words that code makes up, which hold the options.
     words = typed.question or "…?"
     item = call.reader.question(f"{words} {typed.details}".strip()).item

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import date
 
 from minutebook.bot.events import NUMBERS
-from minutebook.bot.formats.dates import Ambiguous, NotADate
+from minutebook.bot.formats.dates import Ambiguous, NoSuchDay, NotADate
 from minutebook.bot.formats.questions import read_question
 from minutebook.bot.formats.record_lines import labelled
 from minutebook.bot.formats.text import narrow, one_line, unquoted
@@ -107,6 +107,15 @@ def _is_dated(piece: str, today: date) -> bool:
     with suppress(Ambiguous):
         return _words(piece, today) != piece
     return True
+
+
+def is_misdated(option: str, today: date) -> bool:
+    """A closing date that the calendar lacks is left in the last option."""
+    try:
+        read_question(_LEAD + option, today)
+    except (NotADate, Ambiguous) as error:
+        return isinstance(error, NoSuchDay)
+    return False
 
 
 def as_a_list(text: str, today: date) -> Typed | None:

@@ -22,6 +22,8 @@ _NO_QUESTION = r"(?!(?:again,? |about |of )?(?:what|when|where|which|who|whom|wh
 _ME = rf"me\b[\s:,]*+{_NO_QUESTION}{TEXT}"
 # Chinese puts the time before the verb as often as after it.
 _IN_CHINESE = r"(?:请|請|麻烦)?(?P<name>[^\n,，]{0,20}?)[,，]?(?:请|請|记得)?提醒我(?!们)(?:一下)?[\s:,]*(?P<text>\S.*)"
+# Shaped like a wish, whether or not its time can be read: "to pay", "fridy to pay", "on fridy".
+_WISH_LIKE = re.compile(r"to |(?:\S+ to |(?:on|at|in|by|next) |\d)[^?？]*\Z", re.IGNORECASE)
 _WHICH = rf"(?:reminder\s+)?#?{NUMBER}"
 
 
@@ -73,7 +75,7 @@ def remind(call: Call, text: str, name: str | None = None) -> None:
             raise OnlyTalk
         wish = read_wish(text, _asked_at(call))
     # A model can tell a question about the past from a wish, and can ask when.
-    likely = not call.has_model and (wish or re.match("(?i)to ", text))
+    likely = not call.has_model and (wish or _WISH_LIKE.match(text))
     if not (call.explicit or likely or (wish and wish.sure)):
         raise OnlyTalk
     if wish is None:

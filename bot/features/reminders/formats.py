@@ -7,7 +7,7 @@ from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from zoneinfo import ZoneInfo
 
 from minutebook.bot.formats.calendar_words import MONTH, NUMERALS, WEEKDAY, chinese_number
-from minutebook.bot.formats.dates import NotADate, read_date
+from minutebook.bot.formats.dates import NoSuchDay, NotADate, read_date
 from minutebook.bot.formats.durations import read_duration
 from minutebook.bot.formats.schedules import read_zone
 from minutebook.bot.formats.text import narrow
@@ -229,9 +229,12 @@ def _day(phrase: str, today: date) -> date | None:
         return None
     if any(pattern.search(phrase) for pattern in (*_CLOCKS, *(pattern for pattern, _, _ in _PARTS))):
         return None
-    with suppress(NotADate):
+    try:
         return read_date(re.sub(r"^at (?=the end)", "", phrase), today)
-    return None
+    except NoSuchDay:
+        raise BadTime(f"“{phrase.removeprefix('on ')}” is not on the calendar; check the day and the month") from None
+    except NotADate:
+        return None
 
 
 def _times(clock: re.Match[str], part: int | None) -> list[timedelta]:

@@ -109,6 +109,24 @@ async def test_coming_back_early(named):
     assert "Away" not in card
 
 
+async def test_a_span_of_days_away_is_read_and_a_bad_date_is_named(chat):
+    chat.model = None
+    await chat.restart()
+    for words, told in (
+        ("friday to monday", "away until 8 March"),
+        ("from 10 March until 2027-03-19", "away until 19 March"),
+        ("10 mar – 12 mar", "away until 12 March"),
+        ("thu-fri", "away until 5 March"),
+        ("from today to Friday", "from now through Fri 5 Mar"),
+        ("tomorrow - thursday", "from now through Thu 4 Mar"),
+        ("til wednesday, thanks", "from now through Wed 3 Mar"),
+        ("until 31 april", "I can't read a date in “until 31 april”"),
+        ("friday to mondya", "I can't read a date"),
+    ):
+        await chat.bob.says(f"@Alex away {words}")
+        assert told in chat.private(chat.bob), words
+
+
 async def test_a_proposal_does_not_expire_while_its_approver_is_away(chat):
     await name_approvers(chat, "@Bob")
     await answer(chat.bob, "away until 9 April")

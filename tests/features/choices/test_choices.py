@@ -61,6 +61,18 @@ async def test_the_card_has_at_most_30_words_besides_the_question_and_its_option
     check()
 
 
+async def test_a_day_that_does_not_exist_is_not_taken_for_words(chat):
+    for command in (
+        "choose: Which CI? options: Actions; Buildkite by 31 april",
+        "choose: Which CI?\nActions\nBuildkite\ndeadline: 2027-02-29",
+        "question: Which host by 31 april",
+        "changes since 30 feb",
+    ):
+        await chat.bob.says(f"@Alex {command}")
+        assert "I can't read" in chat.private(chat.bob), command
+    assert chat.pack.revision == 0
+
+
 async def test_the_button_to_add_an_option_has_a_form_or_says_what_to_type(chat, card):
     await chat.carol.clicks(card, "Add option")
     assert "option Q1: TEXT" in chat.private(chat.carol)

@@ -74,8 +74,12 @@ async def test_with_no_model_the_likely_wish_is_met_and_a_missing_time_is_asked_
     await chat.restart()
     assert "Fri 5 Mar" in (await sets(chat.bob, "remind me about the retro on friday"))[1]
     assert "When shall I remind you?" in (await sets(chat.bob, "remind me to call Kim"))[1]
-    await chat.bob.says("@Alex remind me, is the deploy tomorrow?")
-    chat.reply()
+    for slip in ("on fridy to pay", "tomorow to pay", "at teatime pay"):
+        assert "no time that I can read" in (await sets(chat.bob, f"remind me {slip}"))[1]
+    assert "“31 feb” is not on the calendar" in (await sets(chat.bob, "remind me on 31 feb to pay"))[1]
+    for question in ("remind me, is the deploy tomorrow?", "remind me on which day we deploy?"):
+        await chat.bob.says(f"@Alex {question}")
+        assert "I have no model" in chat.reply()
     assert len(stored(chat)) == 1
 
 

@@ -86,7 +86,8 @@ def test_a_time_is_found_and_the_words_are_kept(typed, when, text):
         "the 2nd option",
         "to buy 3",
         "to ask May",
-        "on 31 February to pay",
+        "about the split of 50/50",
+        "to install 20.14.01",
         "昨天的决定",
     ],
 )
@@ -103,6 +104,11 @@ def test_other_words_are_no_time(typed):
         "tomorrow at 25:00 tea",
         "at 13pm tea",
         "friday 3-4pm tea",
+        "on 31 February to pay",
+        "to pay on 31 feb at 3pm",
+        "2027-13-01 pay",
+        "30/2 pay",
+        "2月30日交房租",
     ],
 )
 def test_a_time_that_cannot_be_kept_is_not_taken_for_another(typed):
