@@ -153,12 +153,15 @@ def as_decision(question: str, published: Sequence[str], winner: str) -> str:
     words, wide = question.rstrip(".。:："), unicodedata.east_asian_width(question[-1]) in "WF"
     if len(words) <= _LONGEST_HEADING and not any("QUESTION MARK" in unicodedata.name(each, "") for each in words):
         return f"{words}：{winner}" if wide else f"{words}: {winner}"
+    # Brackets beside or inside other brackets are hard to read.
+    if "(" in narrow(winner + words):
+        return f"{winner}——{words}" if wide else f"{winner} — {words}"
     return f"{winner}（{words}）" if wide else f"{winner} ({words})"
 
 
 def decides_for(decision: str, option: str) -> bool:
     """Proposals that have been stored may also have the winner after the question."""
-    leads = decision == option or decision.startswith((f"{option} (", f"{option}（"))
+    leads = decision == option or decision.startswith(tuple(option + mark for mark in (" (", "（", " — ", "——")))
     return leads or decision.endswith((f" {option}", f"：{option}"))
 
 

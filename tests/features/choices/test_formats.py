@@ -111,3 +111,16 @@ def test_a_decision_leads_with_its_winner_and_is_known_by_it(question, decision)
     assert as_decision(question, ("Go", "Rust"), "Go") == decision
     assert (decides_for(decision, "Go"), decides_for(decision, "Rust")) == (True, False)
     assert decides_for(f"{question} Go", "Go")
+
+
+@pytest.mark.parametrize(
+    ("question", "winner", "decision"),
+    [
+        ("Which CI?", "Drone (hosted)", "Drone (hosted) — Which CI?"),
+        ("Which CI (for now)?", "Drone", "Drone — Which CI (for now)?"),
+        ("用哪个？", "云端（托管）", "云端（托管）——用哪个？"),
+    ],
+)
+def test_a_decision_never_doubles_its_brackets(question, winner, decision):
+    assert as_decision(question, (), winner) == decision
+    assert decides_for(decision, winner)
