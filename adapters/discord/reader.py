@@ -63,6 +63,8 @@ class Reader:
         read = await self._body(message, room)
         parent = message.get("referenced_message") or {}
         addressed = read.addressed or parent.get("author", {}).get("id") == bot or room.guild is None
+        # In a thread, a reply to a colleague must not be taken for an answer to the card above.
+        replies = parent and (addressed or place.thread)
         return Said(
             key=f"message:{message['id']}",
             channel=place.channel,
@@ -87,7 +89,7 @@ class Reader:
             from_bot=_is_from_a_bot(message),
             caption=read.caption,
             own=author["id"] == bot,
-            reply_to=await self.said(parent | {"referenced_message": None}, room) if parent and addressed else None,
+            reply_to=await self.said(parent | {"referenced_message": None}, room) if replies else None,
         )
 
     async def edited(self, message: Json, room: Room) -> Edited:

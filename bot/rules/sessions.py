@@ -31,7 +31,9 @@ def is_for_the_bot(said: Said, person_id: int, thread: Thread, *, direct: bool) 
         return True
     if thread.quiet:
         return False
-    return direct or (thread.answering_id == person_id and not said.mentions)
+    parent = said.reply_to
+    to_a_colleague = said.mentions or (parent and not parent.own and parent.sender != said.sender)
+    return direct or (thread.answering_id == person_id and not to_a_colleague)
 
 
 def may_be_a_loop(person_id: int, thread: Thread, session: Session) -> bool:

@@ -70,6 +70,22 @@ async def test_a_reply_shows_the_bot_the_message_that_it_answers(team, world, mo
     assert "Zebras are green." in prompt(model)
 
 
+@pytest.mark.needs("choices")
+async def test_a_reply_to_a_colleague_in_a_thread_is_not_for_the_bot(team, world):
+    await team.ask(world.owner, world.general, "choose: Which CI? options: Drone; Buildkite")
+    (card,) = [str(each.id) for each in world.posts(world.general) if "a choice" in text_of(each)]
+    thread = world.thread(world.general, card)
+    asked = world.say(world.bob, thread, "Which one was down last week?")
+    await team.ask(world.alice, thread, "What is a CI?")
+    posts = len(world.posts(thread))
+    for person in (world.alice, world.owner):
+        world.say(person, thread, "B", reply_to=asked)
+    world.say(world.bob, thread, "A")
+    await team.settle()
+    assert re.findall(r"(\d) tick", text_of(world.message(card))) == ["1", "0"]
+    assert len(world.posts(thread)) == posts
+
+
 async def test_strangers_cannot_approve_or_write_to_the_repository(team, world):
     card, kim = await team.propose(world.alice, "Free pizza."), world.join("Kim")
     for stranger in (world.sam, kim):

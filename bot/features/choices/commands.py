@@ -150,19 +150,26 @@ def pick(call: Call, which: str | None, text: str) -> None:
 
 @hooks.said_under
 def tick_in_a_word(call: Call, said: Said) -> str | None:
-    """A letter can only be meant for the card. A name or a number may answer a colleague, so it waits for a press."""
-    tx, text = call.tx, said.text.strip()
-    if len(text) > formats.LONGEST or not (choice := reads.shown_over(tx, call.origin.channel, said)):
+    """A letter under the card can only be meant for it. Anything less sure waits for a press.
+
+    A name or a number may answer a colleague, and so may a letter in the thread where the choice was asked for.
+    """
+    tx, text, channel = call.tx, said.text.strip(), call.origin.channel
+    if len(text) > formats.LONGEST:
+        return None
+    letters, over = formats.is_only_letters(text), reads.shown_over(tx, channel, said)
+    if not (choice := over or (reads.opened_over(tx, channel, said) if letters else None)):
         return None
     places = formats.named_exactly(text, reads.options_of(tx, choice))
     if not (places and reads.is_member(tx, choice, call.actor)):
         return None
     standing = reads.standing_of(tx, choice)
     # An option may be called "digest" or "help".
-    if formats.is_only_letters(text) or (said.addressed and text.lower() not in hooks.COMMANDS):
+    if (letters and over) or (said.addressed and text.lower() not in hooks.COMMANDS):
         return f"pick {standing.project.slug}/{standing.name} {card_wording.handles(standing, places)}"
-    # Whoever has ticked knows how to.
-    if not (said.addressed or _ticked(call, choice)):
+    # Whoever has ticked knows how to, but may believe that a letter is enough.
+    ticked = _ticked(call, choice)
+    if not (said.addressed or (set(places) <= ticked if letters else ticked)):
         call.whisper(card_wording.offer_to_tick(standing, places))
     return None
 

@@ -6,7 +6,7 @@ from minutebook.bot.features.choices.rules import Tally, count
 from minutebook.bot.features.choices.wording import cards as card_wording
 from minutebook.bot.features.choices.wording import replies
 from minutebook.bot.origin import Origin
-from minutebook.bot.reads.projects import own_roster, person_of, reads_project, short_roster
+from minutebook.bot.reads.projects import own_roster, person_of, project_id_of, reads_project, short_roster
 from minutebook.bot.reply import Refused
 from minutebook.bot.rules.actors import Person
 from minutebook.bot.rules.changes import answered
@@ -136,6 +136,20 @@ def shown_over(tx: Tx, channel: Channel, said: Said) -> Choice | None:
     card = card_at(tx, channel, above) if above else None
     choice = tx.choices.get(card.choice_id) if card and card.asked_id is None else None
     return choice if choice and choice.stage is Stage.OPEN and reads_project(tx, channel, choice.project_id) else None
+
+
+def opened_over(tx: Tx, channel: Channel, said: Said) -> Choice | None:
+    """The newest open choice that was asked for in the message's thread. Its card is in the channel, out of sight."""
+    project_id = project_id_of(tx, channel)
+    if not (project_id and said.thread) or (said.reply_to and not said.reply_to.own):
+        return None
+    for choice in reversed(tx.choices.where(project_id=project_id, stage=Stage.OPEN)):
+        for opening in tx.revisions.touching(project_id, Kind.QUESTION, choice.number)[:1]:
+            if tx.proposals.find(
+                project_id=project_id, revision=opening.number, channel_id=channel.id, thread=said.thread
+            ):
+                return choice
+    return None
 
 
 def implied(tx: Tx, project_id: int, origin: Origin) -> list[Choice]:

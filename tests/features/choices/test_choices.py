@@ -108,6 +108,25 @@ async def test_a_name_or_a_number_under_the_card_waits_for_a_press(chat, card, t
     assert not chat.replies()
 
 
+async def test_a_letter_where_the_choice_was_asked_for_waits_for_a_press(chat):
+    talk = await chat.alice.says("Our CI is slow.")
+    await chat.bob.says(f"@Alex {CI}", under=talk)
+    (card,) = [each for each in chat.replies() if "a choice" in each]
+    await opened(chat.bob, "choose: Lunch? options: Soup; Rice")
+    await chat.carol.says("b", under=talk)
+    offer = chat.private(chat.carol)
+    assert counts(card)["B"] == 0
+    await chat.carol.clicks(offer, "B: Buildkite")
+    chat.private(chat.carol)
+    await chat.alice.says("@Alex A, C", under=talk)
+    chat.private(chat.alice)
+    assert counts(card) == {"A": 1, "B": 1, "C": 1}
+    for text in ("B", "2", "Actions", "D"):
+        await chat.carol.says(text, under=talk)
+    await chat.carol.says("A", under=talk, reply_to=talk)
+    assert not chat.replies()
+
+
 async def test_talk_under_the_card_is_no_tick(chat, card):
     asked = await chat.alice.says("Which one was down last week?", under=card)
     await chat.carol.says("B", under=card, reply_to=asked)
