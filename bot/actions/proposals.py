@@ -77,7 +77,7 @@ def require_amendable(tx: Tx, actor: Person, proposal: Proposal) -> None:
     if proposal.joining_id:
         raise Refused(proposals.cannot_amend_joining(proposal))
     if proposer_person_id(tx, proposal) != actor.id:
-        raise Refused(proposals.not_the_proposer(proposal))
+        raise Refused(proposals.not_the_proposer(proposal, amending=True))
 
 
 def amend(tx: Tx, actor: Person, proposal: Proposal, changes: Sequence[Change], origin: Origin) -> None:

@@ -12,10 +12,12 @@ _ASKED = r"[.!?。]*"
 _POLITE = r"(?:(?:ok|okay|yes|so|now|please|pls|I|I['’]ll|let['’]s|(?:can|could|would|will) you|请|我),? ?){0,3}"
 _SHOW = r"(?:please )?(?:show|list|view)"
 _FOR = r"approved?|accept(?:ed)?|agreed?|ok|okay|yes|lgtm|\+1|👍|✅|:\+1:|:white_check_mark:|批[准準]|同意|通过|赞成"
-_AGAINST = r"reject(?:ed)?|decline|deny|veto|object|block|disagree|disapprove|no|-1|👎|❌|:-1:|:x:|拒绝|反[对對]"
+_AGAINST = r"reject(?:ed)?|decline|deny|veto|object|block|disagree|disapprove|no|-1|👎|❌|:-1:|:x:|拒绝|反[对對]|不同意"
 _TAKE_BACK = r"withdraw|cancel|delete|remove|drop|retract|close|撤回"
 # What the person wrote for TEXT or REASON.
 _OWN = r"(?P<own>.*)"
+# What sets a reason off from the id before it.
+_THEN = r"(?: ?[:,;.。—–]| - |(?= because | since |因为))"
 _ON = r"(?: (?:to|on|with|for))?[:,]? ?"
 
 # These only show something, so they are done at once.
@@ -43,6 +45,8 @@ _MEANT = (
     (rf"{_POLITE}(?:unapprove|unvote|unblock) {_P}{_END}", "abstain {id}"),
     (rf"{_POLITE}(?:{_AGAINST}){_ON}{_P}{_END}", "reject {id} REASON"),
     (rf"{_POLITE}reject {_P}\b{_OWN}", "reject {id} REASON"),
+    # With a reason, "no, P4: the other one" corrects an id, and a question wants an answer.
+    (rf"{_POLITE}(?!no\b)(?:{_AGAINST}){_ON}{_P}{_THEN}(?P<own>[^?]+)", "reject {id} REASON"),
     (rf"{_POLITE}反[对對][:,] ?{_P}{_OWN}", "reject {id} REASON"),
     (rf"(?:{_POLITE}反[对對]|I object)(?:[:,!。]{_OWN}|{_END})", "reject P… REASON"),
     (rf"{_P}[:,]? ?(?:{_AGAINST}){_END}", "reject {id} REASON"),
@@ -50,8 +54,11 @@ _MEANT = (
     (r"withdraw (?:it|this|that|my proposal)[.!]?", "withdraw P…"),
     (rf"reject(?:(?::| because\b){_OWN}| (?:it|this|that)[.!]?)", "reject P… REASON"),
     (rf"{_POLITE}(?:{_TAKE_BACK}) ?{_P}(?:{_ASKED}|,? because\b.*)", "withdraw {id}"),
-    (rf"{_POLITE}(?:change|edit|update|reword) {_P}(?:(?: ?:| to ){_OWN})?", "amend {id}: TEXT"),
+    (rf"{_POLITE}(?:change|edit|update|reword|修改) ?{_P}(?:(?: ?:| to ){_OWN})?", "amend {id}: TEXT"),
     (rf"{_POLITE}(?:nudge|remind) @[^\s,]+ (?:(?:about|of|on) )?{_P}{_ASKED}", "nudge {id}"),
+    (rf"(?P<word>suggest|concern|reason) (?:(?:for|on|about|with) )?{_P} ?:{_OWN}", "{word} {id}: TEXT"),
+    # The capital begins a new text, where "suggest P99 latency alerts" asks for some.
+    (rf"suggest {_P},? (?P<own>(?-i:[A-Z][a-z])[^?]+)", "suggest {id}: TEXT"),
     (rf"amend ?:{_OWN}", "amend P…: TEXT"),
     (rf"{_POLITE}(?:undo|roll ?back|revert) {_R}{_ASKED}", "revert {id}"),
     (rf"{_POLITE}(?:remove|delete|drop|删除) ?{_ITEM}{_ASKED}", "propose remove {id}"),
@@ -59,6 +66,7 @@ _MEANT = (
         rf"{_POLITE}(?:change|edit|update|reword|amend|修改) ?{_ITEM}(?:(?: ?:| to ){_OWN})?",
         "propose change {id}: TEXT",
     ),
+    (rf"{_POLITE}replace {_ITEM}(?: ?:| with )(?! ?#?[PD]\d)(?P<own>[^?]+)", "propose change {id}: TEXT"),
     (rf"{_POLITE}(?:(?:close|resolve) |answer (?=\S+ ?:)){_Q}(?: ?:{_OWN}|{_END})", "propose answer {id}: TEXT"),
     (
         rf"{_POLITE}(?P<word>assign|reassign|postpone) {_Q}(?: (?:to|until) {_OWN})?",

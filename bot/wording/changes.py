@@ -216,10 +216,11 @@ def outcome(changes: Sequence[Change], most: int = 3) -> list[str]:
             case ItemChange(None, _):
                 lines.append(item_line(change.item, 200))
             case ItemChange(_, None):
-                verb = "closed" if change.item.kind is Kind.QUESTION else "removed"
+                verb = "closed:" if change.item.kind is Kind.QUESTION else "removed:"
                 if removes(change) and (successor := replaced.get(change.item.number)):
-                    verb = f"replaced by {successor.id}"
-                lines.append(f"**{change.item.id}** is {verb}: {formatted(change.item.text, 100)}")
+                    # After a bare colon, the old text would seem to be the successor's.
+                    verb = f"replaced by {successor.id}. {change.item.id} said:"
+                lines.append(f"**{change.item.id}** is {verb} {formatted(change.item.text, 100)}")
             case ItemChange(Item() as old, Item() as new) if old.text == new.text and old.record != new.record:
                 names = listed([name.lower() for name in record.differing(old.record, new.record)])
                 lines.append(f"{item_line(new, 200)} (changed: {names})")

@@ -107,11 +107,13 @@ def text_has_changed(proposal: Proposal) -> Reply:
     return Reply(f"{name} has changed since then. Read its new card, then say {typed(f'approve {name}')}.")
 
 
-def not_the_proposer(proposal: Proposal) -> Reply:
+def not_the_proposer(proposal: Proposal, *, amending: bool = False) -> Reply:
     name = f"P{proposal.number}"
+    purpose, command = (
+        ("offer other words", f"suggest {name}: TEXT") if amending else ("object", f"reject {name} REASON")
+    )
     return Reply(
-        f"{name} is {plain(proposal.proposer_name)}'s proposal, not yours. "
-        f"To object, say {typed(f'reject {name} REASON')}."
+        f"{name} is {plain(proposal.proposer_name)}'s proposal, not yours. To {purpose}, say {typed(command)}."
     )
 
 

@@ -40,7 +40,7 @@ async def test_a_record_is_on_the_card_and_is_published_with_its_text(chat):
 
     await chat.bob.reacts(card)
 
-    assert "D1 is replaced by D2" in chat.reply()
+    assert "D1 is replaced by D2. D1 said: We use SQS" in chat.reply()
     assert chat.pack.revision == 2
     assert records(chat) == {
         "D2": Record(

@@ -290,7 +290,15 @@ async def test_a_chinese_vote_in_another_form_is_not_taken_for_talk(chat, text):
     assert "No vote is counted" in chat.private(chat.alice)
 
 
-@pytest.mark.parametrize(("text", "reason"), [("反对，太赶了", "太赶了"), ("I object, too soon", "too soon")])
+@pytest.mark.parametrize(
+    ("text", "reason"),
+    [
+        ("反对，太赶了", "太赶了"),
+        ("I object, too soon", "too soon"),
+        ("I object to P1. Too soon", "Too soon"),
+        ("我不同意P1：太赶了", "太赶了"),
+    ],
+)
 async def test_an_objection_under_a_card_is_one_press_from_counting(chat, text, reason):
     card = await card_for(chat, "每周三发布")
     for talk in ("反对的人多吗？", "no, Thursday", "object storage is full"):

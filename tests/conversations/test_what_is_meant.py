@@ -47,3 +47,10 @@ async def test_the_help_for_a_vote_sends_the_model_to_the_tool_that_shows_its_ca
     await chat.bob.says("@Alex I am against that idea")
     chat.reply()
     assert chat.model.requests[-1].lines[-1].text.startswith("prepare")
+
+
+async def test_whoever_rewords_a_colleagues_proposal_is_shown_how_to_suggest(chat):
+    await chat.bob.types("/propose Tabs.")
+    chat.replies()
+    await chat.carol.says("@Alex amend P1: Spaces.")
+    assert "suggest P1: TEXT" in chat.private(chat.carol)

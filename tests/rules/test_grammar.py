@@ -1,7 +1,7 @@
 import pytest
 
 from minutebook.bot.commands import declared
-from minutebook.bot.commands.grammar import is_command, parse
+from minutebook.bot.commands.grammar import NearMiss, is_command, parse
 from minutebook.bot.reply import Refused
 
 
@@ -192,3 +192,39 @@ def test_a_mistyped_command_is_told_what_to_type(text, remedy):
 def test_bare_assent_is_no_vote_and_stays_part_of_the_talk(text):
     assert parse(text).name == "assent"
     assert not is_command(text)
+
+
+@pytest.mark.parametrize(
+    ("text", "command"),
+    [
+        ("I object to P4 because it is demo day", "reject P4 because it is demo day"),
+        ("I disagree with P4: too costly", "reject P4 too costly"),
+        ("veto P4 — too costly", "reject P4 too costly"),
+        ("拒绝 P4：太贵", "reject P4 太贵"),
+        ("suggest P4 We deploy on Mondays", "suggest P4: We deploy on Mondays"),
+        ("concern about P4: the cost", "concern P4: the cost"),
+        ("replace D1 with We deploy on Mondays", "propose change D1: We deploy on Mondays"),
+        ("修改 P4：周三发布", "amend P4: 周三发布"),
+    ],
+)
+def test_a_near_miss_keeps_the_words_that_follow_its_id(text, command):
+    with pytest.raises(NearMiss) as slip:
+        parse(text)
+    assert slip.value.command == command
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "I disagree with P4, what else could we do?",
+        "no, P4: the other one",
+        "block P1 incidents from the digest",
+        "不同意P4的人多吗",
+        "我不同意P4，还有别的办法吗？",
+        "suggest P99 latency alerts for checkout",
+        "concern about P99 latency: any ideas",
+        "replace D1 with what?",
+    ],
+)
+def test_talk_about_an_id_is_no_near_miss(text):
+    assert parse(text) is None
