@@ -73,6 +73,11 @@ async def test_a_day_that_does_not_exist_is_not_taken_for_words(chat):
     assert chat.pack.revision == 0
 
 
+async def test_a_ticked_option_with_brackets_gets_no_more(chat):
+    await opened(chat.bob, "choose: Which CI? options: Drone (hosted); Buildkite")
+    assert "A “Drone (hosted)” and B (Buildkite)" in await told(chat.carol, "pick Q1 A B")
+
+
 async def test_the_button_to_add_an_option_has_a_form_or_says_what_to_type(chat, card):
     await chat.carol.clicks(card, "Add option")
     assert "option Q1: TEXT" in chat.private(chat.carol)

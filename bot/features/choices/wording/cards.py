@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from minutebook.bot.events import NUMBERS
 from minutebook.bot.features.choices.formats import LETTERS, LONGEST, MOST, folded
 from minutebook.bot.features.choices.rules import Tally
-from minutebook.bot.formats.text import one_line
+from minutebook.bot.formats.text import narrow, one_line
 from minutebook.bot.reply import Block, Button, Form, Input, Reply
 from minutebook.bot.wording.blocks import around, how, lead, row, small
 from minutebook.bot.wording.text import counted, day, gist, listed, mention, paragraphs, plain, typed
@@ -234,11 +234,16 @@ def waiting(standings: Sequence[Standing]) -> Reply:
     return Reply.of("Choices:", *rows, small(f"There are {rest} more. {way}") if rest else how(way))
 
 
+def _with_letter(place: int, option: str) -> str:
+    name = gist(option, 40)
+    return f"{LETTERS[place]} “{name}”" if "(" in narrow(option) else f"{LETTERS[place]} ({name})"
+
+
 def your_ticks(choice: Choice, options: Sequence[str], places: Collection[int], *, pressed: bool = False) -> Reply:
     name = choice.question.id
     if not places:
         return Reply.of(f"You have no ticks on {name}.")
-    ticked = listed([f"{LETTERS[place]} ({gist(options[place], 40)})" for place in sorted(places)], most=MOST)
+    ticked = listed([_with_letter(place, options[place]) for place in sorted(places)], most=MOST)
     undo = typed(f"unpick {name} {handle(options, max(places))}")
     way = "A second press unticks." if pressed else how(f"To untick one, say {undo}.")
     return Reply.of(f"On {name} you have ticked {ticked}.", way)
