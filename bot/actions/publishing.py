@@ -175,7 +175,8 @@ def _publish(tx: Tx, project: Project, proposal: Proposal, approvers: list[Who],
     queue(tx, SyncRepository(project.id))
     refresh_cards(tx, proposal)
     carded = not revision.proposal and any(has(tx, revision) for has in hooks.has_own_card)
-    _announce(tx, project, proposal, wording.announcement(revision), origin, carded=carded)
+    say = wording.card_is_in_the_channel if carded and origin and not origin.channel.direct else wording.announcement
+    _announce(tx, project, proposal, say(revision), origin, carded=carded)
     for follow in hooks.published:
         follow(tx, proposal, revision)
     # What a side held up must not pass merely because it has gone.

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from datetime import date
 
 from minutebook.bot.formats.wishes import Verb
-from minutebook.bot.reply import Button, Reply
+from minutebook.bot.reply import Block, Button, Reply
 from minutebook.bot.rules.facts import branch_change
 from minutebook.bot.rules.review import LIFETIME
 from minutebook.bot.wording.blocks import how, row, small
@@ -12,7 +12,7 @@ from minutebook.bot.wording.cards import exact_id
 from minutebook.bot.wording.changes import in_brief, outcome
 from minutebook.bot.wording.facts import already_approved
 from minutebook.bot.wording.text import bullets, day, gist, listed, plain, typed
-from minutebook.storage.records.pack import Item, Revision
+from minutebook.storage.records.pack import Item, ItemChange, Revision
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Proposal, State
 
@@ -20,12 +20,19 @@ _MOST_LISTED = 5
 
 
 def announcement(revision: Revision) -> Reply:
+    return Reply.of(_published(revision), bullets(outcome(revision.changes)))
+
+
+def card_is_in_the_channel(revision: Revision) -> Reply:
+    names = listed([f"**{change.item.id}**" for change in revision.changes if isinstance(change, ItemChange)])
+    return Reply.of(_published(revision), f"The card for {names} is in the channel, outside this thread.")
+
+
+def _published(revision: Revision) -> Block:
     if revision.proposal:
         approvers = listed([plain(who.name) for who in revision.approvers])
-        heading = f"P{revision.proposal} is approved by {approvers}. The pack is now **r{revision.number}**."
-    else:
-        heading = f"Recorded by {plain(revision.proposer.name)}. The pack is now **r{revision.number}**."
-    return Reply.of(small(heading), bullets(outcome(revision.changes)))
+        return small(f"P{revision.proposal} is approved by {approvers}. The pack is now **r{revision.number}**.")
+    return small(f"Recorded by {plain(revision.proposer.name)}. The pack is now **r{revision.number}**.")
 
 
 def affected_by_another(proposal: Proposal) -> Reply:

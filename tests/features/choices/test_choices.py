@@ -476,4 +476,5 @@ async def test_the_card_is_the_only_post_unless_it_is_out_of_the_askers_sight(ch
     await chat.bob.says("@Alex choose: Which day? options: Monday; Friday", under=talk)
     posts = {bool(each.place.thread): each for each in chat.replies()}
     assert "Recorded by Bob" in posts[True]
+    assert "The card for Q3 is in the channel" in posts[True]
     assert "Q3 · a choice" in posts[False]
