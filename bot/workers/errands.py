@@ -163,7 +163,9 @@ def put_up(tx: Tx, context: Context, outcome: Outcome, key: str | None) -> None:
 
 def _help(word: str) -> str:
     if command := grammar.find(word):
-        return hands.forms_of(each for each in commands.declared() if each.name.startswith(command.name))
+        # `facts` only lists what `fact` changes, and the model may ask for either.
+        name = command.name
+        return hands.forms_of(c for c in commands.declared() if c.name.startswith(name) or name.startswith(c.name))
     return "They can ask for any of this in plain words.\n" + "\n".join(
         f"{each.name}: {each.summary.partition('. ')[0]}" for each in commands.declared()
     )

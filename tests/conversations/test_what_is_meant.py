@@ -1,5 +1,7 @@
 """Which item a request is about, when it gives no id."""
 
+import pytest
+
 from tests.conversations.test_plain_words import prepares, shows
 
 
@@ -47,6 +49,14 @@ async def test_the_help_for_a_vote_sends_the_model_to_the_tool_that_shows_its_ca
     await chat.bob.says("@Alex I am against that idea")
     chat.reply()
     assert chat.model.requests[-1].lines[-1].text.startswith("prepare")
+
+
+@pytest.mark.parametrize(("name", "form"), [("facts", "fact remove F3"), ("fact", "show: facts")])
+async def test_the_help_for_a_list_and_for_one_of_its_items_cover_each_other(chat, name, form):
+    chat.model.will(shows(f"help {name}"))
+    await chat.bob.says("@Alex that fact is out of date")
+    chat.reply()
+    assert form in chat.model.requests[-1].lines[-1].text
 
 
 async def test_whoever_rewords_a_colleagues_proposal_is_shown_how_to_suggest(chat):
