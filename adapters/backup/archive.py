@@ -22,6 +22,7 @@ from minutebook.storage.store import Store
 
 FORMAT = 1
 ABOUT, DATABASE = "backup.json", "minutebook.db"
+_GZIP = b"\x1f\x8b"
 _BUNDLE = re.compile(r"[a-z0-9][a-z0-9-]*\.bundle")
 
 
@@ -29,6 +30,7 @@ async def write_backup(
     store: Store, repos: Path, file: Path, *, before_upgrade: bool = False, warn: Callable[[str], None] | None = None
 ) -> int:
     """Returns how many repositories it holds. The file appears whole or not at all. A damaged clone is left out."""
+    _check_target(file)
     with TemporaryDirectory(dir=file.parent, prefix=".minutebook-backup-") as name:
         folder = Path(name)
         taken_at = _write_database(store, folder / DATABASE, before_upgrade)
@@ -48,6 +50,20 @@ async def write_backup(
                     warn(f"The clone of {project.slug} is damaged, so it is left out. The database has every revision.")
         _pack(folder, [ABOUT, DATABASE, *bundles], file)
     return len(bundles)
+
+
+def _check_target(file: Path) -> None:
+    """`backup minutebook.db` reads like "back this file up", and must not put the archive in its place."""
+    if file.is_dir():
+        raise Problem(f"{file} is a folder. Name the archive to write, such as {file / 'team.tar.gz'}.")
+    if file.is_file():
+        with file.open("rb") as stream:
+            start = stream.read(len(_GZIP))
+        # `mktemp` leaves an empty file. /dev/stdout can be a link to one.
+        if start == _GZIP or not (start or file.is_symlink()):
+            return
+    if file.exists():
+        raise Problem(f"{file} exists and is not a backup, so it is left as it is. Name a new file for the archive.")
 
 
 def _write_database(store: Store, file: Path, before_upgrade: bool) -> datetime:
@@ -98,7 +114,8 @@ def unpack(file: Path, folder: Path) -> datetime:
         return datetime.fromisoformat(about["taken_at"])
     except (tarfile.TarError, zlib.error, EOFError, ValueError, KeyError, TypeError, OSError) as error:
         if isinstance(error, OSError) and error.strerror and error.filename in (None, str(file)):
-            raise Problem(f"{file} cannot be unpacked: {error.strerror}.") from None
+            remedy = "Check the path of the archive" if error.filename else f"Check the room in {folder.parent}"
+            raise Problem(f"{file} cannot be unpacked: {error.strerror}. {remedy}.") from None
         raise Problem(f"{file} is not a whole backup. Use a file that `minutebook backup` wrote.") from None
 
 

@@ -63,7 +63,8 @@ def _open(database: Path) -> Store:
 def _alone(settings: Settings) -> Iterator[Store]:
     file = sqlite_file(settings)
     # Or the first real start would take what is restored for a trial, and move it aside.
-    home.claim_for_platforms(settings.home)
+    if home.claim_for_platforms(settings.home):
+        echo(f"The practice chat's data has moved to {settings.home / home.TRIAL}.")
     with home.alone_on(file) if file else nullcontext(), open_store(settings) as store:
         if store.shared and store.read_now(copying.others_connected):
             raise Problem("A replica is running on this database. Stop them all, wait half a minute, and try again.")

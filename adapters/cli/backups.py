@@ -26,6 +26,8 @@ def backup(
     from minutebook.adapters.backup.archive import write_backup
     from minutebook.adapters.cli.build import open_existing_store, open_settings, repos_of
 
+    if str(file) == "-":
+        raise Problem("A backup cannot go to standard output. Name the archive to write, such as team.tar.gz.")
     flags.take(home)
     settings = open_settings()
     with _plainly("The backup was not written"), open_existing_store(settings) as store:
@@ -95,4 +97,7 @@ def _plainly(outcome: str) -> Iterator[None]:
         yield
     except (OSError, sqlite3.Error, GitError, StoreUnavailable) as error:
         cause = getattr(error, "strerror", None) or str(error).rstrip(".")
+        if isinstance(error, PermissionError):
+            where = f"{error.filename}: " if error.filename else ""
+            raise Problem(f"{where}{cause}. {outcome}. Check that this user may read and write there.") from None
         raise Problem(f"{cause}. {outcome}. Check the path, and the room on its disk.") from None

@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 STORY = ("/propose We deploy on Tuesdays.", "/as bob", "/approve", "/dm", "remember I like okapis")
 
@@ -18,6 +19,20 @@ def test_a_wrong_path_or_home_is_named(minutebook):
     minutebook("chat")
     assert "The backup was not written" in minutebook("backup", "missing/team.tar.gz").err
     assert "no safety copy" in minutebook("backup", "--before-upgrade", "team.tar.gz").err
+
+
+def test_a_backup_replaces_only_a_backup(minutebook, tmp_path):
+    minutebook("chat", lines=STORY)
+    pack = minutebook("pack").out
+    (database,) = tmp_path.rglob("minutebook.db")
+    assert "is not a backup" in minutebook("backup", str(database)).err
+    assert minutebook("pack").out == pack
+    assert "is a folder" in minutebook("backup", ".").err
+    assert "standard output" in minutebook("backup", "-").err
+    Path("team.tar.gz").touch()
+    assert minutebook("backup", "team.tar.gz").code == 0
+    assert minutebook("backup", "team.tar.gz").code == 0
+    assert "The practice chat's data has moved to" in minutebook("restore", "team.tar.gz").out
 
 
 def test_the_audit_says_who_did_what_and_holds_no_words(minutebook):
