@@ -55,6 +55,8 @@ def read_path(path: Path, reading: Reading) -> Found:
     try:
         if not path.exists():
             raise Problem(f"There is no {path}. Give a pack, notes, a transcript, or a folder of them or of records.")
+        if path.is_file() and not path.stat().st_size:
+            raise Problem(f"Found nothing to import: {path} is empty. Check that it is the right file.")
         read = _read_pack if _is_pack(path, reading) else _read_records
         return read(path, reading)
     except OSError as error:

@@ -2,7 +2,7 @@
 
 import asyncio
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from datetime import date
 from pathlib import Path
 
@@ -22,9 +22,11 @@ def read_notes(path: Path, options: Options) -> list[Document]:
     """Oldest first, by the day that each gives and then by name. Those that give none come first."""
     if not path.exists():
         raise Problem(f"There is no {path}. Give a file of notes, minutes or a transcript, or a folder of them.")
-    files = list(_files_in(path)) if path.is_dir() else [path]
+    closed: list[OSError] = []
+    files = list(_files_in(path, closed.append)) if path.is_dir() else [path]
     wanted = [file for file in files if file.suffix.lower() in SUFFIXES or file == path]
     documents, notes = asyncio.run(_read(wanted, path if path.is_dir() else path.parent, options))
+    notes[:0] = [f"{_shown(Path(each.filename), path)}: It cannot be read: {each.strerror}." for each in closed]
     if len(notes) > _MOST_NAMED:
         notes[_MOST_NAMED:] = [f"And {len(notes) - _MOST_NAMED:,} more. Import one alone to see what is wrong with it."]
     if not documents:
@@ -36,8 +38,12 @@ def read_notes(path: Path, options: Options) -> list[Document]:
     return sorted(documents, key=lambda each: each.day or date.min)
 
 
-def _files_in(folder: Path) -> Iterator[Path]:
-    for above, folders, names in os.walk(folder):
+def _shown(file: Path, folder: Path) -> str:
+    return one_line(clean(file_name(file.relative_to(folder).as_posix())))
+
+
+def _files_in(folder: Path, unreadable: Callable[[OSError], None]) -> Iterator[Path]:
+    for above, folders, names in os.walk(folder, onerror=unreadable):
         folders[:] = sorted((n for n in folders if _is_own(n)), key=lambda name: in_order(Path(name)))
         yield from sorted((Path(above, name) for name in names if _is_own(name)), key=in_order)
 
@@ -50,7 +56,7 @@ def _is_own(name: str) -> bool:
 async def _read(files: Sequence[Path], folder: Path, options: Options) -> tuple[list[Document], list[str]]:
     documents, notes = [], []
     for file in files:
-        name = one_line(clean(file_name(file.relative_to(folder).as_posix())))
+        name = _shown(file, folder)
         try:
             document = await read_document(name, _bytes_of(file, options.document_bytes + 1), options)
         except Unreadable as error:

@@ -84,3 +84,8 @@ def main() -> None:
         app(prog_name="minutebook")
     except (Problem, BadFeature) as problem:
         sys.exit(str(problem))
+    except PermissionError as error:
+        # Even asking whether a file exists raises this, inside a folder that is another user's, as the home is.
+        if not error.filename:
+            raise
+        sys.exit(f"{error.filename}: {error.strerror}. Run this as a user who may open it, or name another path.")

@@ -73,7 +73,10 @@ class Export:
         self.left_out: Counter[str] = Counter()
         roots = [path.parent for path in files if path.name in _LISTS and "__MACOSX" not in path.parts]
         if not roots:
-            raise Unreadable("That is no Slack export: it has no channels.json. Ask Slack for an export in JSON.")
+            raise Unreadable(
+                "That is no Slack export: it has no channels.json. Ask Slack for an export in JSON. "
+                "If it holds notes or records, unpack it and import the folder."
+            )
         self._root = min(roots, key=lambda root: (len(root.parts), root))
         users = [user for name in _PEOPLE for user in self._list(name)]
         teams = Counter(user["team_id"] for user in users if isinstance(user.get("team_id"), str))

@@ -73,6 +73,7 @@ def test_a_pack_reads_the_same_however_it_was_saved(minutebook, tmp_path, encodi
     [
         (None, "There is no pack.md"),
         (b"", "Found nothing"),
+        (b"", "pack.md is empty"),
         (b"Hello", "Found nothing"),
         (b"%PDF-", "not a text"),
         pytest.param(b"a\n" * 500_000, "more than 100,000 lines", id="many lines"),
