@@ -5,6 +5,8 @@ import re
 # A code span or an escape comes first, so that a comment which is only being shown stays.
 _INLINE = re.compile(r"(?P<shown>(?P<ticks>`++)[^`]*+(?P=ticks)|\\[<{])|<!--|\{/\*")
 _LINK_DEFINITION = re.compile(r"\[(?://|comment|_)?\]: ?(?:#|<>)(?:\s|\Z)", re.IGNORECASE)
+# Pandoc, Docusaurus, MkDocs and Google Docs write a heading's id after it: `## Status {#status}`.
+_ANCHOR = re.compile(r"(?<=\s)\{:? ?#[^{}]*+\}\s*+\Z")
 ENDS = {"<!--": "-->", "{/*": "*/}"}
 _WHOLE_LINES = {
     **dict.fromkeys((".adoc", ".asciidoc"), r"(?m)^/{4,}+\n(?s:.*?)^/{4,}+$|^//.*"),
@@ -40,6 +42,10 @@ def uncommented(line: str, awaited: str, later: set[str]) -> tuple[str, str]:
         kept.append(before.rstrip() if line[at : at + 1] in " .," else before)
         start = at
     return "".join([*kept, line[start:]]).strip(), ""
+
+
+def without_anchor(heading: str) -> str:
+    return _ANCHOR.sub("", heading).rstrip()
 
 
 def without_comment_lines(text: str, suffix: str) -> str:

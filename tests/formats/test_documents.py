@@ -42,6 +42,22 @@ def test_a_speakers_cues_are_joined(name):
     ]
 
 
+@pytest.mark.parametrize("name", TRANSCRIPTS)
+def test_spaces_at_the_ends_of_lines_put_no_cue_number_into_the_talk(name):
+    assert read(name, TRANSCRIPTS[name].replace("\n", " \n").encode()) == read(name, TRANSCRIPTS[name].encode())
+
+
+def test_a_line_of_blanks_inside_a_cue_does_not_end_it():
+    text = "WEBVTT\n\n00:01.000 --> 00:02.000\n \nWe ship\n\n00:02.000 --> 00:03.000\n \non Monday.\n"
+    assert as_text(read("talk.vtt", text.encode())) == "[00:00:01] We ship on Monday."
+
+
+@pytest.mark.parametrize("heading", ["## **Decisions** {#decisions}", "## Decisions {: #a-1 }", "##Decisions"])
+def test_a_heading_is_read_as_tools_and_people_write_it(heading):
+    rest = "\n- Tell {#ops}\n\n#general is told."
+    assert as_text(read("notes.md", (heading + rest).encode())) == "## Decisions\n- Tell {#ops}\n#general is told."
+
+
 def test_word_is_read_in_order_with_its_changes_accepted():
     document = docx.Document()
     document.add_heading("Hosting")

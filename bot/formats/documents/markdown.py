@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from minutebook.bot.formats.comments import ENDS, uncommented
+from minutebook.bot.formats.comments import ENDS, uncommented, without_anchor
 from minutebook.bot.formats.commonmark import parser
 from minutebook.bot.formats.documents.lines import Line, Lists, margin_of, unwrapped, width_of
 from minutebook.bot.formats.documents.passages import CELLS, Passage, Shape
@@ -15,12 +15,15 @@ if TYPE_CHECKING:
 FRONT_MATTER = re.compile(r"\A\s*+---[ \t]*\n[\w-]+:.*?\n(?:---|\.\.\.)[ \t]*$", re.DOTALL | re.MULTILINE)
 # Kramdown's attributes, and the tags that Notion and wikis leave in an export.
 _ATTRIBUTES = re.compile(r"^[ >]*+\{:[^{}\n]*+\}[ \t]*+$", re.MULTILINE)
+# CommonMark wants a space after the marks, and people leave it out. One mark alone begins a channel's name.
+_TIGHT_HEADING = re.compile(r"^#{2,6}(?=[^\W\d_])", re.MULTILINE)
 _TAGS = re.compile(r"</?(?:aside|details|summary|b|strong|em|u|mark|br) ?/?>")
 
 
 def read_markdown(text: str) -> list[Passage]:
     text = FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
     text = _TAGS.sub(" ", _ATTRIBUTES.sub("", "\n".join(_without_comments(text))))
+    text = _TIGHT_HEADING.sub(r"\g<0> ", text)
     source = text.expandtabs(4).split("\n")
     tokens = parser().parse(text)
     lines = {index: list(_lines(token, source)) for index, token in enumerate(tokens) if token.type == "inline"}
@@ -46,7 +49,8 @@ def read_markdown(text: str) -> list[Passage]:
             found = list(unwrapped(lines[index], margin))
             # A rule right under several lines makes a heading of them all, which nobody means.
             if before.type == "heading_open" and len(found) == 1:
-                passages.append(Passage(found[0].text, where=where, shape=Shape.HEADING, depth=int(before.tag[1])))
+                title = without_anchor(found[0].text)
+                passages.append(Passage(title, where=where, shape=Shape.HEADING, depth=int(before.tag[1])))
                 lists = Lists()
                 continue
             for line in found:

@@ -12,6 +12,8 @@ from minutebook.bot.formats.documents.passages import Passage, Unreadable
 # Zoom writes the speaker into the text.
 _SPEAKER = re.compile(r"(?P<name>[^\s:：.!?][^:：!?\n]{0,59})(?::\s|：)")
 _STYLE = re.compile(r"</?(?:[biu]|font)(?: [^<>]*+)?>|\{\\[^{}]*+\}")
+# A line of blanks between cues. Inside a cue, where YouTube puts one, it ends nothing.
+_BLANKS_BETWEEN = re.compile(r"^[ \t]++$(?=\n(?:NOTE\b|(?:.*+\n)??[ \t]*+[\d:.]++ *+-->))", re.MULTILINE)
 _SENTENCE_ENDS = tuple(".!?。！？")
 # A turn ends at a pause, and a long one is cut, so that its time stays close to its words.
 _PAUSE_SECONDS = 5
@@ -32,7 +34,7 @@ def read_webvtt(text: str) -> list[Passage]:
     import webvtt
 
     try:
-        captions = webvtt.from_string(text.lstrip()).captions
+        captions = webvtt.from_string(_BLANKS_BETWEEN.sub("", text.lstrip())).captions
     except (webvtt.errors.MalformedFileError, webvtt.errors.MalformedCaptionError):
         raise Unreadable(causes.DAMAGED) from None
     if not captions and "-->" in text:

@@ -26,6 +26,7 @@ FORMS = {
     "title section": "# ADR 4\n## Title\nPick a store\n## Status\n{}\n" + BODY,
     "underlined": "Pick a store\n=====\n\nStatus\n------\n{}\n\nDecision\n-----\nWe will use Postgres.\n",
     "asciidoc": "= Pick a store\n\n== Status\n\n{}\n\n== Decision\n\nWe will use Postgres.\n",
+    "anchors": "# Pick a store {{#pick}}\n\n## Status {{#status}}\n\n{}\n\n" + BODY,
     "plain": "Pick a store\r\n\r\nSTATUS\r\n{}\r\n\r\nDecision:\r\nWe will use Postgres.\r\n",
     "fields only": "# Pick a store\n\nStatus: {}\n\n**Decision:** We will use Postgres.\n",
     "chinese": "# Pick a store\n\n## 状态\n\n{}\n\n## 决策\n\nWe will use Postgres.\n",

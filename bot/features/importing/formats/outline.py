@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import lru_cache
 
-from minutebook.bot.formats.comments import ENDS, uncommented
+from minutebook.bot.formats.comments import ENDS, uncommented, without_anchor
 
 # The level of a heading that is only bold, bracketed or plain: below every marked one.
 UNMARKED = 7
@@ -93,7 +93,8 @@ def _marked_up(lines: list[Line]) -> list[Line]:
             result.append(replace(line, code=True))
         elif _RULE.fullmatch(line.text):
             if result and line.text[0] in "=-" and " " not in line.text and _can_be_underlined(result[-2:]):
-                result[-1] = replace(result[-1], level=1 if line.text[0] == "=" else 2)
+                level = 1 if line.text[0] == "=" else 2
+                result[-1] = replace(result[-1], text=without_anchor(result[-1].text), level=level)
             result.append(replace(line, text=""))
         else:
             result.append(_as_heading(line))
@@ -113,6 +114,7 @@ def _can_be_underlined(lines: list[Line]) -> bool:
 def _as_heading(line: Line) -> Line:
     if marked := _MARKED.fullmatch(line.text):
         mark, text = filter(None, marked.groups())
+        text = without_anchor(text)
         bare = text.rstrip("#=")
         text = bare.rstrip() if bare.endswith(" ") else text
         return replace(line, text=text, level=int(mark) if mark.isdigit() else len(mark))
