@@ -91,7 +91,7 @@ class Reaction:
         tx, person, event = self.tx, self.person, self.event
         origin = Origin(self.channel, event.at, card.thread)
         try:
-            with tx.connection.begin_nested():
+            with tx.savepoint():
                 votes.react(tx, person, card, origin, event)
         except Refused as refusal:
             proposal = tx.proposals.get(card.proposal_id)

@@ -269,7 +269,7 @@ class Router:
                 if is_lost_post(self.tx, self.channel, reply_to.id, own=reply_to.own):
                     raise Refused(vote_wording.card_is_lost())
                 arguments["ref"] = arguments["ref"] or self._named_by(reply_to)
-            with self.tx.connection.begin_nested():
+            with self.tx.savepoint():
                 if explicit and self.channel.side_id and (project_id := project_id_of(self.tx, self.channel)):
                     work_in(self.tx, person, project_id)
                 call.explicit = parsed.explicit

@@ -1,5 +1,7 @@
 """One transaction, and the tables that it reaches."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any, Generic, TypeVar
 
@@ -54,6 +56,22 @@ class Tx:
         self.rewrite = False
         # Set while a command is tried out. All that it writes will be undone.
         self.rehearsing = False
+
+    @contextmanager
+    def savepoint(self, *, keep: bool = True) -> Iterator[None]:
+        """What is done inside is undone if it raises, and always without `keep`."""
+        before = self.scrub, self.rewrite, [*self.inbox.cancelled], [*self.outbox.cancelled]
+        kept = False
+        try:
+            with self.connection.begin_nested() as nested:
+                yield
+                if not keep:
+                    nested.rollback()
+            kept = keep
+        finally:
+            if not kept:
+                # Or the commit would interrupt a running job whose cancellation has been undone.
+                self.scrub, self.rewrite, self.inbox.cancelled, self.outbox.cancelled = before
 
     people = _Bound(places.People)
     accounts = _Bound(places.Accounts)

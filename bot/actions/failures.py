@@ -36,7 +36,7 @@ def drop_old_failures(tx: Tx) -> None:
 def skipped_if_faulty(tx: Tx, subject: str) -> Iterator[None]:
     """A part of an action. If it raises, it is undone and put on record, and the action goes on."""
     try:
-        with tx.connection.begin_nested():
+        with tx.savepoint():
             yield
     except Exception as error:
         if as_unavailable(error):

@@ -75,16 +75,12 @@ def parsed(text: str) -> Parsed:
 
 @contextmanager
 def _undone(tx: Tx) -> Iterator[None]:
-    flags, savepoint = (tx.scrub, tx.rewrite), tx.connection.begin_nested()
-    cancelled = [*tx.inbox.cancelled], [*tx.outbox.cancelled]
     tx.rehearsing = True
     try:
-        yield
+        with tx.savepoint(keep=False):
+            yield
     finally:
-        savepoint.rollback()
-        tx.rehearsing, (tx.scrub, tx.rewrite) = False, flags
-        # Or the commit would interrupt a running job that was only cancelled on trial.
-        tx.inbox.cancelled, tx.outbox.cancelled = cancelled
+        tx.rehearsing = False
 
 
 def look(call: Call, text: str) -> Muted:

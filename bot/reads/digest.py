@@ -101,7 +101,7 @@ def compose(
 def _written(tx: Tx, section: Section, edition: Edition, report: Report) -> str:
     name = section.__name__.strip("_")
     try:
-        with tx.connection.begin_nested():
+        with tx.savepoint():
             text = section(tx, edition)
     except Exception as error:
         if as_unavailable(error):

@@ -36,7 +36,7 @@ def react(tx: Tx, person: Person, channel: Channel, event: Reacted) -> bool:
         number = NUMBERS.index(event.emoji)
         if ticks.note_reaction(tx, person, card, number, origin, present=not event.removed):
             try:
-                with tx.connection.begin_nested():
+                with tx.savepoint():
                     _act(tx, person, card, number, origin, removed=event.removed)
             except Refused as refusal:
                 if not event.removed:
