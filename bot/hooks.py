@@ -135,6 +135,9 @@ reacted: Hook[Callable[[Tx, Person, Channel, Reacted], bool]] = Hook()
 # for there, or None. It is asked very often, so it must be quick.
 said_under: Hook[Callable[[Call, Said], str | None]] = Hook()
 
+# A command has named no id. If it stands under a card that waits for an answer, a sentence on how to give that.
+card_above: Hook[Callable[[Call], str | None]] = Hook()
+
 # The posts in a channel whose reactions a catch-up must read again. What has changed comes to `reacted`.
 watches: Hook[Callable[[Tx, Channel], Sequence[Watched]]] = Hook()
 

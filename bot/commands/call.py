@@ -99,6 +99,11 @@ class Call:
         """It comes by a card, which takes the place of any draft or preview of its own."""
         return self.tx.rehearsing or self.origin.previewed
 
+    @property
+    def above(self) -> str | None:
+        """The message that it replies to, or else the one at the head of its thread."""
+        return self.reply_to.id if self.reply_to else self.origin.thread
+
     def even_if_shown(self, act: Callable[[], object]) -> None:
         """Do it now. Where the persona runs this command, and all else that it writes is undone, do it after that."""
         act()

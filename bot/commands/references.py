@@ -6,6 +6,7 @@ from collections.abc import Callable
 from minutebook.bot import hooks
 from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import END
+from minutebook.bot.reads.errands import errands_in
 from minutebook.bot.reads.projects import access_project, visible_projects
 from minutebook.bot.reads.proposals import access_proposal, card_at, implied_proposal, in_thread
 from minutebook.bot.reply import Refused, Rehearsed
@@ -30,7 +31,7 @@ SOME = rf"(?:(?:proposal\s+)?(?P<ref>{ID}|{SEVERAL}|{_ALL}))?(?:,? ?please)?{END
 
 def proposal_named(call: Call, ref: str | None, verb: str) -> Proposal:
     if ref is None:
-        return implied_proposal(call.tx, call.project, call.origin, verb)
+        return _implied(call, verb)
     slug, _, name = ref.rpartition("/")
     number, version, sealed = [*name.lstrip("#Pp").split("."), "", ""][:3]
     project = access_project(call.tx, call.origin.channel, call.actor, slug) if slug else call.project
@@ -43,6 +44,31 @@ def proposal_named(call: Call, ref: str | None, verb: str) -> Proposal:
     elif sealed and sealed.lower() != seal(proposal):
         raise Refused(votes.card_is_lost())
     return proposal
+
+
+def _implied(call: Call, verb: str) -> Proposal:
+    tx, origin = call.tx, call.origin
+    proposal = implied_proposal(tx, call.project, origin, verb)
+    if not in_thread(tx, call.project, origin.channel, origin.thread) and (other := other_card(call)):
+        raise Refused(wording.not_this_card(verb, call.project, proposal, other))
+    return proposal
+
+
+def other_card(call: Call) -> str | None:
+    """Under a card, a command with no id may be meant for that card, and not for the only one of its own kind."""
+    return next(filter(None, (find(call) for find in hooks.card_above)), None)
+
+
+@hooks.card_above
+def prepared_above(call: Call) -> str | None:
+    tx, origin = call.tx, call.origin
+    if errands := errands_in(tx, call.actor, origin):
+        return wording.for_the_card_here("To confirm what I prepared", f"do {errands[-1].id}")
+    for draft in reversed(tx.drafts.where(channel_id=origin.channel.id, shown=True)):
+        here = origin.channel.direct or (origin.thread and origin.thread in (draft.thread, draft.message))
+        if here and (draft.by_model or draft.person_id == call.actor.id):
+            return wording.for_the_card_here("To send the draft", f"submit {draft.id}")
+    return None
 
 
 def is_sealed(ref: str | None) -> bool:

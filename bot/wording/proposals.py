@@ -92,6 +92,24 @@ def choose(verb: str, project: Project, waiting: Sequence[Proposal]) -> Reply:
     return Reply.of("Which one?", *rows, more, how(f"Say {typed(f'{verb} P{shown[0].number}')}{several}."))
 
 
+def not_this_card(verb: str, project: Project, only: Proposal, other: str) -> Reply:
+    """`other` says how to answer the card that the command stands under."""
+    name = f"P{only.number}"
+    return Reply.of(
+        f"Do you mean {name}? Its card is not here, so nothing has changed.",
+        row(
+            f"**{name}** {in_brief(only.changes)}",
+            Button(f"{verb.title()} {name}", f"{verb} {exact_id(project, only)}"),
+        ),
+        how(f"If so, say {typed(f'{verb} {name}')}."),
+        other,
+    )
+
+
+def for_the_card_here(purpose: str, command: str) -> str:
+    return f"{purpose}, say {typed(command)}."
+
+
 def closed(proposal: Proposal) -> Reply:
     name = f"P{proposal.number}"
     if proposal.state is State.PUBLISHED:

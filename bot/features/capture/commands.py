@@ -5,6 +5,7 @@ from dataclasses import replace
 from datetime import datetime, time
 from zoneinfo import ZoneInfo
 
+from minutebook.bot import hooks
 from minutebook.bot.actions.memory import source_of
 from minutebook.bot.commands.call import Call, OnlyTalk
 from minutebook.bot.commands.declare import CHANGES, END, PERSONAL, TEXT, command
@@ -83,6 +84,12 @@ def capture_since(call: Call, text: str | None, name: str | None) -> None:
 
 def _named(call: Call, number: str | None) -> Capture:
     return reads.access_capture(call.tx, call.actor, call.origin, int(number) if number else None)
+
+
+@hooks.card_above
+def checklist_above(call: Call) -> str | None:
+    found = reads.shown_at(call.tx, call.actor, call.origin, call.above)
+    return replies.how_to_answer(found, reads.listed(call.tx, found)[0].number) if found else None
 
 
 def _ready(call: Call, number: str | None) -> tuple[Capture, list[Listed]]:

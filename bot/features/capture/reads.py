@@ -84,6 +84,20 @@ def access_capture(tx: Tx, person: Person, origin: Origin, number: int | None) -
     return found[-1]
 
 
+def shown_at(tx: Tx, person: Person, origin: Origin, above: str | None) -> Capture | None:
+    """The newest checklist in this thread or direct message, or the one that is `above`."""
+    here = origin.channel
+    posted = tx.posts.find(channel_id=here.id, external_id=above) if above else None
+    for each in reversed(tx.captures.where(phase=Phase.READY)):
+        if each.pinned:
+            shown = here.direct and is_asker(tx, each, person)
+        else:
+            shown = each.channel_id == here.id and (here.direct or bool(each.thread and each.thread == origin.thread))
+        if (shown or (posted and posted.key == each.key)) and tx.candidates.count(capture_id=each.id):
+            return each
+    return None
+
+
 def access_source(tx: Tx, here: Channel, project: Project, name: str | None) -> Channel:
     """This channel, or by name one whose talk everyone here may read. That includes an imported one."""
     if name is None:

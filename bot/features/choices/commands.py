@@ -11,6 +11,7 @@ from minutebook.bot.commands import rehearsal
 from minutebook.bot.commands.call import Call, OnlyTalk
 from minutebook.bot.commands.declare import ASKED, CHANGES, END, PERSONAL, READS, TEXT, command
 from minutebook.bot.commands.grammar import NearMiss
+from minutebook.bot.commands.references import other_card
 from minutebook.bot.events import Said
 from minutebook.bot.features.choices import formats, reads
 from minutebook.bot.features.choices.actions import cards, erasing, life, ticks
@@ -43,7 +44,10 @@ _NAMES = rf"(?P<text>[^\s:,.!。：，！][^\n]{{0,999}}?(?<![\s.!。！])){END}
 def _named(call: Call, which: str | None, text: str | None, example: str) -> Choice:
     """`example` is the command, with a place for the id."""
     if which is None:
-        found = reads.implied(call.tx, call.project.id, call.origin)
+        where = call.tx, call.project.id, call.origin, call.above
+        found = reads.implied(*where)
+        if found and not reads.shown_at(*where) and (other := other_card(call)):
+            raise Refused(replies.which_choice(found, example, other))
         if len(found) == 1:
             return life.follow_question(call.tx, found[0])
         raise Refused(replies.which_choice(found, example)) if found or call.explicit else OnlyTalk()
@@ -59,6 +63,12 @@ def _named(call: Call, which: str | None, text: str | None, example: str) -> Cho
     if text and not call.explicit and not re.fullmatch(_HANDLES, narrow(text), re.IGNORECASE):
         raise OnlyTalk
     raise Refused(replies.card_is_old() if seal else replies.no_such_choice(f"Q{number}"))
+
+
+@hooks.card_above
+def choice_above(call: Call) -> str | None:
+    here = reads.shown_at(call.tx, call.project.id, call.origin, call.above)
+    return next((replies.how_to_answer(each) for each in here if each.stage in (Stage.OPEN, Stage.TIED)), None)
 
 
 def _without_a_card(call: Call, which: str) -> Item | None:

@@ -152,11 +152,15 @@ def opened_over(tx: Tx, channel: Channel, said: Said) -> Choice | None:
     return None
 
 
-def implied(tx: Tx, project_id: int, origin: Origin) -> list[Choice]:
-    """With no id: those with a card in this thread, or else all that are open."""
+def implied(tx: Tx, project_id: int, origin: Origin, above: str | None = None) -> list[Choice]:
+    """With no id: those that are shown here, or else all that are open."""
+    return shown_at(tx, project_id, origin, above) or tx.choices.where(project_id=project_id, stage=Stage.OPEN)
+
+
+def shown_at(tx: Tx, project_id: int, origin: Origin, above: str | None) -> list[Choice]:
+    """Those with a card in this thread, or with the card that is `above`."""
     channel, thread = origin.channel, origin.thread
-    cards = (
-        [*tx.choice_cards.where(channel_id=channel.id, thread=thread), card_at(tx, channel, thread)] if thread else []
-    )
-    here = [each for each in tx.choices.among(c.choice_id for c in cards if c) if each.project_id == project_id]
-    return here or tx.choices.where(project_id=project_id, stage=Stage.OPEN)
+    cards = tx.choice_cards.where(channel_id=channel.id, thread=thread) if thread else []
+    heads = (card_at(tx, channel, each) for each in (thread, above) if each)
+    found = tx.choices.among(card.choice_id for card in (*cards, *heads) if card)
+    return [each for each in found if each.project_id == project_id]

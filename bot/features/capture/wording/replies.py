@@ -149,6 +149,11 @@ def would_cancel(capture: Capture) -> str:
     return f"Cancel capture {capture.id}. You can capture its remaining items again."
 
 
+def how_to_answer(capture: Capture, first: int) -> str:
+    command = f"capture {capture.id}"
+    return f"For checklist {capture.id}, say {typed(f'{command} tick {first}')} or {typed(f'{command} submit')}."
+
+
 def changed_meanwhile() -> Reply:
     return Reply("The checklist, or who would read it, has changed. Nothing was sent. Look at it again, then submit.")
 

@@ -127,11 +127,19 @@ def would_begin(question: Item) -> str:
     return f"Put up a card for {question.id} ({gist(question.text)}), with no ticks."
 
 
-def which_choice(choices: Sequence[Choice], command: str) -> Reply:
+def which_choice(choices: Sequence[Choice], command: str, other: str = "") -> Reply:
     if not choices:
         return listing(())
     names = [each.question.id for each in choices]
-    return Reply(f"Do you mean {listed(names, 'or', most=MOST)}? Say {typed(command.format(names[-1]))}.")
+    asked = f"Do you mean {listed(names, 'or', most=MOST)}? Say {typed(command.format(names[-1]))}."
+    return Reply(paragraphs(asked, other))
+
+
+def how_to_answer(choice: Choice) -> str:
+    name = choice.question.id
+    if choice.stage is Stage.TIED:
+        return f"To settle the tie in {name}, say {typed(f'close {name} B')}."
+    return f"To tick an option of {name}, say {typed(f'pick {name} B')}."
 
 
 def which_option(choice: Choice, name: str, options: Sequence[str], fits: Collection[int]) -> Reply:
