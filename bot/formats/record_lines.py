@@ -90,6 +90,7 @@ class Problem(StrEnum):
     BAD_PATTERN = "bad pattern"
     NOT_AN_ID = "not an id"
     UNKNOWN_ID = "unknown id"
+    NO_RECORD = "no record"
 
 
 class BadField(ValueError):

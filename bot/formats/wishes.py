@@ -113,7 +113,10 @@ def read_wishes(text: str) -> list[Wish]:
         else:
             above = block.last.strip()
             begins = bool(above) and not above.endswith((":", "：", ",", "，")) and not _LAYOUT.match(line)
-        if begins or block is None:
+        if block and begins and not bullet and labelled(line):
+            # It is no decision of its own, though this kind of change has no place for it.
+            block.take(line)
+        elif begins or block is None:
             blocks.append(_Block.beginning(bare))
         else:
             block.go_on(line, literal=fenced)

@@ -151,6 +151,11 @@ def _keeping(text: str) -> Iterator[None]:
         raise BadRecord(error, text) from None
 
 
+def _require_no_record(wish: Wish) -> None:
+    if wish.lines:
+        raise BadField(wish.lines[0][0], Problem.NO_RECORD)
+
+
 @dataclass(frozen=True)
 class Reader:
     """Reads one person's words, in one channel, against one pack."""
@@ -168,6 +173,9 @@ class Reader:
     def changes(self, text: str) -> tuple[Change, ...]:
         wishes = read_wishes(text)
         with _keeping(text):
+            for wish in wishes:
+                if wish.verb not in (Verb.DECIDE, Verb.ANSWER) and (wish.verb, wish.target[:1]) != (Verb.CHANGE, "D"):
+                    _require_no_record(wish)
             changes = [change for wish in wishes if wish.verb is not Verb.POLICY for change in self._wish(wish)]
             changes = self._with_replaced(changes)
         if rules := [wish.text for wish in wishes if wish.verb is Verb.POLICY]:
@@ -194,6 +202,9 @@ class Reader:
         if len(worded) != 1 or [wish.verb for wish in wishes] != [Verb.DECIDE]:
             return self.changes(text)
         (change,) = worded
+        if isinstance(change, PurposeChange) or change.item.kind is not Kind.DECISION:
+            with _keeping(text):
+                _require_no_record(wishes[0])
         new: Change
         if isinstance(change, PurposeChange):
             new = replace(change, after=wishes[0].text)

@@ -70,6 +70,8 @@ def cause(error: BadField) -> str:
             return f"{name} takes the ids of decisions, such as `replaces: D3, D4`."
         case Problem.UNKNOWN_ID:
             return f"{name} names {details[0]}, and the pack has no such other decision. `pack` shows the ids."
+        case Problem.NO_RECORD:
+            return f"Only a new or changed decision has a place for {name}. Leave it out, and say it under the card."
 
 
 def _two_dates(label: Label, readings: Sequence[date]) -> str:
