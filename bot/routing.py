@@ -245,10 +245,12 @@ class Router:
         reply_to: Said | None = None,
         quotation: str = "",
         attachments: tuple[Attachment, ...] = (),
+        restated: bool = False,
     ) -> bool:
         """False if the text is no command."""
         call = self._call(person, origin, text, mentions)
         call = replace(call, explicit=explicit, quotation=quotation, reply_to=reply_to, attachments=attachments)
+        call.restated = restated
         try:
             if len(text) > self.options.message_characters:
                 raise Refused(talk.message_too_long(len(text), self.options.message_characters))
@@ -341,7 +343,10 @@ class Router:
         if proposal and proposal.proposer_id and parsed and (text := _proposed(parsed)):
             person = person_in(tx, self.channel, tx.accounts.get(proposal.proposer_id))
             origin = Origin(self.channel, event.at, proposal.thread, event.message)
-            self._command(person, origin, f"amend P{proposal.number}: {text}", (), explicit=True)
+            restated = parsed.name != "amend"
+            self._command(person, origin, f"amend P{proposal.number}: {text}", (), explicit=True, restated=restated)
+            # The old words leave the files too, and a restore does not bring them back.
+            tx.scrub |= tx.proposals.get(proposal.id).changes != proposal.changes
             return
         remark = tx.remarks.find(channel_id=self.channel.id, message=event.message)
         retract_command(tx, origin)

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from minutebook.bot import hooks
 from minutebook.bot.actions.cards import refresh_cards
 from minutebook.bot.actions.cues import stop_asking_why
+from minutebook.bot.actions.errands import erase_errands_showing
 from minutebook.bot.actions.posting import new_key, post
 from minutebook.bot.actions.queues import log
 from minutebook.bot.origin import Origin
@@ -134,6 +135,7 @@ def note_wording(tx: Tx, proposal: Proposal, changes: Sequence[Change], origin: 
 def erase(tx: Tx, remarks: Sequence[Remark]) -> None:
     for remark in remarks:
         _drop(tx, remark, "withdrawn")
+        erase_errands_showing(tx, remark.changes)
         proposal = tx.proposals.get(remark.proposal_id)
         if remark.kind is RemarkKind.REASON:
             said = {"proposal_id": proposal.id, "version": remark.version, "reason": remark.text}

@@ -32,4 +32,10 @@ def replace_decision(tx: Tx, actor: Person, proposal: Proposal, number: int, ori
     changes = (*kept, removal)
     check_changes(tx, project, changes, options)
     proposal = replace_text(tx, tx.proposals.update(proposal, bare=False), changes, origin=origin)
-    log(tx, actor, "ProposalAmended", project.id, proposal=proposal.number, version=proposal.version)
+    log(tx, actor, "ProposalAmended", project.id, proposal=proposal.number, version=proposal.version, replaces=number)
+
+
+def replaced_since(tx: Tx, proposal: Proposal) -> set[int]:
+    """The decisions that it was made to replace in this way, which its message need not name."""
+    amendments = (each.details for each in tx.events.where(name="ProposalAmended", project_id=proposal.project_id))
+    return {int(each.get("replaces") or 0) for each in amendments if each["proposal"] == proposal.number} - {0}

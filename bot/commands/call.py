@@ -57,6 +57,8 @@ class Call:
     reply_to: Said | None = None
     # The files of the message that gave it.
     attachments: tuple[Attachment, ...] = ()
+    # It stands for an edit of the message that made a proposal, so what the text leaves out has been taken out.
+    restated: bool = field(default=False, kw_only=True)
 
     @cached_property
     def project(self) -> Project:

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from minutebook.bot import hooks
 from minutebook.bot.actions import drafts, parts, proposals
+from minutebook.bot.actions.replacing import replaced_since
 from minutebook.bot.actions.submitting import send_changes, submit_draft
 from minutebook.bot.commands.call import Call
 from minutebook.bot.commands.declare import CHANGES, END, NUMBER, PERSONAL, READS, TEXT, command
@@ -24,6 +25,7 @@ from minutebook.bot.reads.proposals import (
 )
 from minutebook.bot.reads.remarks import remarks_on
 from minutebook.bot.reply import Refused
+from minutebook.bot.rules.changes import without_records
 from minutebook.bot.rules.topics import text_of
 from minutebook.bot.wording import drafts as draft_wording
 from minutebook.bot.wording import previews
@@ -139,11 +141,20 @@ def amend(call: Call, ref: str, text: str) -> None:
     proposals.require_amendable(call.tx, call.actor, proposal)
     source = {"channel_id": call.origin.channel.id, "message": call.origin.message}
     family = call.tx.proposals.where(**source) if call.origin.message else []
-    if proposal in family and any(each.apart_from or each.set_apart for each in family):
-        parts.follow_edit(call.tx, call.actor, family, call.reader.changes(text), call.origin, call.options)
-        return
-    changes = call.reader.amended(proposal.changes, text)
-    send_changes(call.tx, call.actor, call.project, changes, call.origin, call.options, amends=proposal)
+    try:
+        if proposal in family and any(each.apart_from or each.set_apart for each in family):
+            parts.follow_edit(call.tx, call.actor, family, call.reader.changes(text), call.origin, call.options)
+            return
+        old = (
+            without_records(proposal.changes, replaced_since(call.tx, proposal)) if call.restated else proposal.changes
+        )
+        changes = call.reader.amended(old, text)
+        send_changes(call.tx, call.actor, call.project, changes, call.origin, call.options, amends=proposal)
+    except Refused as refusal:
+        if proposal not in family or refusal.reply == wording.same_text(proposal):
+            raise
+        # Their message no longer shows the words that can still be approved.
+        raise Refused(wording.edit_not_taken(proposal, refusal.reply)) from None
 
 
 @command("withdraw P4", "Take back your proposal. An owner may withdraw anyone's", SOME, effect=CHANGES, everyday=True)

@@ -34,7 +34,7 @@ class Muted(Call):
 
     @classmethod
     def like(cls, call: Call, text: str) -> Self:
-        return replace(cls(*(getattr(call, each.name) for each in fields(Call))), text=text, explicit=True)
+        return replace(cls(**{each.name: getattr(call, each.name) for each in fields(Call)}), text=text, explicit=True)
 
     def even_if_shown(self, act: Callable[[], object]) -> None:
         self.afterwards.append(act)

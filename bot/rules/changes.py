@@ -1,12 +1,12 @@
 """What changes do to a pack, and which changes lead from one pack to another."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from datetime import date
 from typing import TypeGuard
 
 from minutebook.storage.records.facts import BranchChange
-from minutebook.storage.records.pack import Change, Item, ItemChange, Kind, Pack, PolicyChange, PurposeChange
+from minutebook.storage.records.pack import Change, Item, ItemChange, Kind, Pack, PolicyChange, PurposeChange, Record
 
 _PLACE = {kind: place for place, kind in enumerate(Kind)}
 
@@ -121,6 +121,23 @@ def removes(change: Change) -> TypeGuard[ItemChange]:
 def newly_replaced(change: ItemChange) -> list[int]:
     old = change.before.record.replaces if change.before else ()
     return [number for number in change.item.record.replaces if number not in old]
+
+
+def without_records(changes: Sequence[Change], replacing: Collection[int] = ()) -> list[Change]:
+    """Less the records that they give, and the removals that those bring, but for the decisions in `replacing`."""
+    worded = [each for each in changes if isinstance(each, ItemChange) and each.after]
+    undone = {number for each in worded for number in newly_replaced(each) if number not in replacing}
+
+    def bare(change: ItemChange) -> ItemChange:
+        kept = tuple(number for number in change.item.record.replaces if number not in undone)
+        record = replace(change.before.record if change.before else Record(), replaces=kept)
+        return replace(change, after=replace(change.item, record=record))
+
+    return [
+        bare(each) if isinstance(each, ItemChange) and each.after else each
+        for each in changes
+        if not (removes(each) and each.item.number in undone)
+    ]
 
 
 def successors(changes: Iterable[Change]) -> dict[int, Item]:

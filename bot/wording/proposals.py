@@ -11,7 +11,7 @@ from minutebook.bot.wording.blocks import how, row, small
 from minutebook.bot.wording.cards import exact_id
 from minutebook.bot.wording.changes import in_brief, outcome
 from minutebook.bot.wording.facts import already_approved
-from minutebook.bot.wording.text import bullets, day, gist, listed, plain, typed
+from minutebook.bot.wording.text import bullets, day, gist, listed, paragraphs, plain, typed
 from minutebook.storage.records.pack import Item, ItemChange, Revision
 from minutebook.storage.records.projects import Project
 from minutebook.storage.records.review import Proposal, State
@@ -168,6 +168,12 @@ def changes_nothing() -> Reply:
 
 def same_text(proposal: Proposal) -> Reply:
     return Reply(f"P{proposal.number} says that already, so it and its votes stay as they are.")
+
+
+def edit_not_taken(proposal: Proposal, cause: Reply) -> Reply:
+    name = f"P{proposal.number}"
+    stands = f"I could not take your edit, so {name} still waits with its earlier text."
+    return Reply(paragraphs(f"{stands} Edit your message again, or say {typed(f'withdraw {name}')}.", cause.text))
 
 
 def not_an_item(name: str) -> Reply:

@@ -1,5 +1,7 @@
 """An author's edit or deletion reaches what the bot stored from the message."""
 
+import pytest
+
 
 async def test_an_edit_changes_the_context_and_starts_no_turn(chat):
     question = await chat.alice.says("@Alex Tell me about zebras.")
@@ -101,3 +103,57 @@ async def test_a_note_follows_its_message(chat):
     assert "zebras" not in shown
     await chat.alice.deletes(said)
     assert not chat.on_disk("quinces")
+
+
+@pytest.mark.parametrize(
+    ("field", "shown"),
+    [
+        (". why: zebras", "zebras"),
+        ("\n原因：zebras", "zebras"),
+        ("\ninstead of: zebras\ntopic: zebras", "zebras"),
+        (". until: 2027-06-01", "Until"),
+        (". replaces: D1", "Redis"),
+    ],
+)
+async def test_a_field_that_is_edited_out_leaves_the_proposal(chat, field, shown):
+    await chat.agree("Use Redis.")
+    said = await chat.alice.says(f"@Alex propose Use Valkey{field}")
+    assert shown in chat.card()
+    await chat.alice.edits(said, "@Alex propose Use Valkey.")
+    assert shown not in chat.card()
+    assert not chat.on_disk("zebras")
+
+
+async def test_an_edit_keeps_the_fields_that_it_repeats_and_a_replacement_made_since(chat):
+    await chat.agree("Use Redis.")
+    said = await chat.alice.says("@Alex propose Use Valkye. why: cheaper")
+    await chat.alice.says("@Alex replace D1 with P2")
+    chat.replies()
+    await chat.alice.edits(said, "@Alex propose Use Valkey. why: cheaper")
+    card = chat.card()
+    assert all(each in card for each in ("Use Valkey.", "Why: cheaper", "In place of D1"))
+
+
+async def test_an_edited_amendment_keeps_the_fields_that_it_never_gave(chat):
+    await chat.alice.says("@Alex propose Use Redis. why: cheaper")
+    said = await chat.alice.says("@Alex amend P1: Use Valkye.")
+    chat.replies()
+    await chat.alice.edits(said, "@Alex amend P1: Use Valkey.")
+    assert "Why: cheaper" in chat.card()
+
+
+@pytest.mark.parametrize("text", ["Tea at two. until: whenever", "change D9: Tea at two."])
+async def test_a_refused_edit_says_that_the_old_words_still_wait(chat, text):
+    said = await chat.alice.says("@Alex propose Tea at one.")
+    chat.card()
+    await chat.alice.edits(said, f"@Alex propose {text}")
+    assert "P1 still waits with its earlier text" in chat.private(chat.alice)
+
+
+async def test_a_deleted_suggestion_leaves_the_card_that_was_to_take_it(chat):
+    await chat.alice.says("@Alex propose Use Redis.")
+    said = await chat.bob.says("@Alex suggest P1: Use zebras.")
+    await chat.alice.says("@Alex suggest take P1")
+    chat.replies()
+    await chat.bob.deletes(said)
+    assert not chat.on_disk("zebras")
