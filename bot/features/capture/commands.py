@@ -1,6 +1,8 @@
 """Asking for a capture, and working through its checklist."""
 
 import re
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 from datetime import datetime, time
 from zoneinfo import ZoneInfo
@@ -15,11 +17,11 @@ from minutebook.bot.features.capture.jobs import Carrier
 from minutebook.bot.features.capture.rules.candidates import Sort
 from minutebook.bot.features.capture.rules.checklist import held_a_credential, on_page, pages_of
 from minutebook.bot.features.capture.wording import replies
-from minutebook.bot.features.capture.wording.cards import shows_all_of
+from minutebook.bot.features.capture.wording.cards import checklist, shows_all_of
 from minutebook.bot.formats.credentials import REMOVED, has_credential
 from minutebook.bot.formats.dates import Ambiguous, NotADate, read_past_date
 from minutebook.bot.origin import Origin
-from minutebook.bot.reply import Refused
+from minutebook.bot.reply import Refused, Reply
 from minutebook.bot.wording.memory import credential_refused
 from minutebook.bot.wording.proposals import item_too_long
 from minutebook.storage.records.captures import Capture, Listed, Phase
@@ -99,6 +101,22 @@ def _ready(call: Call, number: str | None) -> tuple[Capture, list[Listed]]:
     return found, reads.listed(call.tx, found)
 
 
+@contextmanager
+def _answered(call: Call, found: Capture) -> Iterator[None]:
+    """The checklist's change is the answer. Words that change nothing need another."""
+
+    def shown() -> Reply:
+        tx, now = call.tx, call.tx.captures.get(found.id)
+        pack = tx.revisions.pack(tx.projects.get(now.project_id))
+        return checklist(replace(now, edition=found.edition), reads.listed(tx, now), pack, None)
+
+    before = shown()
+    yield
+    # A reaction is its own answer.
+    if (call.origin.message or call.origin.token) and shown() == before:
+        call.whisper(replies.looks_the_same(found))
+
+
 def _chosen(found: Capture, rows: list[Listed], which: str) -> list[Listed]:
     """`all` and `rest` keep to the page that is shown, so that nothing unseen is sent or lost."""
     if which.lower() == "all":
@@ -125,7 +143,8 @@ def turn(call: Call, number: str | None, page: str) -> None:
     found, rows = _ready(call, number)
     if int(page) - 1 not in pages_of(rows):
         raise Refused(replies.not_listed(found, f"page {page}"))
-    settling.turn_to(call.tx, found, int(page) - 1)
+    with _answered(call, found):
+        settling.turn_to(call.tx, found, int(page) - 1)
     # The reactions under the old page would seem to be ticks on the new one.
     settling.refresh(call.tx, found.id, anew=not call.buttons)
 
@@ -142,7 +161,8 @@ def tick(call: Call, number: str | None, un: str | None, which: str) -> None:
     if which.isalpha() and not un:
         chosen = [row for row in chosen if not row.repeats]
     call.preview(replies.would("Untick" if un else "Tick", found, [row.number for row in chosen]))
-    settling.tick(call.tx, chosen, ticked=not un)
+    with _answered(call, found):
+        settling.tick(call.tx, chosen, ticked=not un)
     settling.refresh(call.tx, found.id)
 
 
@@ -168,7 +188,8 @@ def edit(call: Call, number: str | None, which: str, text: str | None) -> None:
         raise Refused(item_too_long(len(words), call.options.item_characters))
     call.preview(replies.would_reword(found, row.number, text))
     reason = why[0] if why else None
-    settling.reword(call.tx, row, words or row.text, reason, call.actor.account.id, source_of(call.origin))
+    with _answered(call, found):
+        settling.reword(call.tx, row, words or row.text, reason, call.actor.account.id, source_of(call.origin))
     settling.refresh(call.tx, found.id)
 
 
@@ -206,7 +227,8 @@ def keep(call: Call, number: str | None, old: str) -> None:
 )
 def quotes(call: Call, number: str | None, switch: str) -> None:
     found, _ = _ready(call, number)
-    settling.set_quoting(call.tx, found, quoting=switch.lower() == "on")
+    with _answered(call, found):
+        settling.set_quoting(call.tx, found, quoting=switch.lower() == "on")
     settling.refresh(call.tx, found.id)
 
 

@@ -409,3 +409,17 @@ def test_the_fullest_page_fits_in_one_reply_on_discord():
     )
     assert "Also D2, D3" in page.text
     assert len(layout.parts(page)) <= Options().reply_messages
+
+
+async def test_words_that_leave_the_checklist_looking_the_same_are_answered(chat):
+    chat.model = None
+    await chat.restart()
+    await chat.alice.says("@Alex capture", files={"minutes.md": MINUTES})
+    chat.reply()
+    for words in ("tick 1", "edit 2: Ship on Mondays.", "untick 2", "quotes on"):
+        await chat.alice.says(f"@Alex capture 1 {words}")
+        assert not chat.replies()
+        await chat.alice.says(f"@Alex capture 1 {words}")
+        assert "stands as you asked" in chat.private(chat.alice)
+    await chat.alice.types("/minutebook capture 1 page 1")
+    assert "stands as you asked" in chat.private(chat.alice)

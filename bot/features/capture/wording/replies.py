@@ -154,6 +154,10 @@ def how_to_answer(capture: Capture, first: int) -> str:
     return f"For checklist {capture.id}, say {typed(f'{command} tick {first}')} or {typed(f'{command} submit')}."
 
 
+def looks_the_same(capture: Capture) -> Reply:
+    return Reply(f"Checklist {capture.id} now stands as you asked. {typed(f'capture {capture.id}')} shows it again.")
+
+
 def changed_meanwhile() -> Reply:
     return Reply("The checklist, or who would read it, has changed. Nothing was sent. Look at it again, then submit.")
 
