@@ -125,11 +125,22 @@ def _arguments(found: re.Match[str], typed: str) -> dict[str, str | None]:
     }
 
 
-def _misused(command: Declared, text: str) -> Reply:
+def _closest(command: Declared, text: str) -> list[wording.Form]:
     forms = dict(usage(command))
     closest = get_close_matches(text[:60].lower(), forms, n=_MOST_FORMS_SHOWN, cutoff=0)
-    shown = [form for form in forms.items() if form[0] in closest]
-    return wording.misused(command.name, shown, more=len(forms) > len(shown))
+    return [form for form in forms.items() if form[0] in closest]
+
+
+def _misused(command: Declared, text: str) -> Reply:
+    shown = _closest(command, text)
+    return wording.misused(command.name, shown, more=len(command.forms) > len(shown))
+
+
+def hint_for(text: str) -> str:
+    """For conversation that begins with a command's name, where there is no model to read it."""
+    plain = narrow(unformatted(unquoted(text.strip())))
+    command = find(head["word"]) if (head := _HEAD.match(plain)) else None
+    return wording.if_meant(command.name, _closest(command, plain)) if command else ""
 
 
 def _refuse_if_mistyped(word: str, rest: str, *, explicit: bool, slashed: bool) -> None:

@@ -79,9 +79,10 @@ def reasons(memory: Memory, text: str) -> str:
     return wording.reasons((each, memory.objections.get(each.number, ())) for each in asked)
 
 
-def without_model(memory: Memory | None, text: str, earlier: Sequence[Message] = ()) -> str:
+def without_model(memory: Memory | None, text: str, earlier: Sequence[Message] = (), hint: str = "") -> str:
+    """`hint` is given only if the pack has no answer."""
     if memory is None:
-        return talk.no_model(None, ())
+        return paragraphs(hint, talk.no_model(None, ()))
     # This is a look-up, and one word finds a decision, so it finds a proposal too.
     words = terms(text)
     found = [name for name, other in memory.unsettled.items() if name[0] == "P" and closeness(words, other)]
@@ -93,7 +94,8 @@ def without_model(memory: Memory | None, text: str, earlier: Sequence[Message] =
     matches = sorted([*standing, *others], key=lambda item: item.id not in status.named(text))
     matches = [item for item in matches if item.id not in ids]
     earlier_ones = "\n".join(list(past.values())[: status.MOST_LINES])
-    return paragraphs(status_of(memory, ids, ""), earlier_ones, talk.no_model(memory.pack, matches[:5]))
+    hint = "" if matches or past else hint
+    return paragraphs(status_of(memory, ids, ""), earlier_ones, hint, talk.no_model(memory.pack, matches[:5]))
 
 
 def as_written(words: str, name: str) -> str:

@@ -64,6 +64,10 @@ def misused(name: str, forms: Sequence[Form], *, more: bool) -> Reply:
     return Reply(paragraphs(f"That does not fit the command `{name}`. Try:\n{_forms(forms)}", others))
 
 
+def if_meant(name: str, forms: Sequence[Form]) -> str:
+    return f"If you meant the command `{name}`, try:\n{_forms(forms)}"
+
+
 def unknown(word: str, nearest: str | None, rest: str = "") -> Reply:
     """`rest` is what followed the word. It is given back, ready to copy, where it fits in a hint."""
     if nearest and len(rest) <= _LONGEST_HINT and rest.isprintable() and "`" not in rest:

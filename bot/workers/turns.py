@@ -13,6 +13,7 @@ import structlog
 from minutebook.bot import hooks
 from minutebook.bot.actions import answers, drafts
 from minutebook.bot.actions.answers import Basis
+from minutebook.bot.commands import grammar
 from minutebook.bot.formats.quotations import apart
 from minutebook.bot.hooks import handles
 from minutebook.bot.jobs import Answer, CheckDraft
@@ -95,7 +96,8 @@ async def _answer(work: Attempt, turn: Answer, context: Context, notices: list[s
     elif notices and not text and not context.message.files:
         words = ""
     elif model is None:
-        words = framing.without_model((await _understood(work, context)).memory, text, context.earlier)
+        understood = await _understood(work, context)
+        words = framing.without_model(understood.memory, text, context.earlier, grammar.hint_for(text))
     else:
         for prepare in hooks.prepares:
             prepared = await prepare(work, prepared)
