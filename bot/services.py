@@ -50,7 +50,7 @@ class Services:
 
     def platform(self, installation: str) -> Platform:
         if installation not in self.platforms:
-            raise Unavailable(f"{installation} is not connected. Check its token.", unsure=False)
+            raise Unavailable(f"{installation} is not connected. If that lasts, run `minutebook doctor`.", unsure=False)
         return self.platforms[installation]
 
     def link(self, installation: str, place: Place, message: str) -> str | None:

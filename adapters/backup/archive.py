@@ -12,7 +12,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from minutebook.adapters.cli.problem import Problem
-from minutebook.storage import copying
+from minutebook.storage import copying, sqlite
 from minutebook.storage.git.bundle import write_bundle
 from minutebook.storage.git.clone import LOCAL, GitClone
 from minutebook.storage.git.damage import is_damaged, set_aside
@@ -34,6 +34,12 @@ async def write_backup(
     with TemporaryDirectory(dir=file.parent, prefix=".minutebook-backup-") as name:
         folder = Path(name)
         taken_at = _write_database(store, folder / DATABASE, before_upgrade)
+        # SQLite copies damaged pages as they are, and the archive may be about to replace the last good one.
+        if not sqlite.is_sound(folder / DATABASE):
+            raise Problem(
+                "The database is damaged, so no backup was written, and any earlier one is kept. "
+                "Move the database away, and run `minutebook restore` with your last backup."
+            )
         (folder / ABOUT).write_text(json.dumps({"format": FORMAT, "taken_at": taken_at.isoformat()}))
         bundles = []
         for project in store.read_now(lambda tx: tx.projects.where()):

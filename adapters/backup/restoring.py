@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager, nullcontext
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from sqlalchemy.exc import DBAPIError
 from typer import echo
 
 from minutebook.adapters.backup import archive
@@ -16,7 +17,7 @@ from minutebook.bot import hooks
 from minutebook.bot.actions import restoring
 from minutebook.bot.ports import Clock
 from minutebook.bot.wording.text import counted
-from minutebook.storage import copying
+from minutebook.storage import copying, sqlite
 from minutebook.storage.migrations import NewerSchema
 from minutebook.storage.store import Store
 
@@ -27,7 +28,8 @@ async def restore_backup(settings: Settings, file: Path, *, replace: bool, resum
     with TemporaryDirectory(dir=settings.home, prefix=".restore-") as name:
         folder = Path(name)
         taken_at = archive.unpack(file, folder)
-        with closing(_open(folder / archive.DATABASE)) as backup, _alone(settings) as store:
+        database = folder / archive.DATABASE
+        with _naming_damage(database, file), closing(_open(database)) as backup, _alone(settings) as store:
             backup.now = clock.now
             if store.read_now(lambda tx: tx.projects.count()) and not replace:
                 raise Problem("The database is not empty. Back it up if you need it, then restore with --replace.")
@@ -50,6 +52,17 @@ async def restore_backup(settings: Settings, file: Path, *, replace: bool, resum
             if not resume:
                 store.write_now(restoring.skip_numbers)
     echo(f"Restored the backup of {taken_at:%Y-%m-%d %H:%M} UTC. The bot reads each repository before it publishes.")
+
+
+@contextmanager
+def _naming_damage(database: Path, file: Path) -> Iterator[None]:
+    """Only once it has failed: damage in a part that a restore does not read is no reason to refuse."""
+    try:
+        yield
+    except DBAPIError as error:
+        if sqlite.means_damage(error) and not sqlite.is_sound(database):
+            raise Problem(f"The database in {file} is damaged, so it is not restored. Use an earlier backup.") from None
+        raise
 
 
 def _open(database: Path) -> Store:

@@ -62,6 +62,7 @@ def open_store(settings: Settings) -> Iterator["Store"]:
     from sqlalchemy.exc import DBAPIError
 
     from minutebook.storage.migrations import NewerSchema
+    from minutebook.storage.sqlite import is_sound, means_damage
     from minutebook.storage.store import Store
 
     make_private(settings.home)
@@ -84,13 +85,17 @@ def open_store(settings: Settings) -> Iterator["Store"]:
         raise Problem(needs_extra(variable("database_url"), "postgres")) from None
     except (OSError, DBAPIError) as error:
         cause = error.strerror if isinstance(error, OSError) else str(error.orig).partition("\n")[0]
-        code = "" if isinstance(error, OSError) else getattr(error.orig, "sqlite_errorname", "")
-        if file and code.startswith(("SQLITE_CORRUPT", "SQLITE_NOTADB")):
+        if file and means_damage(error):
             raise damaged(file, str(cause)) from None
         setting = variable("database_url" if settings.database_url else "home")
         raise Problem(f"{file or 'The database'} cannot be opened: {cause}. Check {setting}.") from None
     try:
         yield store
+    except DBAPIError as error:
+        # Opening reads only a few pages. And the command may have had another database open.
+        if file and means_damage(error) and not is_sound(file):
+            raise damaged(file, str(error.orig)) from None
+        raise
     finally:
         store.close()
 

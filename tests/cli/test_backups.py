@@ -1,4 +1,7 @@
 import json
+import sqlite3
+import tarfile
+from contextlib import closing
 from pathlib import Path
 
 STORY = ("/propose We deploy on Tuesdays.", "/as bob", "/approve", "/dm", "remember I like okapis")
@@ -33,6 +36,35 @@ def test_a_backup_replaces_only_a_backup(minutebook, tmp_path):
     assert minutebook("backup", "team.tar.gz").code == 0
     assert minutebook("backup", "team.tar.gz").code == 0
     assert "The practice chat's data has moved to" in minutebook("restore", "team.tar.gz").out
+
+
+def damage(database):
+    """In a table that opening the database does not read."""
+    with closing(sqlite3.connect(database)) as connection:
+        (size,) = connection.execute("PRAGMA page_size").fetchone()
+        pages = connection.execute("SELECT rootpage FROM sqlite_master WHERE tbl_name = 'revisions'").fetchall()
+    with database.open("r+b") as stream:
+        for (page,) in pages:
+            stream.seek((page - 1) * size)
+            stream.write(b"x" * size)
+
+
+def test_a_damaged_database_is_named_and_does_not_replace_the_last_good_backup(minutebook, tmp_path):
+    minutebook("chat", lines=STORY)
+    minutebook("backup", "team.tar.gz")
+    good = Path("team.tar.gz").read_bytes()
+    (database,) = tmp_path.rglob("minutebook.db")
+    damage(database)
+    assert "damaged" in minutebook("backup", "team.tar.gz").err
+    assert Path("team.tar.gz").read_bytes() == good
+    for command in ("pack", "report", "check"):
+        assert f"{database} is damaged" in minutebook(command).err
+
+    Path("backup.json").write_text('{"format": 1, "taken_at": "2027-03-01T10:00:00+00:00"}')
+    with tarfile.open("bad.tar.gz", "w:gz") as archive:
+        archive.add("backup.json")
+        archive.add(database, database.name)
+    assert "in bad.tar.gz is damaged" in minutebook("restore", "bad.tar.gz", "--home", "elsewhere").err
 
 
 def test_the_audit_says_who_did_what_and_holds_no_words(minutebook):
