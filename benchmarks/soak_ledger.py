@@ -35,6 +35,8 @@ _CHOICE = re.compile(r"\W*Q\d+ · ")
 _BOTH_TICKS = re.compile(r"Keep p\d+x\W+2 ticks")
 _CARD = re.compile(r"\W*P\d+ · ")
 _ANNOUNCEMENT = re.compile(r"The pack is now ")
+# It names a choice by its id alone.
+_POINTER = re.compile(r"The pack is now .*The card for \W*(Q\d+)", re.DOTALL)
 # Either has no link to the card if it is written just after a start.
 _LINE = re.compile(r"\bP\d+>?\W* by ")
 _OUTCOME = re.compile(r"Your .*\bP\d+>?\W* in .*\b(p\d+)x")
@@ -73,10 +75,12 @@ class Ledger:
 
     def posts(self) -> list[tuple[str, Post]]:
         """Each of the bot's posts under each of its marks, oldest first within a thread. A stray has an empty one."""
-        posts = (Post(at, each, words(each)) for at in list(self.slack.places) for each in self.slack.posts(*at))
-        return [(mark, post) for post in posts for mark in [*self._marks(post)] or [""]]
+        posts = [Post(at, each, words(each)) for at in list(self.slack.places) for each in self.slack.posts(*at)]
+        cards = (post for post in posts if _CHOICE.match(post.text))
+        choices = {card.name: found[1] for card in cards if (found := _SUBJECT.search(card.text))}
+        return [(mark, post) for post in posts for mark in [*self._marks(post, choices)] or [""]]
 
-    def _marks(self, post: Post) -> Iterator[str]:
+    def _marks(self, post: Post, choices: dict[str, str]) -> Iterator[str]:
         text = post.text
         if found := _ANSWER.match(text) or _DRAFT.search(text) or _REMINDER.search(text):
             yield found[1]
@@ -84,6 +88,8 @@ class Ledger:
             yield f"counted:{held[1]}"
         elif outcomes := _OUTCOME.findall(text):
             yield from (f"outcome:{each}" for each in outcomes)
+        elif (found := _POINTER.search(text)) and found[1] in choices:
+            yield f"v{choices[found[1]]}"
         elif found := _SUBJECT.search(text):
             subject = found[1] or found[2]
             if _CHOICE.match(text):
