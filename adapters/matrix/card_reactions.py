@@ -92,6 +92,9 @@ class CardReactions:
             try:
                 wanted = await self._wanted(*card)
                 await self._change(*card, await self._present(*card), wanted)
+                # A replica that closed the card just now found none of these to remove.
+                if wanted and await self._wanted(*card) != wanted:
+                    continue
             except Unavailable as error:
                 self._put_off(error)
                 if error.retry_seconds is None or not wanted:

@@ -80,6 +80,20 @@ async def test_a_card_closed_or_deleted_meanwhile_gets_none(world, bot, alice, p
     await comes_to(alice, place.channel, bot, {cards[2]: BOTH})
 
 
+@pytest.mark.parametrize("deleted", [False, True])
+async def test_a_card_that_ends_just_as_its_reactions_are_sent_loses_them(world, bot, alice, place, deleted):
+    platform, replica = world.platform(bot), world.platform(bot)
+    for each in (platform, replica):
+        await each.open()
+    world.proxy.limited = "/m.reaction/"
+    first, second = [await platform.post(place, OPEN, f"card-{number}") for number in range(2)]
+    world.proxy.before_next(
+        "/m.reaction/", lambda: alice.redact(place.channel, first) if deleted else replica.edit(place, first, CLOSED)
+    )
+    world.proxy.limited = None
+    await comes_to(alice, place.channel, bot, {second: BOTH})
+
+
 async def test_a_card_that_is_open_again_has_them_again(world, bot, alice, place):
     platform = world.platform(bot)
     await platform.open()

@@ -14,6 +14,7 @@ class Proxy:
     def __init__(self, session, upstream):
         self._session, self._upstream = session, upstream
         self._faults = []
+        self._races = {}
         self._polls = {}
         self._with_messages = []
         self._replays = []
@@ -41,6 +42,10 @@ class Proxy:
     def fail_next(self, fragment, how):
         """Spoil the next request whose path has this in it."""
         self._faults.append((fragment, how))
+
+    def before_next(self, fragment, happening):
+        """Await this just before the next request whose path has the fragment in it gets through."""
+        self._races[fragment] = happening
 
     def cut_polls(self):
         self.fail_next("/sync", "server error")
@@ -87,6 +92,8 @@ class Proxy:
             case "answer lost":
                 await self._forward(request)
                 return web.Response(status=504, text="Gateway Timeout")
+        if fragment := next((each for each in self._races if each in request.path), None):
+            await self._races.pop(fragment)()
         return await (self._sync if request.path.endswith("/sync") else self._forward)(request)
 
     async def _sync(self, request):
