@@ -324,7 +324,7 @@ async def test_a_checklist_is_ticked_and_submitted_and_a_pin_gets_a_private_draf
         await team.after(Reacted, emoji=emoji, sender=rig.alice)
     assert "3 ticked" in (await team.texts(thread))[0]
     await work(thread, (await rig.posts(thread))[-1].id, "Submit", APPROVE)
-    (proposal,) = [each for each in await rig.posts(thread) if "P1" in each.text]
+    (proposal,) = [each for each in await rig.posts(thread) if "P1 · " in each.text]
     assert re.findall(r"Part (\d+)", proposal.text) == ["2", "3", "4"]
 
     said = await team.send("Fridays are for fixing bugs.", by=rig.bob, to_bot=False)
@@ -335,4 +335,4 @@ async def test_a_checklist_is_ticked_and_submitted_and_a_pin_gets_a_private_draf
     (draft,) = [each for each in await rig.posts(direct) if "Fridays" in each.text]
     assert await rig.posts(Place(rig.channel, said)) == []
     await work(direct, draft.id, "Submit", APPROVE)
-    assert "P2" in (await team.texts(Place(rig.channel, said)))[0]
+    assert "P2 · " in (await team.texts(Place(rig.channel, said)))[0]
