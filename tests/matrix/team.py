@@ -1,6 +1,7 @@
 """The whole bot on a real Synapse, and a team that talks to it. Only the model and the clock are fakes."""
 
 import asyncio
+import re
 import subprocess
 from contextlib import AsyncExitStack, asynccontextmanager
 from datetime import UTC, datetime, timedelta
@@ -85,7 +86,8 @@ class Team:
         async def look():
             await self.app.tick()
             for message, shown in (await reader.sees(room or self.room, self.bot)).items():
-                if words in shown["body"] and fields.items() <= shown.items():
+                # A link's random ids may hold the words.
+                if words in re.sub(r"https://matrix\.to/\S+", "", shown["body"]) and fields.items() <= shown.items():
                     return message
             return None
 
